@@ -1,0 +1,1 @@
+"""Experiments and scenarios that ship with pce."""

@@ -1,0 +1,93 @@
+"""The bus: it gates, cuts, delays and loses messages. It never asks whether a claim is true."""
+
+from collections.abc import Sequence
+from math import dist
+from typing import NamedTuple
+
+import numpy as np
+
+from pce.envs.house import House
+from pce.envs.messages import SEPARATOR, Claim, Heard, Message, Text, confidence_of
+from pce.envs.settings import Channel
+
+
+class Dispatch(NamedTuple):
+    """What became of one message. This is for the record: its sender is not told."""
+
+    sender: int
+    message: Message  # what went out
+    held_back: tuple[Claim, ...]
+    reached: tuple[int, ...]
+    missed: tuple[int, ...]  # lost on the way, or out of range
+    arrival: int
+
+
+def passes(channel: Channel, claim: Claim) -> bool:
+    """Whether a claim is of an allowed kind, and at or above the gate."""
+    confidence = confidence_of(claim)
+    return claim.kind in channel.kinds and (
+        confidence is None or channel.min_confidence <= confidence <= 1
+    )
+
+
+def admit(channel: Channel, message: Message) -> tuple[Message, tuple[Claim, ...]]:
+    """What of a message would go out, and the claims that would be held back whole.
+
+    The first claim that does not fit ends the message; free text is cut short instead.
+    """
+    sent: list[Claim] = []
+    held: list[Claim] = []
+    space = channel.max_chars
+    for claim in message.claims:
+        if not passes(channel, claim):
+            held.append(claim)
+            continue
+        length = len(str(claim))
+        if length <= space:
+            sent.append(claim)
+        elif isinstance(claim, Text) and space > 0:
+            sent.append(Text(claim.text[:space]))
+        else:
+            held.append(claim)
+        space -= length + len(SEPARATOR)
+    return Message(tuple(sent), message.to), tuple(held)
+
+
+def in_range(channel: Channel, house: House, cell: int, other: int) -> bool:
+    match channel.range:
+        case "house":
+            return True
+        case "room":
+            return house.room_of[cell] == house.room_of[other]
+        case metres:
+            return dist(house.xy(cell), house.xy(other)) <= metres
+
+
+class Bus:
+    """The messages that are on their way."""
+
+    def __init__(self, channel: Channel, house: House, rng: np.random.Generator) -> None:
+        self._channel, self._house, self._rng = channel, house, rng
+        self._due: dict[tuple[int, int], tuple[Heard, ...]] = {}  # by step and receiver
+
+    def send(self, sender: int, message: Message, step: int, cells: Sequence[int]) -> Dispatch:
+        """Take a message whose sender starts to speak in this step."""
+        channel = self._channel
+        sent, held = admit(channel, message)
+        arrival = step + max(channel.cost, 1) - 1 + max(channel.delay, 1)
+        reached: list[int] = []
+        missed: list[int] = []
+        for receiver, cell in enumerate(cells):
+            if receiver == sender or message.to not in (None, receiver) or not sent.claims:
+                continue
+            lost = self._rng.random() < channel.loss
+            if lost or not in_range(channel, self._house, cells[sender], cell):
+                missed.append(receiver)
+            else:
+                reached.append(receiver)
+                key = arrival, receiver
+                self._due[key] = (*self._due.get(key, ()), Heard(sender, step, sent))
+        return Dispatch(sender, sent, held, tuple(reached), tuple(missed), arrival)
+
+    def collect(self, receiver: int, step: int) -> tuple[Heard, ...]:
+        return self._due.pop((step, receiver), ())

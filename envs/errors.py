@@ -1,0 +1,18 @@
+"""The one error that bad input raises, and the wording that goes with it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message says where, what is wrong and what to do."""
+
+
+def suggest(name: object, choices: Iterable[str]) -> str:
+    """A sentence that offers the valid name nearest to `name`, or else lists the valid ones."""
+    names = sorted(set(choices))
+    if close := get_close_matches(str(name).lower()[:100], names, n=1):
+        return f"Did you mean {close[0]!r}?"
+    if not names:
+        return "There is none to choose from."
+    return f"Choose from: {', '.join(names[:20])}{', ...' if len(names) > 20 else ''}."

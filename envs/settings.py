@@ -1,0 +1,114 @@
+"""The settings of the world: its rules and its channel."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+
+from pce.envs.errors import InputError, suggest
+
+MAX_STEPS = 100_000
+
+ClaimKind = Literal["at", "searched", "intent", "done", "question", "answer", "text"]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Section(BaseModel):
+    """A branch of the settings tree. It never changes, and refuses names that it does not know."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _no_truth_for_number(cls, value: object, info: ValidationInfo) -> object:
+        # YAML reads `no` and `on` as truth values, which pydantic would take for 0 and 1.
+        if (
+            isinstance(value, bool)
+            and cls.model_fields[str(info.field_name)].annotation is not bool
+        ):
+            raise ValueError("this setting is not a switch, so it cannot be true or false")
+        return value
+
+
+class Rules(Section):
+    """What is left out is the scenario's own: 250 steps and no misses, unless it says otherwise."""
+
+    max_steps: int | None = Field(None, ge=1, le=MAX_STEPS, description="the step limit")
+    miss_rate: float | None = Field(None, ge=0, lt=1, description="chance that a look misses")
+
+
+class Channel(Section):
+    """The bus, which is the same for every policy."""
+
+    min_confidence: Share = Field(0.9, description="the gate: claims below it are held back")
+    cost: int = Field(1, ge=0, le=MAX_STEPS, description="steps that speaking takes")
+    delay: int = Field(1, ge=0, le=MAX_STEPS, description="steps until arrival; 0 acts as 1")
+    loss: Share = Field(0.0, description="chance that a receiver misses a message")
+    range: Literal["house", "room"] | float = Field("house", description="house, room, or metres")
+    max_chars: int = Field(500, ge=0, le=1_000_000, description="length of a message's text")
+    kinds: tuple[ClaimKind, ...] = Field(get_args(ClaimKind), description="claims that may pass")
+
+    @field_validator("range", mode="before")
+    @classmethod
+    def _word_or_metres(cls, value: Any) -> object:
+        if value in ("house", "room") or isinstance(value, bool):
+            return value
+        try:
+            if 0 <= float(value) < float("inf"):
+                return float(value)
+        except (TypeError, ValueError):
+            pass
+        raise ValueError("give 'house', 'room' or a distance in metres")
+
+    @field_validator("kinds", mode="before")
+    @classmethod
+    def _listed(cls, value: object) -> object:
+        if value == "all":
+            return get_args(ClaimKind)
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validated(model: type[Model], data: object, where: str = "") -> Model:
+    """`data` as a `model`, or an `InputError` that names the first bad field after `where`."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        problems = error.errors()
+        # A misspelt name also leaves a field missing; the misspelling is the cause.
+        problem = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
+        path = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in problem["loc"])
+        parts = (where, path.lstrip("."), _explain(model, problem))
+        raise InputError(": ".join(part for part in parts if part)) from None
+
+
+def _explain(model: type[BaseModel], problem: Mapping[str, Any]) -> str:
+    match problem["type"]:
+        case "extra_forbidden":
+            *parents, name = problem["loc"]
+            for parent in parents:
+                if parent in model.model_fields:
+                    model = _model_in(model.model_fields[parent].annotation) or model
+            names = [field.alias or key for key, field in model.model_fields.items()]
+            return f"unknown name. {suggest(name, names)}"
+        case "missing":
+            return "this field is missing."
+        case "model_type" | "dict_type":
+            cause = "it should be a mapping of names to values"
+        case _:
+            cause = (
+                problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            )
+    value = problem["input"]
+    if isinstance(value, dict | list | tuple):
+        return f"{cause}."
+    huge = isinstance(value, int) and value.bit_length() > 200  # repr() refuses the largest
+    return f"{cause} (got {'a huge number' if huge else repr(value)[:60]})."
+
+
+def _model_in(annotation: object) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_in, get_args(annotation))), None)

@@ -1,0 +1,129 @@
+"""Sight: all that an agent learns of the state is put together here, field by field."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pce.envs.house import Furniture, Place, Room
+from pce.envs.messages import Heard
+from pce.envs.scenario import Object, Scenario
+from pce.envs.state import NONE, State
+
+
+class View(NamedTuple):
+    """What is in sight, agents aside. It is the same object for as long as nothing changes."""
+
+    rooms: tuple[Room, ...]  # the agent's own, unless it sees everything
+    places: tuple[Place, ...]  # those that can be looked at: not the inside of closed containers
+    objects: tuple[tuple[Object, Place], ...]
+    open: frozenset[Furniture]
+    on: frozenset[Furniture]
+
+
+class Body(NamedTuple):
+    """An agent, as anyone in its room sees it."""
+
+    agent: int
+    cell: int
+    hands: tuple[Object, ...]
+    packed: tuple[Object, ...]  # in a carrier that it holds
+    seat: Furniture | None
+
+    @property
+    def carried(self) -> tuple[Object, ...]:
+        return self.hands + self.packed
+
+
+class Observation(NamedTuple):
+    """All that one agent gets in one step."""
+
+    step: int
+    me: Body
+    partners: tuple[Body, ...]  # those in sight
+    view: View
+    looked: bool  # whether this step gave a chance to notice what was missed
+    messages: tuple[Heard, ...] = ()
+    failure: str | None = None  # why the last action could not be done
+    speaking: int = 0  # steps for which its message still takes the place of its turns
+    pooled: tuple[Observation, ...] = ()  # the partners' own, for a privileged agent only
+
+
+class Sight:
+    """Everyone's eyes. It remembers views, and builds one again only when it has changed."""
+
+    def __init__(
+        self, scenario: Scenario, miss_rate: float, rngs: Sequence[np.random.Generator]
+    ) -> None:
+        self._scenario, self._miss_rate, self._rngs = scenario, miss_rate, rngs
+        self._rooms: dict[int, View] = {}
+        self._noticed: dict[int, tuple[View, View]] = {}  # by agent: a whole view, and its part
+        self._everything: View | None = None
+
+    def forget(self, rooms: set[int]) -> None:
+        """Drop the views of rooms that have changed."""
+        self._everything = None
+        for room in rooms:
+            self._rooms.pop(room, None)
+
+    def body(self, state: State, agent: int) -> Body:
+        objects, seat = self._scenario.objects, state.seat[agent]
+        hands: tuple[Object, ...] = ()
+        packed: tuple[Object, ...] = ()
+        for obj in state.contents[agent]:
+            if state.carrier[obj] == NONE:
+                hands += (objects[obj],)
+            else:
+                packed += (objects[obj],)
+        piece = None if seat == NONE else self._scenario.house.furniture[seat]
+        return Body(agent, state.cell[agent], hands, packed, piece)
+
+    def view(self, state: State, agent: int, looked: bool, partners: Sequence[Body]) -> View:
+        """The agent's room, less the objects that it has not noticed yet."""
+        house = self._scenario.house
+        room = house.room_of[state.cell[agent]]
+        if (whole := self._rooms.get(room)) is None:
+            places = [
+                place
+                for place in house.places_in[room]
+                if not (door := place.door) or state.open[door.index]
+            ]
+            whole = self._rooms[room] = self._build(state, (house.rooms[room],), places)
+        if not self._miss_rate:
+            return whole
+
+        noticed = state.noticed[agent]
+        for partner in partners:
+            for obj in partner.carried:
+                noticed[obj.index] = True
+        missed = [obj.index for obj, _ in whole.objects if not noticed[obj.index]] if looked else []
+        if missed:
+            for index, luck in zip(missed, self._rngs[agent].random(len(missed)), strict=True):
+                noticed[index] = bool(luck >= self._miss_rate)
+        source, part = self._noticed.get(agent, (None, None))
+        if part is None or missed or source is not whole:
+            seen = whole._replace(objects=tuple(o for o in whole.objects if noticed[o[0].index]))
+            # Even the identity of a view must not tell of something that went unnoticed.
+            part = part if part is not None and part == seen else seen
+            self._noticed[agent] = whole, part
+        return part
+
+    def everything(self, state: State) -> View:
+        """The whole house, inside and out."""
+        if self._everything is None:
+            house = self._scenario.house
+            self._everything = self._build(state, house.rooms, [p for p in house.places if p.room])
+        return self._everything
+
+    def _build(self, state: State, rooms: tuple[Room, ...], places: Sequence[Place]) -> View:
+        objects, contents = self._scenario.objects, state.contents
+        pieces = [p for room in rooms for p in self._scenario.house.furniture_in[room.index]]
+        return View(
+            rooms,
+            tuple(places),
+            tuple([(objects[obj], place) for place in places for obj in contents[place.index]]),
+            frozenset([piece for piece in pieces if state.open[piece.index]]),
+            frozenset([piece for piece in pieces if state.on[piece.index]]),
+        )

@@ -1,0 +1,162 @@
+"""The world: state, rules, sight and bus, behind one `step`."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from pce.envs.actions import WAIT, Action, Open, Wait
+from pce.envs.bus import Bus, Dispatch
+from pce.envs.errors import InputError
+from pce.envs.house import MAX_AGENTS, OUTSIDE, Room
+from pce.envs.messages import Message
+from pce.envs.rules import advance
+from pce.envs.scenario import Briefing, Scenario
+from pce.envs.settings import Channel, Rules
+from pce.envs.sight import Observation, Sight
+from pce.envs.state import State
+from pce.envs.streams import Streams
+
+#: What a ceiling is handed: its partners' observations, or the sight of the whole house.
+Privilege = Literal["pooled", "everything"]
+
+
+class Turn(NamedTuple):
+    """What one agent does and says in one step."""
+
+    action: Action = WAIT
+    message: Message | None = None
+
+
+class World:
+    """One episode's world. It can be copied and pickled at any step.
+
+    `observations`, `actions` (those really carried out) and `dispatches` describe the last step.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        team_size: int = 2,
+        *,
+        seed: int = 0,
+        repeat: int = 0,
+        rules: Rules = Rules(),  # noqa: B008 (frozen)
+        channel: Channel = Channel(),  # noqa: B008
+        privileges: Sequence[Privilege | None] = (),
+    ) -> None:
+        if not 1 <= team_size <= MAX_AGENTS:
+            raise InputError(f"team_size: a team has 1 to {MAX_AGENTS} agents, not {team_size}.")
+        scenario.check_team(team_size)
+        self.scenario, self.team_size, self.channel = scenario, team_size, channel
+        self.max_steps = rules.max_steps or scenario.max_steps
+        self.miss_rate = scenario.miss_rate if rules.miss_rate is None else rules.miss_rate
+        self.streams = Streams(seed, repeat, scenario.name)
+        self._privileges = [*privileges, *[None] * (team_size - len(privileges))]
+
+        team = range(team_size)
+        self.state = State(scenario, [self._start(agent) for agent in team], not self.miss_rate)
+        for agent in team:
+            if self._privileges[agent] == "everything":
+                self.state.noticed[agent] = bytearray([True]) * len(scenario.objects)
+        eyes = [self.streams.of("sight", agent) for agent in team] if self.miss_rate else []
+        self._sight = Sight(scenario, self.miss_rate, eyes)
+        self._bus = Bus(channel, scenario.house, self.streams.of("channel"))
+        self._rng = self.streams.of("world")
+        self._speaking = [0] * team_size
+        self._rooms = [OUTSIDE] * team_size
+
+        self.progress = self.state.progress(scenario)
+        self.actions: list[Action] = [WAIT] * team_size
+        self.dispatches: list[Dispatch] = []
+        self.observations = self._observe([None] * team_size)
+
+    @property
+    def success(self) -> bool:
+        return self.progress == 1
+
+    @property
+    def over(self) -> bool:
+        return self.progress == 1 or self.state.step >= self.max_steps
+
+    def briefing(self, agent: int) -> Briefing:
+        scenario = self.scenario
+        known = scenario.known[agent] if agent < len(scenario.known) else ()
+        return Briefing(
+            agent,
+            self.team_size,
+            scenario.house,
+            scenario.objects,
+            scenario.goal,
+            tuple((obj, scenario.places[obj.index]) for obj in known),
+            self.max_steps,
+            self.miss_rate,
+            self.channel,
+        )
+
+    def step(self, turns: Sequence[Turn]) -> list[Observation]:
+        """Take one turn from each agent, and return what each then observes."""
+        if len(turns) != self.team_size:
+            raise ValueError(f"{self.team_size} agents need as many turns, not {len(turns)}")
+        state, speaking = self.state, self._speaking
+        self.actions, self.dispatches = [], []
+        for agent, (action, message) in enumerate(turns):
+            if message is not None and not speaking[agent]:
+                self.dispatches.append(self._bus.send(agent, message, state.step, state.cell))
+                speaking[agent] = self.channel.cost
+            if speaking[agent]:
+                speaking[agent] -= 1
+                action = WAIT
+            self.actions.append(action)
+        failures = advance(self.scenario, state, self.actions, self._rng)
+        if state.changed:
+            self._sight.forget(state.changed)
+            self.progress = state.progress(self.scenario)
+        self.observations = self._observe(failures)
+        return self.observations
+
+    def _start(self, agent: int) -> int:
+        house, starts = self.scenario.house, self.scenario.starts
+        start = starts[agent] if agent < len(starts) else None
+        if isinstance(start, int):
+            return start
+        cells = house.cells(start) if isinstance(start, Room) else np.flatnonzero(house.grid >= 0)
+        return int(cells[self.streams.of("start", agent).integers(len(cells))])
+
+    def _observe(self, failures: Sequence[str | None]) -> list[Observation]:
+        state, sight, before = self.state, self._sight, self._rooms
+        room_of = self.scenario.house.room_of
+        rooms = self._rooms = [room_of[cell] for cell in state.cell]
+        bodies = [sight.body(state, agent) for agent in range(self.team_size)]
+        observations = []
+        for agent, me in enumerate(bodies):
+            room, failure = rooms[agent], failures[agent]
+            looked = room != before[agent] or (
+                isinstance(self.actions[agent], (Wait, Open)) and failure is None
+            )
+            if self._privileges[agent] == "everything":
+                partners = tuple([body for body in bodies if body is not me])
+                view = sight.everything(state)
+            else:
+                partners = tuple([b for b in bodies if b is not me and rooms[b.agent] == room])
+                view = sight.view(state, agent, looked, partners)
+            heard = self._bus.collect(agent, state.step)
+            speaking = self._speaking[agent]
+            observations.append(
+                Observation(state.step, me, partners, view, looked, heard, failure, speaking)
+            )
+        return self._pool(observations) if "pooled" in self._privileges else observations
+
+    def _pool(self, own: list[Observation]) -> list[Observation]:
+        """Give each telepath what its partners see. What a ceiling among them sees stays its own."""
+        shared = [
+            seen._replace(messages=())
+            for seen, privilege in zip(own, self._privileges, strict=True)
+            if privilege != "everything"
+        ]
+        return [
+            seen._replace(pooled=tuple(other for other in shared if other.me is not seen.me))
+            if privilege == "pooled"
+            else seen
+            for seen, privilege in zip(own, self._privileges, strict=True)
+        ]

@@ -1,0 +1,1 @@
+"""A laboratory for teams of embodied agents that cannot see everything."""
