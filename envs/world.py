@@ -148,7 +148,7 @@ class World:
         return self._pool(observations) if "pooled" in self._privileges else observations
 
     def _pool(self, own: list[Observation]) -> list[Observation]:
-        """Give each telepath what its partners see. What a ceiling among them sees stays its own."""
+        """Give each telepath what its partners see, unless a partner sees everything."""
         shared = [
             seen._replace(messages=())
             for seen, privilege in zip(own, self._privileges, strict=True)

@@ -10,7 +10,7 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session")
 def data():
-    """The folder of real VirtualHome and Watch-And-Help files, which have a licence of their own."""
+    """The real VirtualHome and Watch-And-Help files, which have a licence of their own."""
     folder = Path(os.environ.get("PCE_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
     if not (folder / "cwah_test.json").exists():
         pytest.skip("the real Watch-And-Help files are not here; PCE_TEST_DATA names their folder")
