@@ -1,0 +1,170 @@
+"""The generator: a suite's parameters and a seed make a scenario."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import cycle, islice
+from math import inf
+from typing import Literal
+
+import numpy as np
+
+from pce.envs.errors import InputError
+from pce.envs.goals import Placed, Predicate
+from pce.envs.house import MAX_AGENTS, OUTSIDE, House, Place
+from pce.envs.scenario import Object, Scenario
+from pce.envs.suites.catalogue import OBJECT_KINDS, usual_places
+from pce.envs.suites.dice import Dice, Span
+from pce.envs.suites.floorplan import draw_floor_plan, lattice
+from pce.envs.suites.furnishing import FIRST_ID, FURNISHINGS, furnish
+from pce.envs.suites.tasks import (
+    GOAL_CLASSES,
+    GOAL_OBJECTS,
+    HOUSEHOLD_TASKS,
+    Task,
+    draw_evening,
+    draw_placements,
+)
+
+CARRIER = "basket"
+_ROW_OF = {kind: row for row, kind in enumerate(OBJECT_KINDS)}
+
+
+@dataclass(frozen=True, slots=True)
+class Bounds:
+    """The most that any scenario of a suite can have, and every class name that it can use."""
+
+    width: int
+    height: int
+    rooms: int
+    furniture: int
+    objects: int
+    predicates: int
+    room_kinds: tuple[str, ...]
+    furniture_kinds: tuple[str, ...]
+    object_kinds: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Suite:
+    """A family of scenarios, one for each seed. The defaults are those of `household`."""
+
+    name: str
+    description: str
+    version: int = 1  # goes up whenever a seed comes to give another scenario
+    rooms: Span = (4, 4)
+    # A house of n rooms has the first n of these, starting over if there are too few.
+    room_kinds: tuple[str, ...] = ("kitchen", "livingroom", "bedroom", "bathroom")
+    room_side: Span = (5, 8)  # metres
+    objects_per_room: Span = (32, 38)
+    misplaced: float = 0.1  # the share of objects that lie anywhere, whatever the catalogue says
+    tasks: tuple[Task, ...] = HOUSEHOLD_TASKS
+    goal_objects: Span = GOAL_OBJECTS
+    goal_classes: Span = GOAL_CLASSES
+    spare: float = 0.5  # the chance of a second instance, for each object that the goal needs
+    carriers: Span = (0, 0)
+    evening: bool = False  # adds a `turned_on`, a `holds` and a `sitting` predicate
+    informed: bool = False  # agent 0 is told where every object is
+    miss_rate: float = 0.0
+    max_steps: int = 250
+    measure: Literal["steps", "progress"] = "steps"
+
+    def scenario(self, seed: int) -> Scenario:
+        """The scenario for a seed from 0 up. It is the same for every team."""
+        dice = Dice(seed)
+        room_kinds = self._first_rooms(dice.within(self.rooms))
+        house = furnish(draw_floor_plan(len(room_kinds), self.room_side, dice), room_kinds, dice)
+
+        task = dice.choice(self.tasks)
+        size = dice.within(self.goal_objects), dice.within(self.goal_classes)
+        goal: list[Predicate] = [*draw_placements(task, house, *size, dice)]
+        if self.evening:
+            goal += draw_evening(house, dice)
+        placements = [predicate for predicate in goal if isinstance(predicate, Placed)]
+
+        rows = self._draw_classes(house, placements, dice)
+        first_id = FIRST_ID + self.bounds.rooms + self.bounds.furniture
+        objects = tuple([_object(index, first_id, row) for index, row in enumerate(rows)])
+        indoors = np.flatnonzero(house.grid != OUTSIDE).tolist()
+        return Scenario(
+            f"{self.name}-{seed}",
+            house,
+            objects,
+            self._draw_places(house, rows, placements, dice),
+            tuple(goal),
+            starts=tuple(dice.sample(indoors, MAX_AGENTS)),
+            known=(objects,) if self.informed else (),
+            max_steps=self.max_steps,
+            miss_rate=self.miss_rate,
+            measure=self.measure,
+            task=task.name,
+        )
+
+    def scaled(self, factor: float) -> Suite:
+        """This suite with `factor` times the rooms, and so the furniture and objects."""
+        if not 1 <= factor < inf:
+            raise InputError(f"factor: a suite is scaled by 1 or more, not by {factor}.")
+        if factor == 1:
+            return self
+        least, most = (round(count * factor) for count in self.rooms)
+        return replace(self, name=f"{self.name}-x{factor:g}", rooms=(least, most))
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        rooms = self._first_rooms(self.rooms[1])
+        columns, rows = lattice(len(rooms))
+        pieces = [entry for room in rooms for entry in FURNISHINGS[room].items()]
+        return Bounds(
+            width=columns * self.room_side[1],
+            height=rows * self.room_side[1],
+            rooms=len(rooms),
+            furniture=sum(most for _, (_, most) in pieces),
+            objects=max(
+                len(rooms) * self.objects_per_room[1],
+                2 * (self.goal_objects[1] + self.evening) + self.carriers[1],
+            ),
+            predicates=self.goal_classes[1] + 3 * self.evening,
+            room_kinds=tuple(sorted(set(rooms))),
+            furniture_kinds=tuple(sorted({kind for kind, _ in pieces})),
+            object_kinds=tuple(k for k in OBJECT_KINDS if k != CARRIER or self.carriers[1]),
+        )
+
+    def _first_rooms(self, count: int) -> list[str]:
+        return list(islice(cycle(self.room_kinds), count))
+
+    def _draw_classes(self, house: House, placements: Sequence[Placed], dice: Dice) -> list[int]:
+        """Each object's class, as its position in `OBJECT_KINDS`.
+
+        They are sorted, and places are drawn afterwards, so an id says nothing about a place.
+        """
+        rows = [_ROW_OF[CARRIER]] * dice.within(self.carriers)
+        for wanted in placements:
+            spares = sum(dice.roll() < self.spare for _ in range(wanted.count))
+            rows += [_ROW_OF[wanted.kind]] * (wanted.count + spares)
+        taken = {_ROW_OF[CARRIER], *rows}
+        others = np.array([row for row in _ROW_OF.values() if row not in taken])
+        least, most = (len(house.rooms) * count for count in self.objects_per_room)
+        clutter = dice.rng.random(max(dice.within((least, most)) - len(rows), 0))
+        return sorted(rows + others[(clutter * len(others)).astype(int)].tolist())
+
+    def _draw_places(
+        self, house: House, rows: Sequence[int], placements: Sequence[Placed], dice: Dice
+    ) -> tuple[Place, ...]:
+        places = house.places
+        odds = usual_places(house, OBJECT_KINDS) * (1 - self.misplaced)
+        odds[:, MAX_AGENTS:] += self.misplaced / (len(places) - MAX_AGENTS)
+        for wanted in placements:
+            odds[_ROW_OF[wanted.kind], wanted.place.index] = 0
+        if self.carriers[1]:
+            odds[_ROW_OF[CARRIER], [place.relation == "inside" for place in places]] = 0
+        running = odds.cumsum(axis=1).take(rows, axis=0)
+        drawn = (running > dice.rng.random((len(rows), 1)) * running[:, -1:]).argmax(axis=1)
+        return tuple([places[index] for index in drawn.tolist()])
+
+
+@lru_cache(maxsize=1 << 15)
+def _object(index: int, first_id: int, row: int) -> Object:
+    """Scenarios share these records, because making them anew would be a third of the work."""
+    return Object(index, first_id + index, OBJECT_KINDS[row], carrier=OBJECT_KINDS[row] == CARRIER)
