@@ -40,18 +40,18 @@ class Habit:
 HABITS = (
     Habit(
         "plate dishbowl",
-        inside="kitchencabinet 26, cabinet 20, fridge 9, dishwasher 8, stove 7, microwave 4",
-        on="kitchentable 11, coffeetable 7, kitchencounter 5, desk 1",
+        inside="kitchencabinet 24, cabinet 19, fridge 9, dishwasher 7, stove 6, microwave 3",
+        on="kitchentable 12, coffeetable 9, kitchencounter 9, desk 2",
     ),
     Habit(
         "cutleryfork cutleryknife",
-        inside="kitchencabinet 48, dishwasher 14, cabinet 9, sink 2",
-        on="kitchentable 18, kitchencounter 6, coffeetable 3",
+        inside="kitchencabinet 44, dishwasher 12, cabinet 9, sink 2",
+        on="kitchentable 19, kitchencounter 10, coffeetable 4",
     ),
     Habit(
         "wineglass waterglass mug",
-        inside="kitchencabinet 30, cabinet 27, dishwasher 11, fridge 2, sink 1",
-        on="kitchentable 10, coffeetable 10, kitchencounter 3, sofa 2, desk 2, nightstand 1, bed 1",
+        inside="kitchencabinet 27, cabinet 25, dishwasher 10, fridge 2, sink 1",
+        on="kitchentable 11, coffeetable 11, kitchencounter 6, sofa 3, desk 2, nightstand 1, bed 1",
     ),
     Habit(
         "coffeepot",
@@ -65,13 +65,13 @@ HABITS = (
     ),
     Habit(
         "apple bananas",
-        inside="cabinet 26, kitchencabinet 23, fridge 22, microwave 2, stove 1",
-        on="kitchentable 14, kitchencounter 6, coffeetable 5, desk 1",
+        inside="cabinet 25, kitchencabinet 21, fridge 20, microwave 2, stove 1",
+        on="kitchentable 15, kitchencounter 9, coffeetable 5, desk 2",
     ),
     Habit(
         "cupcake pancake poundcake",
-        inside="fridge 23, stove 15, microwave 13, cabinet 11, kitchencabinet 11",
-        on="kitchentable 13, kitchencounter 6, coffeetable 4, desk 2, sofa 2, chair 1",
+        inside="fridge 21, stove 14, microwave 12, cabinet 10, kitchencabinet 9",
+        on="kitchentable 15, kitchencounter 9, coffeetable 4, desk 2, sofa 2, chair 2",
     ),
     Habit(
         "pudding",
@@ -85,8 +85,8 @@ HABITS = (
     ),
     Habit(
         "juice wine",
-        inside="fridge 34, kitchencabinet 20, cabinet 16",
-        on="kitchentable 16, coffeetable 7, kitchencounter 5, desk 2",
+        inside="fridge 31, kitchencabinet 18, cabinet 14",
+        on="kitchentable 18, coffeetable 8, kitchencounter 9, desk 2",
     ),
     Habit("milk bellpepper", inside="fridge 55", on="kitchencounter 33, kitchentable 12"),
     Habit(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pce.envs.house import OUTSIDE
 from pce.envs.suites.dice import Dice, Span
 
-EXTRA_DOOR = 0.6  # the chance of a door that closes a loop, in each wall that could have one
+EXTRA_DOOR = 0.7  # the chance of a door that closes a loop, in each wall that could have one
 
 _Plot = tuple[int, int]  # a column and a row of the lattice
 
@@ -61,13 +61,12 @@ def _grow(rooms: int, dice: Dice) -> tuple[list[_Plot], list[tuple[_Plot, _Plot]
     links = []
     frontier = [(first, first)]  # a room, and a plot beside it
     while len(plots) < rooms:
-        # Going on from the newest room half of the time gives wings and chains, not only clumps.
-        parent, plot = frontier.pop() if dice.roll() < 0.5 else dice.take(frontier)
+        parent, plot = dice.take(frontier)
         if plot in plots:
             continue
         plots.append(plot)
         x, y = plot
-        for beside in dice.sample(((x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)), 4):
+        for beside in ((x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)):
             if beside in plots:
                 if beside == parent or dice.roll() < EXTRA_DOOR:
                     links.append((plot, beside))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import cycle, islice
+from itertools import cycle, islice, repeat
 from math import inf
 from typing import Literal
 
@@ -59,7 +59,7 @@ class Suite:
     room_kinds: tuple[str, ...] = ("kitchen", "livingroom", "bedroom", "bathroom")
     room_side: Span = (5, 8)  # metres
     objects_per_room: Span = (32, 38)
-    misplaced: float = 0.1  # the share of objects that lie anywhere, whatever the catalogue says
+    misplaced: float = 0.15  # the share of objects that lie anywhere, whatever the catalogue says
     tasks: tuple[Task, ...] = HOUSEHOLD_TASKS
     goal_objects: Span = GOAL_OBJECTS
     goal_classes: Span = GOAL_CLASSES
@@ -86,7 +86,7 @@ class Suite:
 
         rows = self._draw_classes(house, placements, dice)
         first_id = FIRST_ID + self.bounds.rooms + self.bounds.furniture
-        objects = tuple([_object(index, first_id, row) for index, row in enumerate(rows)])
+        objects = tuple(map(_object, range(len(rows)), repeat(first_id), rows))
         indoors = np.flatnonzero(house.grid != OUTSIDE).tolist()
         return Scenario(
             f"{self.name}-{seed}",
@@ -166,5 +166,5 @@ class Suite:
 
 @lru_cache(maxsize=1 << 15)
 def _object(index: int, first_id: int, row: int) -> Object:
-    """Scenarios share these records, because making them anew would be a third of the work."""
+    """Scenarios share these records, because frozen ones are slow to make."""
     return Object(index, first_id + index, OBJECT_KINDS[row], carrier=OBJECT_KINDS[row] == CARRIER)

@@ -2,10 +2,13 @@
 
 from functools import lru_cache
 
+_LONGEST = 30  # letters; no known name is longer
+
+# Synonyms, and classes that are kept in the same places.
 _OTHER_NAMES = {
     # Rooms. VirtualHome's older scenes call the kitchen a dining room.
     "kitchen": "diningroom pantry scullery",
-    "livingroom": "homeoffice office study lounge sittingroom den",
+    "livingroom": "homeoffice office study lounge sittingroom",
     "bathroom": "washroom restroom lavatory laundry laundryroom",
     # Furniture.
     "kitchencabinet": "cupboard pantry larder kitchencounterdrawer",
@@ -42,10 +45,12 @@ _OTHER_NAMES = {
     "crackers": "cookie biscuit candybar",
     "wine": "beer alcohol",
     "remotecontrol": "remote",
-    "cellphone": "phone",
+    "cellphone": "phone glasses keys wallet",
     "book": "novel magazine",
     "folder": "paper notes",
     "toy": "teddybear",
+    "dishwashingliquid": "dishsoap",
+    "washingsponge": "sponge",
     "barsoap": "soap",
     "hairproduct": "shampoo",
     "clothesshirt": "shirt",
@@ -66,7 +71,7 @@ def recognise(name: str, known: frozenset[str]) -> str | None:
     for kind, others in _OTHER_NAMES.items():
         if kind in known:
             meanings = dict.fromkeys(others.split(), kind) | meanings
-    letters = "".join(filter(str.isalpha, name.lower()))
+    letters = "".join(filter(str.isalpha, name.lower()))[-_LONGEST:]
     for start in range(len(letters)):
         ending = letters[start:]
         for form in (ending, ending.removesuffix("s"), ending.removesuffix("es")):
