@@ -1,0 +1,14 @@
+"""Files: our own scenarios, and those of VirtualHome and Watch-And-Help. See docs/files.md."""
+
+from pce.envs.formats.loading import Imported, Loaded, import_file, load_scenarios
+from pce.envs.formats.reading import scenario_from_data
+from pce.envs.formats.writing import scenario_to_data
+
+__all__ = [
+    "Imported",
+    "Loaded",
+    "import_file",
+    "load_scenarios",
+    "scenario_from_data",
+    "scenario_to_data",
+]
