@@ -1,0 +1,104 @@
+"""What the two environments share: where episodes come from, the reward, and rendering."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from pce.envs.errors import InputError, suggest
+from pce.envs.house import MAX_AGENTS
+from pce.envs.render import as_text
+from pce.envs.scenario import Scenario
+from pce.envs.settings import Channel, Rules, Section, nested, validated
+from pce.envs.suites import Suite, suite_named
+from pce.envs.world import Privilege, World
+
+METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 4}
+HELD_OUT = 1_000_000  # a reset without a seed never plays the scenarios below this one
+
+ScenarioSource = Scenario | str | PathLike[str]
+
+
+class WorldSettings(Section):
+    rules: Rules = Rules()
+    channel: Channel = Channel()
+
+
+class Episodes:
+    """An endless supply of worlds, numbered by seed."""
+
+    def __init__(
+        self,
+        suite: str | Suite | None,
+        scenario: ScenarioSource | None,
+        team_size: int,
+        settings: Mapping[str, Any] | None,
+        privileges: Sequence[Privilege | None] = (),
+    ) -> None:
+        if type(team_size) is not int or not 1 <= team_size <= MAX_AGENTS:
+            raise InputError(f"team_size: a team has 1 to {MAX_AGENTS} agents, not {team_size!r}.")
+        tree = validated(WorldSettings, nested(settings), "settings")
+        self.rules, self.channel = tree.rules, tree.channel
+        self.team_size, self._privileges = team_size, tuple(privileges)
+        self._suite = suite if isinstance(suite, Suite) else suite_named(str(suite or "household"))
+        self._scenarios = _scenarios(scenario)
+        for each in self._scenarios:
+            each.check_team(team_size)
+
+    def world(self, seed: int | None, rng: np.random.Generator) -> World:
+        """The episode of that number, or one drawn from `rng`."""
+        if seed is None:
+            seed = int(rng.integers(HELD_OUT, 2**31))
+        listed = self._scenarios
+        return World(
+            listed[seed % len(listed)] if listed else self._suite.scenario(seed),
+            self.team_size,
+            seed=seed,
+            rules=self.rules,
+            channel=self.channel,
+            privileges=self._privileges,
+        )
+
+
+def _scenarios(source: ScenarioSource | None) -> tuple[Scenario, ...]:
+    match source:
+        case None:
+            return ()
+        case Scenario():
+            source.check()
+            return (source,)
+        case str() | PathLike():
+            from pce.envs.formats import load_scenarios  # slow to import
+
+            return tuple(load_scenarios(source).scenarios)
+    raise InputError(f"scenario: give a file's path or a Scenario, not {type(source).__name__}.")
+
+
+def outcome(world: World, progress_before: float) -> tuple[float, bool, bool]:
+    """The last step's reward, and whether it terminated or truncated the episode."""
+    success = world.success
+    reward = world.progress - progress_before - 1 / world.max_steps
+    return reward, success, world.over and not success
+
+
+def info(world: World) -> dict[str, Any]:
+    return {"progress": world.progress, "is_success": world.success}
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    if mode is not None and mode not in METADATA["render_modes"]:
+        nearest = suggest(mode, METADATA["render_modes"])
+        raise InputError(f"render_mode: there is no mode named {mode!r}. {nearest}")
+    return mode
+
+
+def render(world: World, mode: str | None) -> Any:
+    """A frame as text or as pixels; `human` prints the text."""
+    if mode == "rgb_array":
+        from pce.envs.picture import as_picture  # pillow is only loaded for those who draw
+
+        return as_picture(world)
+    if mode == "human":
+        print(as_text(world), end="\n\n")
+    return as_text(world) if mode == "ansi" else None

@@ -1,0 +1,123 @@
+"""What `gymnasium.make` calls, and a wrapper that adds the belief to the observation."""
+
+from collections.abc import Mapping, Sequence
+from inspect import signature
+from typing import Any, SupportsIndex
+
+import gymnasium
+import numpy as np
+
+from pce.envs.errors import InputError, suggest
+from pce.envs.goals import Placed
+from pce.envs.house import MAX_AGENTS
+from pce.envs.rl.encoder import Encoded, Encoder
+from pce.envs.rl.episodes import METADATA, ScenarioSource
+from pce.envs.rl.rows import CONTAINERS, GOALS, ROOMS, Vector
+from pce.envs.rl.single import LearnerEnv
+from pce.envs.suites import Suite
+from pce.mind import Mind
+from pce.settings import Settings, settings_from
+from pce.team import Comm, Entry, Team
+
+# Holds the learner's seat in the team, so that `agents.1.*` means the first partner.
+_LEARNER = {"policy": "random", "comm": "silent"}
+
+
+def make_env(
+    suite: str | Suite = "household",
+    *,
+    partner: Entry | Sequence[Entry] | None = "greedy",
+    comm: Comm | Sequence[Comm] | None = None,
+    scenario: ScenarioSource | None = None,
+    settings: Settings | Mapping[str, Any] | None = None,
+    render_mode: str | None = None,
+    **unknown: object,
+) -> LearnerEnv:
+    """One learner beside the named partners, whose strategies `comm` names, or alone."""
+    for name in unknown:
+        known = signature(make_env).parameters.keys() - {"unknown"}
+        raise InputError(f"{name}: unknown argument. {suggest(name, known)}")
+    tree = settings_from(settings)
+    if tree.goal is not None:
+        raise InputError("settings: goal: an environment plays the scenario's own. Set it there.")
+    team = _team(_listed(partner), _listed(comm), tree)
+    return LearnerEnv(
+        suite,
+        scenario=scenario,
+        partner=team.agent,
+        partners=len(team.members) - 1,
+        privileges=team.privileges,
+        settings=tree.model_dump(include={"rules", "channel"}),
+        render_mode=render_mode,
+    )
+
+
+# Gymnasium reads this from the entry point, to offer modes such as `rgb_array_list`.
+make_env.metadata = METADATA  # type: ignore[attr-defined]
+
+
+def _team(partners: list[Any], comms: list[Any], tree: Settings) -> Team:
+    count = tree.team_size - 1 if tree.team_size else len(partners)
+    if count >= MAX_AGENTS or (count and not partners):
+        raise InputError(f"partner: name 1 to {MAX_AGENTS - 1} partners, not {len(partners)}.")
+    if len(comms) > 1 and len(comms) != len(partners):
+        raise InputError(
+            f"comm: {len(comms)} strategies for {len(partners)} partners. "
+            "Give one for all, or one for each."
+        )
+    entries, strategies = (partners * count)[:count], ((comms or [None]) * count)[:count]
+    return Team.of([_LEARNER, *entries], ["silent", *strategies], tree)
+
+
+def _listed(value: Any) -> list[Any]:
+    if isinstance(value, str):
+        return value.split(",")
+    return list(value) if isinstance(value, Sequence) else [] if value is None else [value]
+
+
+class BeliefObservation(
+    gymnasium.ObservationWrapper[Encoded, SupportsIndex, Encoded],
+    gymnasium.utils.RecordConstructorArgs,
+):
+    """Adds `belief`, goal rows by room and container rows: the chance of a find at each.
+
+    It is the belief that the built-in agents have, and `settings` may hold its `belief.*`.
+    """
+
+    def __init__(
+        self,
+        env: gymnasium.Env[Encoded, SupportsIndex],
+        settings: Settings | Mapping[str, Any] | None = None,
+    ) -> None:
+        gymnasium.utils.RecordConstructorArgs.__init__(self, settings=settings)
+        gymnasium.ObservationWrapper.__init__(self, env)
+        space = env.observation_space
+        if not (isinstance(env.unwrapped, LearnerEnv) and isinstance(space, gymnasium.spaces.Dict)):
+            raise InputError("env: wrap a pce environment whose observation is still a dict.")
+        self._learner, self._settings = env.unwrapped, settings_from(settings)
+        belief = gymnasium.spaces.Box(0, 1, (GOALS, ROOMS + CONTAINERS), np.float32)
+        self.observation_space = gymnasium.spaces.Dict({**space, "belief": belief})
+
+    def observation(self, observation: Encoded) -> Encoded:
+        encoder, seen = self._learner.encoder, self._learner.world.observations[0]
+        if not seen.step:
+            self.mind = Mind(encoder.briefing, self._settings)
+        self.mind.update(seen)
+        return {**observation, "belief": chances(self.mind, encoder)}
+
+
+def chances(mind: Mind, encoder: Encoder) -> Vector:
+    """For the rows that the encoder shows now: that an object of a goal's class is at a spot."""
+    briefing, ranking = encoder.briefing, encoder.ranking
+    covers = np.zeros((len(briefing.house.places), ROOMS + CONTAINERS))
+    for column, room in enumerate(ranking.rooms):
+        covers[[p.index for p in briefing.house.places_in[room] if not p.door], column] = 1
+    for column, spot in enumerate(ranking.containers, ROOMS):
+        covers[encoder.memory.spots[spot].index, column] = 1
+    table = np.zeros((GOALS, ROOMS + CONTAINERS), np.float32)
+    for row, number in enumerate(ranking.goals):
+        if isinstance(goal := briefing.goal[number], Placed):
+            rows = mind.belief.matrix[[o.index for o in mind.belief.needed if o.kind == goal.kind]]
+            rows[:, goal.place.index] = 0  # what has been delivered is no find
+            table[row] = 1 - np.prod(1 - np.minimum(rows @ covers, 1), axis=0)
+    return table
