@@ -112,3 +112,19 @@ def _model_in(annotation: object) -> type[BaseModel] | None:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
     return next(filter(None, map(_model_in, get_args(annotation))), None)
+
+
+def nested(*layers: Mapping[Any, Any] | None) -> dict[str, Any]:
+    """One tree from mappings whose keys may be dotted. Later layers win, leaf by leaf."""
+    tree: dict[str, Any] = {}
+    for layer in layers:
+        if not isinstance(layer, Mapping | None):
+            raise InputError("settings: give a mapping, such as {'channel.cost': 0}.")
+        for key, value in (layer or {}).items():
+            name, dot, rest = (part.strip() for part in str(key).partition("."))
+            branch = {rest: value} if dot else value
+            if isinstance(branch, Mapping):
+                old = tree.get(name)
+                branch = nested(old if isinstance(old, dict) else None, branch)
+            tree[name] = branch
+    return tree

@@ -1,1 +1,51 @@
 """A laboratory for teams of embodied agents that cannot see everything."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import gymnasium
+
+if TYPE_CHECKING:
+    from pce.envs.actions import Subgoal
+    from pce.envs.errors import InputError
+    from pce.episode import Result, run_episode
+    from pce.mind import Mind
+    from pce.policy import Context, Policy, Strategy, SubgoalPolicy
+
+__all__ = [
+    "Context",
+    "InputError",
+    "Mind",
+    "Policy",
+    "Result",
+    "Strategy",
+    "Subgoal",
+    "SubgoalPolicy",
+    "run_episode",
+]
+
+# Names load on first use, so that `pce --help` answers at once.
+_HOMES = {
+    "pce.envs.actions": ("Subgoal",),
+    "pce.envs.errors": ("InputError",),
+    "pce.episode": ("Result", "run_episode"),
+    "pce.mind": ("Mind",),
+    "pce.policy": ("Context", "Policy", "Strategy", "SubgoalPolicy"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(home), name)
+        if name == "envs":
+            return import_module("pce.envs")
+        raise AttributeError(f"module 'pce' has no attribute {name!r}")
+
+    def __dir__():
+        return [*__all__, "envs"]
+
+
+for _suite in ("household", "evening", "informed", "noisy", "large", "transport"):
+    gymnasium.register(f"{_suite.title()}-v0", "pce.gym:make_env", kwargs={"suite": _suite})

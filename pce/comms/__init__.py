@@ -1,0 +1,1 @@
+"""Strategies: when to speak, and what to say."""

@@ -1,0 +1,1 @@
+"""Planner, Composer and Evaluator: from assumptions, through a tree, to an action."""

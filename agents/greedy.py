@@ -1,0 +1,16 @@
+"""The one-step rule that everything else is measured against."""
+
+import pce
+
+
+class Greedy(pce.SubgoalPolicy):
+    """Takes the subgoal with the best expected gain per step."""
+
+    def choose(self, mind: pce.Mind) -> pce.Subgoal:
+        return max(mind.options(), key=lambda option: mind.gain(option) / mind.cost(option))
+
+    def should_reconsider(self, mind: pce.Mind) -> bool:
+        # Choosing is cheap, so any look and any partner in sight is reason enough.
+        seen = mind.observation
+        from pce.prospects import T
+        return (T["recon"] >= 1 and seen.looked) or (T["recon"] >= 2 and bool(seen.partners)) or super().should_reconsider(mind)

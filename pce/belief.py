@@ -1,0 +1,210 @@
+"""The belief: one matrix of objects by places, each row summing to 1."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pce.envs.goals import Placed
+from pce.envs.house import HANDS, House, Place, Room
+from pce.envs.messages import At, Searched
+from pce.envs.scenario import Briefing, Object
+from pce.envs.sight import Observation, View
+from pce.settings import BeliefSettings
+
+NEVER = -1
+_STILL_THERE = 0.2  # below this, the place where an object was last known is given up
+
+
+class Belief:
+    """Where one agent thinks the objects are. Rows and columns go by the records' `index`."""
+
+    def __init__(
+        self, briefing: Briefing, prior: NDArray[np.float64], settings: BeliefSettings
+    ) -> None:
+        self._briefing, self._prior, self._settings = briefing, prior, settings
+        self._matrix = prior.copy()
+        objects, places = prior.shape
+        self._step = 0
+        self._last_place = [NEVER] * objects  # where each was last seen, or said to be
+        self._evidence = np.full(objects, NEVER)  # the step of that
+        self._checked = np.full(places, NEVER)  # when each place was last looked at, by anyone
+        self._noticed: dict[int, NDArray[np.bool_]] = {}  # by observer: what it cannot miss
+        self._sights: list[tuple[View, tuple[tuple[int, tuple[Object, ...]], ...]]] = []
+        self._in_sight = np.zeros(objects, bool)
+        self._in_view = np.zeros(places, bool)
+        self._partners = [a for a in range(briefing.team_size) if a != briefing.agent]
+
+        deliveries = [p for p in briefing.goal if isinstance(p, Placed)]
+        kinds = {p.kind for p in deliveries}
+        #: The objects of the goal's classes.
+        self.needed = tuple(obj for obj in briefing.objects if obj.kind in kinds)
+        self._rows = np.array([obj.index for obj in self.needed], np.intp)
+        self._targets = np.zeros((len(self.needed), places))
+        for predicate in deliveries:
+            if predicate.place.room:
+                of_kind = [obj.kind == predicate.kind for obj in self.needed]
+                self._targets[of_kind, predicate.place.index] = 1
+        # Half of what leaks goes to the partners' hands and half to the targets.
+        self._leak = self._targets / np.maximum(self._targets.sum(axis=1, keepdims=True), 1)
+        self._leak[:, self._partners] = 1 / max(len(self._partners), 1)
+        self._leak /= np.maximum(self._leak.sum(axis=1, keepdims=True), 1)
+        for obj, place in briefing.known:
+            self._pin([obj.index], [place.index])
+
+    @property
+    def matrix(self) -> NDArray[np.float64]:
+        """Objects by places: a view that cannot be written to, and that follows the belief."""
+        view = self._matrix.view()
+        view.flags.writeable = False
+        return view
+
+    @property
+    def edge_belief(self) -> Mapping[int, dict[str, list[Any]]]:
+        """`[id]["INSIDE"]` and `[id]["ON"]` are `[[None, *furniture_ids], probabilities]`."""
+        return _EdgeBelief(self._briefing, self._matrix)
+
+    def probability(self, obj: Object, site: Place | Room) -> float:
+        """The chance that an object is at a place, or at any place of a room."""
+        if isinstance(site, Place):
+            return self._matrix.item(obj.index, site.index)
+        places = self._briefing.house.places_in[site.index]
+        return min(1.0, float(self._matrix[obj.index, [p.index for p in places]].sum()))
+
+    def located(self, obj: Object) -> Place | None:
+        """Where an object was last seen or said to be, unless that has become unlikely."""
+        place = self._last_place[obj.index]
+        if place == NEVER or self._matrix.item(obj.index, place) < _STILL_THERE:
+            return None
+        return self._briefing.house.places[place]
+
+    def evidence_step(self, about: Object | Place) -> int:
+        """The step of the latest sighting of an object or look at a place, by anyone; or -1."""
+        return int((self._evidence if isinstance(about, Object) else self._checked)[about.index])
+
+    def hear(self, claim: At | Searched, step: int) -> None:
+        """Weigh a claim that was made at `step`. Older or repeated news changes nothing."""
+        weight, when = claim.confidence * self._settings.trust, min(claim.step, step)
+        if isinstance(claim, At):
+            obj, place = claim.object.index, claim.place.index
+            if when <= self._evidence[obj]:
+                return
+            if self._checked[place] > when:  # only a miss could have hidden it from the later look
+                weight *= self._briefing.miss_rate
+            self._matrix[obj] *= 1 - weight
+            self._matrix[obj, place] += weight
+            self._evidence[obj] = when
+            if self._matrix[obj].argmax() == place:
+                self._last_place[obj] = place
+            return
+        places = [p.index for p in covered(self._briefing.house, claim.site)]
+        places = [place for place in places if self._checked[place] < when]
+        rows = [o.index for o in self.needed if o not in claim.besides]
+        rows = [row for row in rows if self._evidence[row] < when]
+        self._checked[places] = when
+        self._matrix[np.ix_(rows, places)] *= 1 - weight
+        self._normalise(self._rows)
+
+    def update(self, observation: Observation) -> None:
+        """Let a step pass, and take in what is seen. Eyes win over what was heard before."""
+        passed, self._step = observation.step - self._step, observation.step
+        looks = (observation, *observation.pooled)
+        sights = [
+            (look.view, tuple((body.agent, body.carried) for body in (look.me, *look.partners)))
+            for look in looks
+        ]
+        unchanged = sights == self._sights and not observation.messages
+        if unchanged and not (self._briefing.miss_rate and any(look.looked for look in looks)):
+            self._drift(passed)
+            self._evidence[self._in_sight] = self._checked[self._in_view] = self._step
+            return
+        self._sights = sights
+        self._in_sight[:] = self._in_view[:] = False
+        rows: list[int] = []
+        places: list[int] = []
+        for look in looks:
+            seen = [*look.view.objects]
+            for body in (look.me, *look.partners):
+                seen += [(obj, HANDS[body.agent]) for obj in body.carried]
+            rows += [obj.index for obj, _ in seen]
+            places += [place.index for _, place in seen]
+            self._rule_out(look, [obj.index for obj, _ in seen])
+        self._checked[self._in_view] = self._step
+        self._pin(rows, places)
+        self._in_sight[rows] = True
+        self._drift(passed)
+        self._normalise(slice(None))
+
+    def _rule_out(self, look: Observation, seen: list[int]) -> None:
+        """Weigh down the places in view, by the chance of missing an object that is there."""
+        places = [place.index for place in look.view.places]
+        hands = [body.agent for body in (look.me, *look.partners)]
+        self._in_view[places + hands] = True
+        self._matrix[:, hands] = 0
+        if miss_rate := self._briefing.miss_rate:
+            noticed = self._noticed.setdefault(look.me.agent, np.zeros(len(self._matrix), bool))
+            noticed[seen] = True
+            self._matrix[:, places] *= np.where(noticed, 0, miss_rate if look.looked else 1)[:, None]
+        else:
+            self._matrix[:, places] = 0
+
+    def _pin(self, rows: list[int], places: list[int]) -> None:
+        self._matrix[rows] = 0
+        self._matrix[rows, places] = 1
+        self._evidence[rows] = self._step
+        for row, place in zip(rows, places, strict=True):
+            self._last_place[row] = place
+
+    def _drift(self, steps: int) -> None:
+        """A partner may have moved a needed object: to its hands, or on to the target."""
+        if not (self._partners and self._settings.drift and steps):
+            return
+        rows = self._matrix[self._rows]
+        share = (1 - (1 - self._settings.drift) ** steps) * ~self._in_sight[self._rows, None]
+        lost = rows * share * (1 - self._targets)
+        # A row that this step's look has emptied is explained by a partner, too.
+        leaked = np.where(rows.any(axis=1), lost.sum(axis=1), share[:, 0])[:, None] * self._leak
+        self._matrix[self._rows] = rows - lost + leaked * ~self._in_view
+        self._normalise(self._rows)
+
+    def _normalise(self, rows: NDArray[np.intp] | slice) -> None:
+        block = self._matrix[rows]
+        totals = block.sum(axis=1, keepdims=True)
+        if not totals.all():
+            emptied = totals[:, 0] == 0
+            age = np.where(self._checked == NEVER, 2 * self._step + 1, self._step - self._checked)
+            block[emptied] = self._prior[rows][emptied] * (age if age[len(HANDS) :].any() else 1)
+            totals = block.sum(axis=1, keepdims=True)
+        self._matrix[rows] = block / totals
+
+
+def covered(house: House, site: Place | Room) -> list[Place]:
+    """The places that a search of a site shows: for a room, all that have no door."""
+    if isinstance(site, Place):
+        return [site]
+    return [place for place in house.places_in[site.index] if not place.door]
+
+
+class _EdgeBelief(Mapping[int, dict[str, list[Any]]]):
+    """The matrix in the shape that Watch-And-Help's code expects."""
+
+    def __init__(self, briefing: Briefing, matrix: NDArray[np.float64]) -> None:
+        self._places, self._matrix = briefing.house.places, matrix
+        self._rows = {obj.id: obj.index for obj in briefing.objects}
+
+    def __getitem__(self, object_id: int) -> dict[str, list[Any]]:
+        row, edges = self._matrix[self._rows[object_id]], {}
+        for relation in ("inside", "on"):
+            mask = np.array([place.relation == relation for place in self._places])
+            ids = [place.id for place in self._places if place.relation == relation]
+            edges[relation.upper()] = [[None, *ids], np.append(row[~mask].sum(), row[mask])]
+        return edges
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)

@@ -1,0 +1,238 @@
+"""The mind: all that one agent has seen and heard, and what follows from it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+from pce import skills
+from pce.belief import NEVER, Belief
+from pce.envs.actions import WAIT, Action, Subgoal
+from pce.envs.bus import admit
+from pce.envs.goals import Placed, Predicate, Sitting, TurnedOn
+from pce.envs.house import HANDS, Furniture, Place, Room
+from pce.envs.messages import At, Claim, Done, Heard, Intent, Searched
+from pce.envs.scenario import Briefing, Object
+from pce.envs.sight import Observation, View
+from pce.envs.world import Turn
+from pce.needs import Needs
+from pce.partners import Partner
+from pce.prior import prior_for
+from pce.prospects import Prospect, prospects
+from pce.reports import reports
+from pce.settings import Settings
+from pce.subgoals import Options, Sites
+
+_GONE = 0.8  # the chance of being with a partner or delivered, above which an object is taken to be
+_CLAIM_SLACK = 5  # steps that a claim lasts beyond the longest walk
+
+
+class Past(NamedTuple):
+    """One of the agent's own actions, and why it failed if it did."""
+
+    step: int
+    action: Action
+    failure: str | None = None
+
+
+class Mind:
+    """What a policy or a strategy may read. Only the `Agent` that owns it changes it."""
+
+    observation: Observation
+
+    def __init__(self, briefing: Briefing, settings: Settings) -> None:
+        self.briefing = briefing
+        self.belief = Belief(briefing, prior_for(briefing, settings.belief.prior), settings.belief)
+        self.partners = tuple(Partner(a) for a in range(briefing.team_size) if a != briefing.agent)
+        self.history: list[Past] = []
+        self.dialogue: list[Heard] = []  # heard and said, in order
+        self.subgoal: Subgoal | None = None  # the one that the agent is following
+        self.news = True  # whether anything that bears on the goal was learnt since it last acted
+
+        self.sites = Sites(briefing.house)
+        self.carriers = tuple(obj for obj in briefing.objects if obj.carrier)
+        self.looked_at: dict[Place | Room, int] = {}  # with its own eyes, and when last
+        self.seen_at: dict[Object, int] = {}
+        self.seen_done: dict[Predicate, int] = {}
+        self.with_partners: list[Object] = []  # needed objects that they are taken to be bringing
+        self.doubted: list[Room] = []  # where to check a goal that only seems to be met
+        self.announced: tuple[Subgoal, int] | None = None  # its own last claim, and its step
+        self._done: dict[Predicate, tuple[bool, int]] = {}  # seen or heard, and the step of that
+        self._open: set[Furniture] = set()
+        self._gone_since: dict[Object, int] = {}
+        self._patience = settings.belief.patience * briefing.house.routes.diameter
+        self._views: dict[int, tuple[View, list[Place | Room]]] = {}  # by observer
+        self._digest: object = None
+
+    # What follows from the belief. Each is worked out at most once a step.
+
+    @property
+    def unsatisfied(self) -> dict[Predicate, int]:
+        """The predicates that are not known to be met, and how much each one lacks."""
+        return dict(self.needs.unsatisfied)
+
+    def options(self) -> list[Subgoal]:
+        """The subgoals that could help, or else waiting."""
+        return list(self.offer.subgoals)
+
+    def cost(self, subgoal: Subgoal) -> int:
+        """The steps that a subgoal takes from here: at least 1."""
+        return skills.steps(self, subgoal)
+
+    def gain(self, subgoal: Subgoal) -> float:
+        """An option's expected worth, in objects picked up, less what partners will do first."""
+        prospect = self.prospects.get(subgoal)
+        return prospect.gain if prospect else 0.0
+
+    def untold(self) -> list[Claim]:
+        """First-hand claims about the goal that some partner lacks and the bus would pass."""
+        return reports(self)
+
+    @cached_property
+    def needs(self) -> Needs:
+        return Needs(self)
+
+    @cached_property
+    def offer(self) -> Options:
+        return Options(self)
+
+    @cached_property
+    def prospects(self) -> dict[Subgoal, Prospect]:
+        return prospects(self)
+
+    @cached_property
+    def claimed(self) -> list[Subgoal]:
+        """The partners' claims. Of two on one subgoal the earlier holds, then the lower number's."""
+        own, step = self.announced or (None, 0)
+        return [
+            partner.intent
+            for partner in self.partners
+            if partner.intent
+            and (partner.intent != own or (partner.intent_step, partner.agent) < (step, self.briefing.agent))
+        ]
+
+    def believes_closed(self, place: Place) -> bool:
+        return place.door is not None and place.door not in self._open
+
+    def believes_done(self, predicate: Predicate) -> bool:
+        """Whether a predicate was last seen or said to be met."""
+        return self._done.get(predicate, (False, NEVER))[0]
+
+    # What the agent calls.
+
+    def update(self, observation: Observation) -> None:
+        """Take in one step's observation."""
+        self.observation = observation
+        if observation.failure and self.history:
+            self.history[-1] = self.history[-1]._replace(failure=observation.failure)
+        for heard in observation.messages:
+            self._hear(heard)
+        self.belief.update(observation)
+        for look in (observation, *observation.pooled):
+            self._see(look)
+        self._follow_partners()
+        for name in ("needs", "offer", "prospects", "claimed"):
+            self.__dict__.pop(name, None)
+
+        belief = self.belief
+        places = [belief.located(obj) for obj in (*belief.needed, *self.carriers)]
+        done = [self.believes_done(predicate) for predicate in self.briefing.goal]
+        digest = places, done, self.with_partners, self.claimed
+        self.news |= digest != self._digest or bool(observation.messages or observation.failure)
+        self._digest = digest
+        if all(done) and not self.doubted:  # yet the episode goes on, so something has changed
+            rooms = dict.fromkeys(_room_of(predicate) for predicate in self.briefing.goal)
+            self.doubted = [room for room in rooms if room and room not in observation.view.rooms]
+
+    def record(self, turn: Turn) -> None:
+        """Remember the agent's own turn."""
+        step, channel = self.observation.step, self.briefing.channel
+        if turn.message is not None:
+            sent, _ = admit(channel, turn.message)
+            self.dialogue.append(Heard(self.briefing.agent, step, sent))
+            for claim in sent.claims:
+                if isinstance(claim, Intent):
+                    self.announced = claim.subgoal, step
+                for partner in self.partners:
+                    if sent.to in (None, partner.agent):
+                        partner.knows.add(claim)
+        spoke = turn.message is not None and channel.cost > 0
+        self.history.append(Past(step, WAIT if spoke else turn.action))
+
+    def _partner(self, agent: int) -> Partner:
+        return self.partners[agent - (agent > self.briefing.agent)]
+
+    def _hear(self, heard: Heard) -> None:
+        self.dialogue.append(heard)
+        sender = self._partner(heard.sender)
+        for claim in heard.message.claims:
+            for partner in self.partners if heard.message.to is None else (sender,):
+                partner.knows.add(claim)
+            match claim:
+                case At() | Searched():
+                    self.belief.hear(claim, heard.step)
+                case Done(predicate, confidence, step):
+                    when = min(step, heard.step)
+                    if confidence > 0.5 and when > self._done.get(predicate, (False, NEVER))[1]:
+                        self._done[predicate] = True, when
+                case Intent(subgoal):
+                    sender.intent, sender.intent_step = subgoal, heard.step
+
+    def _see(self, look: Observation) -> None:
+        house, step, view = self.briefing.house, look.step, look.view
+        known, sites = self._views.get(look.me.agent, (None, []))
+        if known is not view:
+            sites = [*view.rooms, *(place for place in view.places if place.door)]
+            self._views[look.me.agent] = view, sites
+            self._open = {piece for piece in self._open if piece.room not in view.rooms} | view.open
+            self.doubted = [room for room in self.doubted if room not in view.rooms]
+        self.looked_at.update(dict.fromkeys(sites, step))
+        bodies = {body.agent: body for body in (look.me, *look.partners)}
+        for predicate in self.briefing.goal:
+            match predicate:
+                case TurnedOn(piece) if piece.room in view.rooms:
+                    self._done[predicate] = piece in view.on, step
+                case Sitting(agent, piece) if agent in bodies or piece.room in view.rooms:
+                    self._done[predicate] = agent in bodies and bodies[agent].seat == piece, step
+                case Placed(kind, place, count) if self.belief.evidence_step(place) == step:
+                    there = [o for o in self.belief.needed if o.kind == kind and self.belief.located(o) == place]
+                    self._done[predicate] = len(there) >= count, step
+            if self._done.get(predicate) == (True, step):
+                self.seen_done[predicate] = step
+        in_sight = [obj for obj in self.belief.needed if self.belief.evidence_step(obj) == step]
+        self.seen_at.update(dict.fromkeys(in_sight, step))
+        for body in bodies.values():
+            if body.agent == self.briefing.agent:
+                continue
+            partner = self._partner(body.agent)
+            partner.cell, partner.last_seen, partner.holding = body.cell, step, body.carried
+            if house.room_of[body.cell] == house.room_of[look.me.cell] and len(view.rooms) == 1:
+                partner.knows.searched.update(sites)
+                partner.knows.places.update({o: at for o in in_sight if (at := self.belief.located(o))})
+                partner.knows.done.update(p for p, when in self.seen_done.items() if when == step)
+
+    def _follow_partners(self) -> None:
+        """Keep count of what partners have taken, and let go of claims that have lapsed."""
+        if not self.partners:
+            return
+        belief, step = self.belief, self.observation.step
+        hands = [partner.agent for partner in self.partners]
+        targets = {p.place.index for p in self.briefing.goal if isinstance(p, Placed) and p.place.room}
+        away = belief.matrix[[obj.index for obj in belief.needed]][:, [*hands, *targets]].sum(axis=1)
+        gone = [
+            obj
+            for obj, chance in zip(belief.needed, away.tolist(), strict=True)
+            if chance > _GONE and not ((at := belief.located(obj)) and at.room)
+        ]
+        self._gone_since = {obj: self._gone_since.get(obj, step) for obj in gone}
+        self.with_partners = [obj for obj in gone if step - self._gone_since[obj] <= self._patience]
+        for partner in self.partners:
+            if partner.last_seen != step:
+                hand = HANDS[partner.agent]
+                partner.holding = tuple(o for o in (*gone, *self.carriers) if belief.located(o) == hand)
+            if step - partner.intent_step > self.briefing.house.routes.diameter + _CLAIM_SLACK:
+                partner.intent = None
+
+
+def _room_of(predicate: Predicate) -> Room | None:
+    return predicate.place.room if isinstance(predicate, Placed) else predicate.furniture.room

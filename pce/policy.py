@@ -1,0 +1,96 @@
+"""The base classes of policies, which choose what to do, and strategies, which choose when to speak."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from pce.envs.actions import Action, Subgoal
+from pce.envs.messages import Message
+from pce.envs.scenario import Briefing
+from pce.envs.world import Privilege
+from pce.mind import Mind
+from pce.settings import Settings
+from pce.skills import has_looked, next_action
+
+
+@dataclass
+class Context:
+    """What a policy or a strategy is given for one episode."""
+
+    briefing: Briefing
+    rng: np.random.Generator  # its own
+    settings: Settings  # with this member's own changes
+    notes: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    counts: Counter[str] = field(default_factory=Counter, repr=False)
+
+    def note(self, text: str = "", /, **reasons: Any) -> None:
+        """Put a remark, or any named values, into this step of the trace."""
+        self.notes.append({"text": text, **reasons} if text else reasons)
+
+    def count(self, name: str, n: float = 1) -> None:
+        """Add to a figure in the episode's row."""
+        self.counts[str(name)] += n.item() if isinstance(n, np.generic) else n
+
+
+class Part:
+    """What policies and strategies share. One is built, with no arguments, for each episode."""
+
+    #: Ceilings only: "pooled" for the partners' observations, "everything" for the whole house.
+    privileged: ClassVar[Privilege | None] = None
+    context: Context
+
+    def reset(self, context: Context) -> None:
+        """Called before the first step. `self.context` is already set."""
+
+
+class Policy(Part, ABC):
+    """Chooses an action in every step."""
+
+    #: The strategy that goes with this policy when none is named.
+    comm: ClassVar[str] = "confident"
+
+    @abstractmethod
+    def act(self, mind: Mind) -> Action | Message:
+        """The next action. Under the strategy `policy`, it may be a message instead."""
+
+
+class SubgoalPolicy(Policy):
+    """Chooses subgoals, and leaves the walking, opening and grabbing to the skills."""
+
+    @abstractmethod
+    def choose(self, mind: Mind) -> Subgoal | Message:
+        """The next subgoal, usually one of `mind.options()`."""
+
+    def should_reconsider(self, mind: Mind) -> bool:
+        """Whether to choose again: by default after news, or when the subgoal has run its course."""
+        subgoal = mind.subgoal
+        if subgoal is None or mind.news:
+            return True
+        if subgoal.skill == "wait":
+            return mind.options() != [subgoal]
+        return mind.observation.looked and (has_looked(mind, subgoal) or subgoal not in mind.options())
+
+    def act(self, mind: Mind) -> Action | Message:
+        if self.should_reconsider(mind) or mind.subgoal is None:
+            choice = self.choose(mind)
+            if isinstance(choice, Message):
+                mind.subgoal = None
+                return choice
+            if not isinstance(choice, Subgoal):
+                raise TypeError(
+                    f"{type(self).__name__}.choose returned {choice!r}: "
+                    "return one of mind.options()"
+                )
+            mind.subgoal = choice
+        return next_action(mind, mind.subgoal)
+
+
+class Strategy(Part, ABC):
+    """Decides in every step whether to speak."""
+
+    @abstractmethod
+    def speak(self, mind: Mind, planned_action: Action) -> Message | None:
+        """A message or None. Unless talk is free, a message takes the planned action's place."""

@@ -1,0 +1,92 @@
+"""The `belief` reasoner: all three stages, computed from the belief with no model."""
+
+from collections.abc import Iterator
+
+from pce.envs.actions import Subgoal
+from pce.envs.house import Room
+from pce.mind import Mind
+from pce.prospects import T
+from pce.reasoning.outlook import Outlook
+from pce.reasoning.tree import Assumption, Leaf, Path, Plan, Score, Split, Tree, leaves
+from pce.settings import PceSettings
+
+_SURE = 0.02  # nearer than this to 0 or 1, an assumption is not worth a branch
+
+
+class BeliefPlanner:
+    """Proposes the options that promise most, and names what each takes for granted."""
+
+    def __init__(self, settings: PceSettings) -> None:
+        self._candidates = settings.candidates
+
+    def plan(self, mind: Mind) -> Plan:
+        ranked = sorted(mind.options(), key=lambda option: -mind.gain(option) / mind.cost(option))
+        candidates = ranked[: self._candidates]
+        assumptions = [a for option in candidates for a in _assumptions(mind, option)]
+        lacking = ", ".join(f"{kind} x{n}" for kind, n in mind.offer.wanted.items()) or "nothing"
+        carried = ", ".join(map(str, mind.needs.cargo)) or "nothing"
+        reasoning = f"Still to fetch: {lacking}. To deliver: {carried}."
+        return Plan(reasoning, tuple(candidates), tuple(assumptions))
+
+
+def _assumptions(mind: Mind, option: Subgoal) -> Iterator[Assumption]:
+    chance, share, _ = mind.prospects[option]
+    if chance < 1 - _SURE and option.skill == "find":
+        where = f"out in {option.site}" if isinstance(option.site, Room) else option.site
+        yield Assumption(f"something we need is {where}", option)
+    elif chance < 1 - _SURE:
+        yield Assumption(f"{option.object} is still {option.site}", option)
+    if share < 1 - _SURE:
+        yield Assumption(f"a partner will be first to {option}", option, "partner")
+
+
+class BeliefComposer:
+    """Splits on the assumption whose answer would improve the choice of action most."""
+
+    def __init__(self, settings: PceSettings) -> None:
+        self._depth = settings.depth
+
+    def compose(self, mind: Mind, plan: Plan) -> Tree:
+        outlook = Outlook(mind)
+        options = [c for c in plan.candidates if isinstance(c, Subgoal)] or mind.options()
+        costs = [mind.cost(option) for option in options]
+
+        def rates(path: Path) -> list[float]:
+            return [outlook.gain(o, path) / cost for o, cost in zip(options, costs, strict=True)]
+
+        def grow(path: Path, here: list[float]) -> Tree:
+            best, likelihood = here.index(max(here)), outlook.likelihood(path)
+            splits = []
+            for assumption in plan.assumptions if len(path) < self._depth else ():
+                yes, no = (*path, (assumption, True)), (*path, (assumption, False))
+                chance = outlook.likelihood(yes) / likelihood
+                if _SURE <= chance <= 1 - _SURE and all(assumption != other for other, _ in path):
+                    if_yes, if_no = rates(yes), rates(no)
+                    # What acting on the answer adds. It is 0 unless the answer changes the action.
+                    value = chance * (max(if_yes) - if_yes[best])
+                    value += (1 - chance) * (max(if_no) - if_no[best])
+                    splits.append((value, assumption, (yes, if_yes), (no, if_no)))
+            if not splits or (split := max(splits, key=lambda split: split[0]))[0] <= 0:
+                return Leaf(options[best])
+            return Split(split[1], grow(*split[2]), grow(*split[3]))
+
+        return grow((), rates(()))
+
+
+class BeliefEvaluator:
+    """L is the path's chance. G is the steps saved and C the steps spent, both over one scale."""
+
+    def evaluate(self, mind: Mind, tree: Tree) -> list[Score]:
+        outlook = Outlook(mind)
+        rates = sorted((mind.gain(o) / mind.cost(o) for o in mind.options()), reverse=True)[:int(T.get("pk", 2))]
+        # The steps that an object would cost by the other options: what getting it now saves.
+        price = T["ps"] * len(rates) / sum(rates) if rates[0] else 0.0
+        judged = []
+        for path, leaf in leaves(tree):
+            if isinstance(leaf.choice, Subgoal):
+                saved, spent = price * outlook.gain(leaf.choice, path), mind.cost(leaf.choice)
+            else:
+                saved, spent = 0.0, mind.briefing.channel.cost
+            judged.append((outlook.likelihood(path), saved, spent))
+        scale = max(mind.briefing.house.routes.diameter, *(saved for _, saved, _ in judged))
+        return [Score(chance, saved / scale, spent / scale) for chance, saved, spent in judged]

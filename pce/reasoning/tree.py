@@ -1,0 +1,114 @@
+"""The decision tree, and the three stages that build and judge it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from pce.envs.actions import Subgoal
+from pce.envs.messages import Message
+from pce.mind import Mind
+
+
+@dataclass(frozen=True, slots=True)
+class Assumption:
+    """Something that may be true. With `about`, the belief can say how likely it is.
+
+    `there` assumes that the subgoal's site holds what it is after, and `partner` that a partner
+    gets to it first.
+    """
+
+    text: str
+    about: Subgoal | None = None
+    kind: Literal["there", "partner"] = "there"
+
+
+#: The assumptions from the root to a node, each taken as true or false.
+Path = tuple[tuple[Assumption, bool], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What the Planner proposes, and what that rests on."""
+
+    reasoning: str
+    candidates: tuple[Subgoal | Message, ...]
+    assumptions: tuple[Assumption, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Leaf:
+    """The thing to do if all on the path to it holds."""
+
+    choice: Subgoal | Message
+
+
+@dataclass(frozen=True, slots=True)
+class Split:
+    assumption: Assumption
+    if_true: Tree
+    if_false: Tree
+
+
+Tree = Leaf | Split
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """How a leaf is judged. Likelihood and gain lie in [0, 1]."""
+
+    likelihood: float
+    gain: float
+    cost: float
+
+    def utility(self, cost_weight: float) -> float:
+        return self.likelihood * self.gain - cost_weight * self.cost
+
+
+class Planner(Protocol):
+    def plan(self, mind: Mind) -> Plan:
+        """Propose candidates, and name the assumptions behind them."""
+
+
+class Composer(Protocol):
+    def compose(self, mind: Mind, plan: Plan) -> Tree:
+        """Order the assumptions into a tree, with the fitting action at each leaf."""
+
+
+class Evaluator(Protocol):
+    def evaluate(self, mind: Mind, tree: Tree) -> Sequence[Score]:
+        """One score for each leaf, in the order of `leaves(tree)`."""
+
+
+def leaves(tree: Tree, path: Path = ()) -> Iterator[tuple[Path, Leaf]]:
+    """Each leaf with its path, true branches first."""
+    if isinstance(tree, Leaf):
+        yield path, tree
+    else:
+        yield from leaves(tree.if_true, (*path, (tree.assumption, True)))
+        yield from leaves(tree.if_false, (*path, (tree.assumption, False)))
+
+
+def best_leaf(scores: Sequence[Score], cost_weight: float) -> int:
+    """The number of the leaf with the highest utility; of equals, the first."""
+    return max(range(len(scores)), key=lambda leaf: scores[leaf].utility(cost_weight))
+
+
+def tree_data(tree: Tree, scores: Sequence[Score], cost_weight: float) -> dict[str, Any]:
+    """A judged tree as plain data, for the trace."""
+    numbered, chosen = enumerate(scores), best_leaf(scores, cost_weight)
+
+    def node(tree: Tree) -> dict[str, Any]:
+        if isinstance(tree, Split):
+            text = tree.assumption.text
+            return {"assumption": text, "true": node(tree.if_true), "false": node(tree.if_false)}
+        number, score = next(numbered)
+        figures = score.likelihood, score.gain, score.cost, score.utility(cost_weight)
+        return {
+            "do": str(tree.choice) if isinstance(tree.choice, Subgoal) else f"say: {tree.choice}",
+            **{letter: round(figure, 4) for letter, figure in zip("LGCU", figures, strict=True)},
+            "chosen": number == chosen,
+        }
+
+    return node(tree)

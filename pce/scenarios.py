@@ -1,0 +1,70 @@
+"""Where episodes come from: a run of a suite's seeds, or the scenarios of a file."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from pce.envs.errors import InputError
+from pce.envs.scenario import Scenario
+from pce.envs.suites import Suite, suite_named
+
+MAX_SEED = 2**53  # whole numbers beyond this do not survive every JSON reader
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A numbered list of scenarios. A suite's are generated when they are asked for."""
+
+    suite: Suite | None
+    scenarios: tuple[Scenario, ...]
+    seed: int
+    episodes: int
+    report: str = ""  # what the file's reader dropped or guessed
+
+    @staticmethod
+    def of(
+        suite: str | None = None,
+        scenario: Scenario | str | PathLike[str] | None = None,
+        tasks: Sequence[int] | None = None,
+        *,
+        seed: int = 0,
+        episodes: int | None = None,
+        goal: Sequence[str] | None = None,
+    ) -> Source:
+        """A suite's scenarios from `seed` on, or a file's: all, its `tasks`, or its first few."""
+        if not isinstance(seed, int) or not 0 <= seed <= MAX_SEED:
+            raise InputError(f"seed: it should be a whole number from 0 to 2**53 (got {seed!r}).")
+        if episodes is not None and episodes < 1:
+            raise InputError(f"episodes: it should be at least 1 (got {episodes}).")
+        if scenario is not None and suite is not None:
+            raise InputError("give a suite or a scenario file, not both.")
+        if scenario is None or isinstance(scenario, Scenario):
+            if tasks is not None or goal is not None:
+                raise InputError(f"{'goal' if goal else 'tasks'}: this needs a scenario file.")
+            if scenario is not None:
+                return Source(None, (scenario,), seed, 1)
+            return Source(suite_named("household" if suite is None else suite), (), seed, episodes or 1)
+
+        from pce.envs.formats import load_scenarios  # suites do without the readers' imports
+
+        loaded = load_scenarios(Path(scenario), goal=goal, seed=seed)
+        if tasks is not None:
+            loaded = loaded.select(tasks)
+        held = len(loaded.scenarios)
+        if episodes is not None and episodes > held:
+            raise InputError(
+                f"episodes: {scenario} gives only {held}. Use repeats to run them more often."
+            )
+        return Source(None, loaded.scenarios[:episodes], seed, episodes or held, loaded.report)
+
+    def __len__(self) -> int:
+        return self.episodes
+
+    def seed_of(self, number: int) -> int:
+        return self.seed + number if self.suite else self.seed
+
+    def scenario(self, number: int) -> Scenario:
+        return self.suite.scenario(self.seed + number) if self.suite else self.scenarios[number]

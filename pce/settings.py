@@ -1,0 +1,65 @@
+"""The settings: one validated tree, the same in `--set`, YAML and Python."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from pce.envs.errors import InputError
+from pce.envs.house import MAX_AGENTS
+from pce.envs.settings import Channel, Rules, Section, nested, validated
+
+
+class BeliefSettings(Section):
+    prior: str = Field("commonsense", description="commonsense, uniform, or a file")
+    drift: float = Field(
+        0.004, ge=0, lt=1, description="share of an unseen needed object that leaks each step"
+    )
+    trust: float = Field(0.98, ge=0, lt=1, description="weight of a partner's surest claim")
+    patience: float = Field(
+        3.0, gt=0, le=1000, description="house diameters for which a partner's load is counted on"
+    )
+
+
+class PceSettings(Section):
+    reasoner: Literal["belief"] = Field("belief", description="what fills the three stages")
+    depth: int = Field(3, ge=0, le=6, description="assumptions on a path of the tree")
+    candidates: int = Field(6, ge=1, le=50, description="subgoals that the Planner proposes")
+    cost_weight: float = Field(1.0, ge=0, description="lambda in U = L*G - lambda*C")
+
+
+class MemberSettings(Section):
+    """What can also be set for one member of a team."""
+
+    belief: BeliefSettings = BeliefSettings()
+    pce: PceSettings = PceSettings()
+    plugins: dict[str, dict[str, Any]] = Field({}, description="a plug-in's own, by its name")
+
+
+class Settings(MemberSettings):
+    rules: Rules = Rules()
+    channel: Channel = Channel()
+    team_size: int | None = Field(
+        None, ge=1, le=MAX_AGENTS, description="repeats or cuts the team's list to this length"
+    )
+    goal: tuple[str, ...] | None = Field(None, description="replaces a scenario file's goal")
+    agents: dict[int, dict[str, Any]] = Field({}, description="settings of one member, by number")
+
+    @field_validator("goal", mode="before")
+    @classmethod
+    def _listed(cls, value: object) -> object:
+        return value.split(";") if isinstance(value, str) else value
+
+    def member(self, agent: int, own: Mapping[str, Any] | None = None) -> "Settings":
+        """The tree as one member sees it. `agents.N` wins over `own`, from the team's list."""
+        changes = nested(own, self.agents.get(agent))
+        if shared := sorted(changes.keys() & Settings.model_fields - MemberSettings.model_fields.keys()):
+            raise InputError(f"agents.{agent}: {shared[0]} holds for the whole team. Set it there.")
+        tree = nested(self.model_dump(exclude={"agents"}, exclude_unset=True), changes)
+        return validated(Settings, tree, f"agents.{agent}")
+
+
+def settings_from(*layers: Settings | Mapping[str, Any] | None) -> Settings:
+    """Settings from mappings with dotted or nested keys. Later layers win."""
+    trees = [s.model_dump(exclude_unset=True) if isinstance(s, Settings) else s for s in layers]
+    return validated(Settings, nested(*trees), "settings")

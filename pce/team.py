@@ -1,0 +1,100 @@
+"""A team: for each member a policy, a strategy and settings, checked before anything runs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pce.agent import Agent
+from pce.envs.errors import InputError, suggest
+from pce.envs.house import MAX_AGENTS
+from pce.envs.world import Privilege, World
+from pce.policy import Policy, Strategy
+from pce.prior import NAMED_PRIORS, read_prior
+from pce.registry import name_of, resolve
+from pce.settings import Settings, settings_from
+
+#: A policy's name or class, or a mapping with `policy` and perhaps `comm` and `set`.
+Entry = str | type[Policy] | Mapping[str, Any]
+Comm = str | type[Strategy]
+
+_ENTRY_FIELDS = ("policy", "comm", "set")
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    policy: type[Policy]
+    strategy: type[Strategy]
+    settings: Settings
+    policy_name: str
+    strategy_name: str
+
+    @property
+    def privilege(self) -> Privilege | None:
+        granted = {self.policy.privileged, self.strategy.privileged} - {None, False}
+        return None if not granted else "pooled" if granted == {"pooled"} else "everything"
+
+
+@dataclass(frozen=True, slots=True)
+class Team:
+    members: tuple[Member, ...]
+    settings: Settings
+
+    @staticmethod
+    def of(
+        team: Entry | Sequence[Entry],
+        comm: Comm | Sequence[Comm] | None = None,
+        settings: Settings | Mapping[str, Any] | None = None,
+    ) -> Team:
+        """Resolve names. `comm` is one strategy for all, or one for each; a member's own wins."""
+        tree = settings_from(settings)
+        entries, comms = _listed(team), _listed(comm)
+        if not 1 <= len(entries) <= MAX_AGENTS:
+            raise InputError(f"team: a team has 1 to {MAX_AGENTS} members, not {len(entries)}.")
+        if len(comms) not in (1, len(entries)):
+            raise InputError(
+                f"comm: {len(comms)} strategies for {len(entries)} members. "
+                "Give one for all, or one for each."
+            )
+        size = tree.team_size or len(entries)
+        if absent := [agent for agent in tree.agents if not 0 <= agent < size]:
+            raise InputError(f"agents.{absent[0]}: this team's members are 0 to {size - 1}.")
+        members = [
+            _member(agent, entries[agent % len(entries)], comms[agent % len(comms)], tree)
+            for agent in range(size)
+        ]
+        return Team(tuple(members), tree)
+
+    @property
+    def privileges(self) -> list[Privilege | None]:
+        return [member.privilege for member in self.members]
+
+    def agent(self, index: int, world: World, seat: int | None = None) -> Agent:
+        """A fresh agent for member `index`. In the world it is number `seat`, by default the same."""
+        member = self.members[index]
+        briefing = world.briefing(index if seat is None else seat)
+        return Agent(briefing, member.policy(), member.strategy(), member.settings, world.streams)
+
+
+def _listed(value: Any) -> list[Any]:
+    if isinstance(value, str):
+        return value.split(",")
+    return list(value) if isinstance(value, Sequence) else [value]
+
+
+def _member(agent: int, entry: Entry, comm: Comm | None, tree: Settings) -> Member:
+    fields = entry if isinstance(entry, Mapping) else {"policy": entry}
+    if unknown := [name for name in fields if name not in _ENTRY_FIELDS]:
+        raise InputError(
+            f"team[{agent}].{unknown[0]}: unknown name. {suggest(unknown[0], _ENTRY_FIELDS)}"
+        )
+    if "policy" not in fields:
+        raise InputError(f"team[{agent}].policy: this field is missing.")
+    policy = resolve(fields["policy"], "policy", Policy)  # type: ignore[type-abstract]
+    comm = fields.get("comm") or comm or policy.comm
+    strategy = resolve(comm, "strategy", Strategy)  # type: ignore[type-abstract]
+    settings = tree.member(agent, fields.get("set"))
+    if settings.belief.prior not in NAMED_PRIORS:
+        read_prior(settings.belief.prior)
+    return Member(policy, strategy, settings, name_of(fields["policy"]), name_of(comm))

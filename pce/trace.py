@@ -1,0 +1,200 @@
+"""Traces: all that happened in an episode, as plain data that needs no rules or policy to show."""
+
+from __future__ import annotations
+
+import gzip
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from math import isfinite
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pce.envs.bus import Dispatch
+from pce.envs.errors import InputError
+from pce.envs.house import Furniture, Place, Room
+from pce.envs.scenario import Object
+from pce.envs.state import State
+
+if TYPE_CHECKING:
+    from pce.episode import Episode
+
+FORMAT = "pce-trace"
+VERSION = 1
+MAX_BYTES = 256 * 2**20  # unpacked
+
+_STATE_ARRAYS = ("cell", "seat", "place", "carrier", "open", "on")
+_BELIEF_PLACES = 12  # the likeliest that are kept for each object
+_BELIEF_CHANGE = 0.02  # a belief is written again once an entry has moved by this much
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Trace:
+    """One episode's record. docs/traces.md describes each field."""
+
+    scenario: dict[str, Any]
+    names: dict[str, list[str]]
+    settings: list[dict[str, Any]]
+    start: dict[str, list[int]]
+    steps: list[dict[str, Any]]
+    row: dict[str, Any]
+
+    def to_bytes(self) -> bytes:
+        data = {"format": FORMAT, "version": VERSION}
+        data |= {field.name: getattr(self, field.name) for field in fields(self)}
+        return gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write compressed JSON. The usual ending is `.json.gz`."""
+        Path(path).write_bytes(self.to_bytes())
+
+    @staticmethod
+    def load(path: str | PathLike[str]) -> Trace:
+        """Read a trace, compressed or not."""
+        from pydantic import TypeAdapter, ValidationError
+
+        try:
+            with Path(path).open("rb") as file:
+                packed = file.peek(2)[:2] == b"\x1f\x8b"
+                text = (gzip.open(file) if packed else file).read(MAX_BYTES + 1)
+            data = json.loads(text) if len(text) <= MAX_BYTES else None
+        except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, RecursionError):
+            raise InputError(f"{path}: this is not a trace, or it is damaged.") from None
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}.") from None
+        if len(text) > MAX_BYTES:
+            raise InputError(f"{path}: a trace unpacks to at most {MAX_BYTES >> 20} MB.")
+        if not isinstance(data, dict) or data.get("format") != FORMAT:
+            raise InputError(f"{path}: this is not a trace.")
+        if data.get("version") != VERSION:
+            raise InputError(
+                f"{path}: this trace has format version {data.get('version')!r:.20}, and this pce "
+                f"reads version {VERSION}. Upgrade pce."
+            )
+        try:
+            return TypeAdapter(Trace).validate_python(data)
+        except ValidationError as error:
+            field = error.errors()[0]["loc"][0]
+            raise InputError(f"{path}: {field}: this part of the trace is damaged.") from None
+
+
+class Recorder:
+    """Follows an episode, and builds its trace."""
+
+    def __init__(self, episode: Episode) -> None:
+        self._episode = episode
+        self._start = self._state = _snapshot(episode.world.state)
+        self._steps: list[dict[str, Any]] = []
+        self._beliefs: list[Any] = [np.inf] * len(episode.agents)  # as last written
+        self._subgoals: list[object] = [None] * len(episode.agents)
+
+    def record(self) -> None:
+        """Write down the step that was just taken."""
+        world = self._episode.world
+        before, self._state = self._state, _snapshot(world.state)
+        changes = {
+            name: [[i, new] for i, (old, new) in enumerate(zip(before[name], now, strict=True)) if old != new]
+            for name, now in self._state.items()
+            if now != before[name]
+        }
+        step = {
+            "turns": [self._turn(agent) for agent in range(world.team_size)],
+            "messages": [_message(dispatch) for dispatch in world.dispatches],
+            "changes": changes,
+            "progress": world.progress,
+        }
+        self._steps.append(step)
+
+    def finish(self, row: dict[str, Any]) -> Trace:
+        from pce.envs.formats import scenario_to_data
+
+        scenario = self._episode.world.scenario
+        house = scenario.house
+        named = {
+            "goal": scenario.goal,
+            "room": house.rooms,
+            "furniture": house.furniture,
+            "place": house.places,
+            "object": scenario.objects,
+        }
+        return Trace(
+            scenario_to_data(scenario),
+            {name: [str(record) for record in records] for name, records in named.items()},
+            [member.settings.model_dump(mode="json") for member in self._episode.team.members],
+            self._start,
+            self._steps,
+            {name: value for name, value in row.items() if name != "seconds"},
+        )
+
+    def _turn(self, index: int) -> dict[str, Any]:
+        world, agent = self._episode.world, self._episode.agents[index]
+        turn: dict[str, Any] = {"action": _described(world.actions[index])}
+        if failure := world.observations[index].failure:
+            turn["failure"] = failure
+        if (subgoal := agent.mind.subgoal) != self._subgoals[index]:
+            self._subgoals[index] = subgoal
+            turn["subgoal"] = subgoal and _described(subgoal)
+        if agent.notes:
+            turn["notes"] = plain(agent.notes)
+        if beliefs := self._changed_beliefs(index):
+            turn["beliefs"] = beliefs
+        return turn
+
+    def _changed_beliefs(self, index: int) -> list[Any]:
+        belief = self._episode.agents[index].mind.belief
+        rows = belief.matrix[[obj.index for obj in belief.needed]]
+        moved = abs(rows - self._beliefs[index]).max(axis=1) >= _BELIEF_CHANGE
+        self._beliefs[index] = np.where(moved[:, None], rows, self._beliefs[index])
+        changed = []
+        for number in np.flatnonzero(moved):
+            row = rows[number].round(3)
+            likeliest = np.argsort(-row, kind="stable")[:_BELIEF_PLACES].tolist()
+            changed.append([belief.needed[number].index, [[p, row.item(p)] for p in likeliest if row[p]]])
+        return changed
+
+
+def plain(value: object) -> Any:
+    """Any value as JSON data. A room, piece, place or object becomes its kind and its index."""
+    match value:
+        case None | bool() | int() | str():
+            return value
+        case float():
+            return float(value) if isfinite(value) else str(value)
+        case np.generic() | np.ndarray():
+            return plain(value.tolist())
+        case Room() | Furniture() | Place() | Object():
+            return {type(value).__name__.lower(): value.index}
+        case Mapping():
+            return {str(key): plain(item) for key, item in value.items()}
+        case list() | tuple():
+            return [plain(item) for item in value]
+        case set() | frozenset():
+            return sorted(map(str, value))
+    if is_dataclass(value):
+        parts = {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+        return {"type": type(value).__name__, **parts}
+    return str(value)
+
+
+def _described(record: object) -> dict[str, Any]:
+    return {**plain(record), "text": str(record)}
+
+
+def _message(dispatch: Dispatch) -> dict[str, Any]:
+    return {
+        "sender": dispatch.sender,
+        "to": plain(dispatch.message.to),
+        "claims": [_described(claim) for claim in dispatch.message.claims],
+        "held_back": [_described(claim) for claim in dispatch.held_back],
+        "reached": list(dispatch.reached),
+        "missed": list(dispatch.missed),
+        "arrival": dispatch.arrival,
+    }
+
+
+def _snapshot(state: State) -> dict[str, list[int]]:
+    return {name: list(getattr(state, name)) for name in _STATE_ARRAYS}
