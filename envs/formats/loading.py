@@ -130,7 +130,7 @@ def import_file(
     for scenario, task_id in zip(loaded.scenarios, loaded.task_ids, strict=True):
         data = scenario_to_data(scenario)
         if task_id is not None:
-            data = {"version": data["version"], "name": data["name"], "task_id": task_id} | data
+            data = {"version": data["version"], "task_id": task_id} | data
         stem = re.sub(r"[^\w-]+", "-", scenario.name.lower()).strip("-")[:50] or "scenario"
         while (target := folder / f"{stem}.yaml") in files:
             stem += f"-{len(files)}"

@@ -9,7 +9,7 @@ from itertools import count
 from pce.envs.errors import InputError
 from pce.envs.formats import floorplan, limits
 from pce.envs.formats.directory import Directory, place_at, sites
-from pce.envs.formats.fields import located, tidy, tidy_keys
+from pce.envs.formats.fields import located, printable, tidy, tidy_keys
 from pce.envs.formats.floorplan import Grid
 from pce.envs.formats.goal_text import Wish, parse_goal, resolve_goal
 from pce.envs.formats.limits import at_most
@@ -70,7 +70,7 @@ def build_scenario(
 class _Builder:
     def __init__(self, file: ScenarioFile) -> None:
         self.file = file
-        self.spell = str if file.verbatim else tidy
+        self.spell = printable if file.verbatim else tidy
         self.labels: dict[int, str] = {}
         given = self._given_ids()
         self.free_ids = (number for number in count(1) if str(number) not in given)
@@ -99,13 +99,17 @@ class _Builder:
         object_names = Directory("object", objects, self.labels)
         for agent, names in enumerate(file.known):
             with located(f"known[{agent}]"):
-                told = [obj for name in dict.fromkeys(names) for obj in object_names.all(name)]
+                told = [
+                    obj
+                    for name in dict.fromkeys(map(tidy, names))
+                    for obj in object_names.all(name)
+                ]
                 known.append(tuple(dict.fromkeys(told)))
         if wishes is None:
             wishes = parse_goal(file.goal, file.verbatim)
         pieces = list(zip(house.furniture, file.furniture, strict=True))
         return Scenario(
-            self.spell(file.name or name),
+            self.spell(file.name or ("" if file.verbatim else name)),
             house,
             tuple(objects),
             tuple(places),
@@ -168,7 +172,7 @@ class _Builder:
         letters = {letter.swapcase(): room for letter, room in letters.items()} | letters
         at_most(2 * limits.MAX_SIDE, len(lines), "lines")
         rows = ["".join(unicodedata.normalize("NFC", s).split()) for s in lines if s.strip()]
-        grid = floorplan.empty_grid(max(map(len, rows), default=0), len(rows))
+        grid = floorplan.empty_grid(len(rows[0]) if rows else 0, len(rows))
         for y, row in enumerate(rows):
             if len(row) != len(rows[0]):
                 raise InputError(

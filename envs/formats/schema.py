@@ -110,6 +110,19 @@ def _doors(value: Any) -> object:
     return [value] if one_door else value
 
 
+def _rejoined(value: object) -> object:
+    """YAML splits `[on(plate, table)]` at the comma, which is not what anyone means."""
+    if not isinstance(value, list) or not all(isinstance(part, str) for part in value):
+        return value
+    lines: list[str] = []
+    for part in value:
+        if lines and "(" in lines[-1] and ")" not in lines[-1] and "(" not in part:
+            lines[-1] += f", {part}"
+        else:
+            lines.append(part)
+    return lines
+
+
 class ScenarioFile(Record):
     version: Any  # checked before the rest, which a newer version may spell differently
     name: Name | None = None
@@ -123,7 +136,7 @@ class ScenarioFile(Record):
     ] = Field([])
     furniture: Many[FurnitureEntry] = Field([])
     objects: Many[ObjectEntry] = Field([])
-    goal: Many[Line] = Field([])
+    goal: Annotated[Many[Line], BeforeValidator(_rejoined)] = Field([])
     starts: Team[Spot] = Field([])
     known: Team[Many[Line]] = Field([])
     max_steps: Whole = Field(250, ge=1, le=MAX_STEPS)

@@ -38,7 +38,7 @@ def scenario_to_data(scenario: Scenario) -> dict[str, Any]:
     ]
     data = {
         "version": VERSION,
-        "name": scenario.name,
+        "name": scenario.name or None,
         "task": scenario.task or None,
         "verbatim": _is_untidy(scenario) or None,
         "goal": [write_predicate(predicate, names) for predicate in scenario.goal],
@@ -93,7 +93,8 @@ def _is_untidy(scenario: Scenario) -> bool:
         for thing in things
     }
     return (
-        any(tidy(name) != name for name in (scenario.name, scenario.task, *kinds))
+        not scenario.name
+        or any(tidy(name) != name for name in (scenario.name, scenario.task, *kinds))
         or any(piece.closable and not piece.container for piece in house.furniture)
         or any(not piece.closable for piece in scenario.opened)
         or any(not piece.switch for piece in scenario.switched_on)
