@@ -80,6 +80,12 @@ def _decode(raw: bytes) -> str:
 
 
 def _parse(text: str, named_json: bool) -> object:
+    # Text that was pasted from a web page or a chat brings these along.
+    text = text.replace("\xa0", " ")
+    if fence := re.match(r"\s*```\w*", text):
+        text = text[fence.end() :].rstrip().removesuffix("```")
+    if re.match(r"\s*/[/*]", text):
+        raise InputError("JSON allows no comments. Remove them, or write YAML.")
     if re.match(r"\s*[\[{]", text):
         at_most(MAX_VALUES, sum(map(text.count, ",[{")), "values")
         try:
@@ -89,7 +95,7 @@ def _parse(text: str, named_json: bool) -> object:
         except json.JSONDecodeError as error:
             cut_short = not text.rstrip().endswith(("]", "}"))
             if named_json or re.match(r'[\s\[]*\{\s*"', text):
-                fix = "It seems cut short: copy it again" if cut_short else "Mend it there"
+                fix = "It seems cut short" if cut_short else "Check the commas and quotes there"
                 raise InputError(
                     f"line {error.lineno}, column {error.colno}: this is not valid JSON: "
                     f"{error.msg.removesuffix(' at')}. {fix}."

@@ -11,10 +11,12 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pce.envs.errors import InputError
 from pce.envs.formats.limits import MAX_ID, MAX_NAME
 
+_JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
+
 
 def printable(text: str) -> str:
     """The text with its control characters spelt out, so that a terminal obeys none."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return "".join(c if c.isprintable() or c in _JOINERS else ascii(c)[1:-1] for c in text)
 
 
 @contextmanager
@@ -58,7 +60,7 @@ def _text(value: object) -> object:
 def _visible(text: str) -> str:
     if not tidy(text):
         raise ValueError("it should not be blank")
-    if not tidy(text).isprintable():
+    if not text.isprintable() and printable(tidy(text)) != tidy(text):
         raise ValueError("it should hold no control or invisible characters")
     return text
 
@@ -77,7 +79,7 @@ Line = Annotated[
     str, Field(max_length=4 * MAX_NAME), BeforeValidator(_text), AfterValidator(_visible)
 ]
 #: A list, or one item in place of a list.
-Many = Annotated[list[T], BeforeValidator(_listed)]
+Many = Annotated[list[T], Field(fail_fast=True), BeforeValidator(_listed)]
 
 
 class Record(BaseModel):

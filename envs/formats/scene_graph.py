@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 #: What was dropped or guessed, and how often.
 Notes = Counter[str]
 
+_UNUSED_RELATIONS = ("close", "facing", "holds_rh", "holds_lh", "sitting")
 # For graphs whose nodes have no category.
 _CATEGORIES = {
     **dict.fromkeys(("kitchen", "bedroom", "bathroom", "livingroom"), "rooms"),
@@ -103,6 +104,8 @@ class SceneGraph:
                 notes["dropped edges to missing nodes"] += 1
             elif edge.relation_type in ("inside", "on", "between"):
                 self._graph.add_edge(edge.from_id, edge.to_id, edge.relation_type)
+            elif edge.relation_type not in _UNUSED_RELATIONS:
+                notes["dropped edges of unknown relations"] += 1
 
     def targets(self, node: Node, relation: str) -> list[Node]:
         """What a node is `inside`, `on` or `between`."""

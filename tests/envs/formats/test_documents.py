@@ -30,6 +30,10 @@ def test_yaml_values_mean_what_they_look_like(save):
     }
 
 
+def test_text_pasted_from_a_chat_is_read(save):
+    assert read_document(save("```yaml\na:\xa01\n```\n", "a.yaml")) == {"a": 1}
+
+
 def test_a_merged_yaml_key_may_be_overridden(save):
     path = save("a: &a {x: 1, y: 2}\nb: {<<: *a, y: 3}", "a.yaml")
     assert read_document(path)["b"] == {"x": 1, "y": 3}
@@ -89,6 +93,7 @@ BAD = {
     "json key twice": (b'{"a": {"b": 1, "b": 2}}', "'b' is given twice"),
     "yaml key twice": (b"a: 1\nb: 2\n'a': 3", "line 3: the key 'a' is given twice"),
     "tab": (b"a:\n\tb: 1", "line 2, column 1: YAML allows no tab"),
+    "json comment": (b"// a note\n{}", "no comments"),
     "wrong tag": (b"a: !!int x", "YAML cannot read"),
     "long number": (b"[" + b"9" * 5000 + b"]", "digits"),
     "deep json": (b"[" * 200_000, "nesting"),

@@ -136,8 +136,8 @@ WRONG = [
     ({"plan": None, "rooms": rooms([10**9, 10**9])}, "the limit is 200"),
     ({"plan": ["k" * 98 + "h", *SNAKE]}, "steps from its first room"),
     ({"rooms": ["a"] * 201}, "rooms: it has 201 entries"),
-    ({"furniture": ["a"] * 100_000}, "the limit is 3,000"),
-    ({"objects": [{"class": "a", "on": 1, "count": 9999}] * 9999}, "the limit is 10,000"),
+    ({"furniture": ["a"] * 100_000}, "the limit is 2,000"),
+    ({"objects": [{"class": "a", "on": 1, "count": 4999}] * 4999}, "the limit is 5,000"),
     (
         {"plan": ["k" * 199 + "h"] * 200, "furniture": [{"class": "a", "room": 1}] * 500},
         "the limit is 10,000,000",
@@ -179,7 +179,7 @@ def test_generated_scenarios_survive_the_round_trip(suite, facts):
         assert facts(scenario_from_data(data)) == facts(scenario)
 
 
-@pytest.mark.parametrize("kind", ["Big  Cup", " a, b (c)", "true", "4", "1e3", "x: #y", "杯"])
+@pytest.mark.parametrize("kind", ["Big  Cup", " a, b (c)", "true", "4", "1e3", "x: #y", "杯\u200d"])
 def test_odd_names_survive_the_round_trip_and_the_import(own, save, facts, tmp_path, kind):
     plain = scenario_from_data(own)
     scenario = replace(

@@ -95,10 +95,12 @@ def test_a_record_saved_in_another_way_gives_the_same_scenario(task, save, facts
 def test_all_that_was_dropped_or_guessed_is_reported_in_one_line(task, save):
     link(task, 30, "ON", 999)
     link(task, 998, "ON", 30)
+    link(task, 30, "UNDER", 21)
     task["task_goal"][0]["on_book_21"] = 0
     node(task, 11)["class_name"], task["init_rooms"] = "kitchen", ["kitchen"]
     report = load_scenarios(save(task)).report
     assert report.isprintable()
+    assert "unknown relations" in report
     for part in ("missing nodes (2)", "count of 0", "lamps and decor (3)", "guessed kitchen 10"):
         assert part in report
 
