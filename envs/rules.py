@@ -11,6 +11,7 @@ from pce.envs.state import NONE, State
 
 LOST_RACE = "a partner grabbed it first"
 _STEPS = frozenset(DIRECTIONS)
+_WHOLE = int, np.integer
 
 
 def advance(
@@ -34,7 +35,7 @@ def refusal(scenario: Scenario, state: State, agent: int, action: Action) -> str
     match action:
         case Move():
             dx, dy = action.dx, action.dy
-            if not (isinstance(dx, int | np.integer) and isinstance(dy, int | np.integer)):
+            if not (isinstance(dx, _WHOLE) and isinstance(dy, _WHOLE)):
                 return "a move is a pair of whole numbers"
             if (dx, dy) not in _STEPS:
                 return "a move goes to one of the 8 neighbouring cells"

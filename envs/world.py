@@ -126,19 +126,24 @@ class World:
     def _observe(self, failures: Sequence[str | None]) -> list[Observation]:
         state, sight, before = self.state, self._sight, self._rooms
         room_of = self.scenario.house.room_of
-        rooms = self._rooms = [room_of[cell] for cell in state.cell]
-        bodies = [sight.body(state, agent) for agent in range(self.team_size)]
-        observations = []
+        rooms, bodies, observations = [], [], []
+        for agent, cell in enumerate(state.cell):
+            rooms.append(room_of[cell])
+            bodies.append(sight.body(state, agent))
+        self._rooms = rooms
         for agent, me in enumerate(bodies):
             room, failure = rooms[agent], failures[agent]
             looked = room != before[agent] or (
                 isinstance(self.actions[agent], (Wait, Open)) and failure is None
             )
             if self._privileges[agent] == "everything":
-                partners = tuple([body for body in bodies if body is not me])
+                partners = (*bodies[:agent], *bodies[agent + 1 :])
                 view = sight.everything(state)
             else:
-                partners = tuple([b for b in bodies if b is not me and rooms[b.agent] == room])
+                partners = ()
+                for body in bodies:
+                    if body is not me and rooms[body.agent] == room:
+                        partners += (body,)
                 view = sight.view(state, agent, looked, partners)
             heard = self._bus.collect(agent, state.step)
             speaking = self._speaking[agent]
