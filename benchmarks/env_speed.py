@@ -25,8 +25,10 @@ Timer = Callable[[float], float]  # runs for about so many seconds, and returns 
 
 
 def legal(mask: Any, rng: random.Random) -> int:
-    choices = mask.nonzero()[0]
-    return int(choices[int(rng.random() * len(choices))])
+    """Draw until the action is legal, which is uniform and adds little to what is timed."""
+    while not mask[action := int(rng.random() * len(mask))]:
+        pass
+    return action
 
 
 def with_resets(env: gymnasium.Env[Any, Any]) -> Timer:

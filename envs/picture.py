@@ -3,6 +3,7 @@
 from collections import defaultdict
 from functools import cache
 from textwrap import shorten, wrap
+from unicodedata import combining, normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,18 +63,25 @@ class _Pen:
 
     def contents(self, world: World) -> None:
         house, state, size = self._house, world.state, self._size
-        goal_cells = targets(world)
-        # Of the pieces that share a cell, a closed container is drawn last, and so on top.
-        for piece in sorted(house.furniture, key=lambda p: (p.closable, not state.open[p.index])):
+        # Of the pieces that share a cell, a closed container is the one to show.
+        pieces = sorted(house.furniture, key=lambda p: (p.closable, not state.open[p.index]))
+        on_top = {piece.cell: piece for piece in pieces}
+        for piece in on_top.values():
             if piece.closable:
-                self._container(*self._centre(piece.cell), size * 0.36, state.open[piece.index])
+                self._container(*self._centre(piece.cell), size * 0.42, state.open[piece.index])
             else:
-                self._draw.rounded_rectangle(_box(*self._centre(piece.cell), size * 0.36), 3, WOOD)
-        for cell in goal_cells:
-            self._target(*self._centre(cell), size * 0.46)
+                self._draw.rounded_rectangle(_box(*self._centre(piece.cell), size * 0.42), 3, WOOD)
+        if size >= 30:
+            for cell, piece in on_top.items():
+                dark = piece.closable and not state.open[piece.index]
+                x, y = self._centre(cell)
+                name, colour = _plain(piece.kind)[: size // 6], "white" if dark else INK
+                self._draw.text((x, y - size * 0.26), name, colour, _font(9), "mm")
+        for cell in targets(world):
+            self._target(*self._centre(cell), size * 0.48)
         for room in house.rooms:
             x, y = self._centre(house.floor(room).cell)
-            self._write(x, y - size / 2, room.kind, 13, CLOSED, "mm")
+            self._write(x, y - size / 2, str(room), 13, CLOSED, "mm")
 
         heaps: dict[int, list[Item]] = defaultdict(list)
         for item in items(world):
@@ -82,7 +90,7 @@ class _Pen:
             x, y = self._centre(cell)
             for number, (obj, _, hidden) in enumerate(heap):
                 shift = ((number + 1) / (len(heap) + 1) - 0.5) * size * 0.8
-                self._object(x + shift, y, size * 0.2, obj.carrier, hidden)
+                self._object(x + shift, y + size * 0.1, size * 0.2, obj.carrier, hidden)
             if size >= 30:
                 kinds = sorted({item.object.kind for item in heap})
                 self._write(x, y + size * 0.5, kinds[0] + "+" * (len(kinds) > 1), 10, INK, "mm")
@@ -91,7 +99,7 @@ class _Pen:
         for agent, cell in enumerate(state.cell):
             x, y = self._centre(cell)
             crowd = [other for other, at in enumerate(state.cell) if at == cell]
-            x += ((crowd.index(agent) + 1) / (len(crowd) + 1) - 0.5) * size * 1.2
+            x += ((crowd.index(agent) + 1) / (len(crowd) + 1) - 0.5) * size * 1.7
             if agent in speakers:
                 self._draw.ellipse(_box(x, y, size * 0.52), None, AGENTS[agent], 2)
             self._agent(x, y, size * 0.34, agent)
@@ -155,9 +163,8 @@ class _Pen:
     def _write(
         self, x: float, y: float, text: str, size: int = 12, colour: str = INK, anchor: str = "la"
     ) -> None:
-        line = " ".join(text.split())
         self._draw.text(
-            (x, y), line, colour, _font(size), anchor, stroke_width=1, stroke_fill="white"
+            (x, y), _plain(text), colour, _font(size), anchor, stroke_width=1, stroke_fill="white"
         )
 
     def _centre(self, cell: int) -> tuple[float, float]:
@@ -167,6 +174,11 @@ class _Pen:
 
 def _box(x: float, y: float, radius: float) -> tuple[float, float, float, float]:
     return x - radius, y - radius, x + radius, y + radius
+
+
+def _plain(text: str) -> str:
+    """One line, without the accents that pillow's own font lacks."""
+    return "".join(c for c in normalize("NFKD", " ".join(text.split())) if not combining(c))
 
 
 def _fit(text: str) -> str:

@@ -1,5 +1,6 @@
 """A world as text, and the facts that text and pictures both show. Viewers see the truth."""
 
+import re
 from typing import NamedTuple
 
 from pce.envs.actions import Move
@@ -96,8 +97,8 @@ def _plan(world: World) -> list[str]:
 
     # A cell is 2 characters wide, after 1 for a wall. Odd rows are cells, and even rows walls.
     canvas = [[" "] * (3 * house.width + 1) for _ in range(2 * house.height + 1)]
-    for cell, room in enumerate(house.room_of):
-        if room == OUTSIDE:
+    for cell, index in enumerate(house.room_of):
+        if index == OUTSIDE:
             continue
         x, y = house.xy(cell)
         row, column = 2 * y + 1, 3 * x + 1
@@ -111,11 +112,12 @@ def _plan(world: World) -> list[str]:
                 canvas[row - 1][side], canvas[row][side], canvas[row + 1][side] = "+|+"
     for room in house.rooms:
         x, y = house.xy(house.floor(room).cell)
-        line, name = canvas[2 * y], room.kind
+        line, name = canvas[2 * y], str(room)
         start = max(3 * x + 2 - len(name) // 2, 0)
         for offset, letter in enumerate(name[: len(line) - start]):
             if line[start + offset] == " ":
                 line[start + offset] = letter
-    drawn = ["".join(line).rstrip() for line in canvas]
+    # A post that no wall runs sideways from is part of an upright wall.
+    drawn = [re.sub(r"(?<!-)\+(?!-)", "|", "".join(line).rstrip()) for line in canvas]
     # A row of walls with only uprights in it adds height, and tells nothing.
-    return [line for row, line in enumerate(drawn) if row % 2 or line.strip("+ ")]
+    return [line for row, line in enumerate(drawn) if row % 2 or line.strip("| ")]

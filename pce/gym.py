@@ -1,17 +1,16 @@
 """What `gymnasium.make` calls, and a wrapper that adds the belief to the observation."""
 
 from collections.abc import Mapping, Sequence
-from inspect import signature
 from typing import Any, SupportsIndex
 
 import gymnasium
 import numpy as np
 
-from pce.envs.errors import InputError, suggest
+from pce.envs.errors import InputError
 from pce.envs.goals import Placed
 from pce.envs.house import MAX_AGENTS
 from pce.envs.rl.encoder import Encoded, Encoder
-from pce.envs.rl.episodes import METADATA, ScenarioSource
+from pce.envs.rl.episodes import METADATA, ScenarioSource, refuse_unknown
 from pce.envs.rl.rows import CONTAINERS, GOALS, ROOMS, Vector
 from pce.envs.rl.single import LearnerEnv
 from pce.envs.suites import Suite
@@ -34,12 +33,8 @@ def make_env(
     **unknown: object,
 ) -> LearnerEnv:
     """One learner beside the named partners, whose strategies `comm` names, or alone."""
-    for name in unknown:
-        known = signature(make_env).parameters.keys() - {"unknown"}
-        raise InputError(f"{name}: unknown argument. {suggest(name, known)}")
+    refuse_unknown(unknown, make_env)
     tree = settings_from(settings)
-    if tree.goal is not None:
-        raise InputError("settings: goal: an environment plays the scenario's own. Set it there.")
     team = _team(_listed(partner), _listed(comm), tree)
     return LearnerEnv(
         suite,
@@ -47,7 +42,7 @@ def make_env(
         partner=team.agent,
         partners=len(team.members) - 1,
         privileges=team.privileges,
-        settings=tree.model_dump(include={"rules", "channel"}),
+        settings=tree.model_dump(include={"rules", "channel", "goal"}),
         render_mode=render_mode,
     )
 
@@ -94,7 +89,8 @@ class BeliefObservation(
         space = env.observation_space
         if not (isinstance(env.unwrapped, LearnerEnv) and isinstance(space, gymnasium.spaces.Dict)):
             raise InputError("env: wrap a pce environment whose observation is still a dict.")
-        self._learner, self._settings = env.unwrapped, settings_from(settings)
+        self._learner: LearnerEnv = env.unwrapped
+        self._settings: Settings = settings_from(settings)
         belief = gymnasium.spaces.Box(0, 1, (GOALS, ROOMS + CONTAINERS), np.float32)
         self.observation_space = gymnasium.spaces.Dict({**space, "belief": belief})
 

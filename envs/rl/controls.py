@@ -1,10 +1,14 @@
 """A learner's actions: verbs that find their own object, so they mean the same in any house."""
 
 from collections.abc import Sequence
+from functools import cache, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pce.envs.actions import WAIT, Action, Grab, Move, Open, Put, PutIn, Sit, TurnOn, put
 from pce.envs.goals import Placed, Sitting, TurnedOn
-from pce.envs.house import DIRECTIONS, Place
+from pce.envs.house import DIRECTIONS, OUTSIDE, House, Place
 from pce.envs.rl.memory import Memory
 from pce.envs.rl.speech import TOPICS
 from pce.envs.scenario import CARRIER_SIZE, HAND_COUNT
@@ -22,24 +26,52 @@ OPEN, GRAB, GRAB_CARRIER, PACK, DELIVER, DROP_FIRST, DROP_SECOND, TURN_ON, SIT =
 )
 STEPS: tuple[Action, ...] = (WAIT, *(Move(dx, dy) for dx, dy in DIRECTIONS))
 
-#: A verb's number, the action that it stands for, and the cell that must be in reach, if any.
-Offer = tuple[int, Action, int | None]
+#: A verb's number, the action that it stands for, and the cell that must be in reach, or OUTSIDE.
+Offer = tuple[int, Action, int]
 
 
-def choices(channel: Channel) -> list[tuple[int, str | None]]:
-    """By action number: a verb's number and a topic. Free speech adds every pair of the two."""
-    table: list[tuple[int, str | None]] = [(verb, None) for verb in range(len(VERBS))]
-    table += [(0, topic) for topic in TOPICS]
-    if channel.cost == 0:
-        table += [(verb, topic) for topic in TOPICS for verb in range(1, len(VERBS))]
-    return table
+@cache
+def choices(free_speech: bool) -> tuple[tuple[int, int | None], ...]:
+    """By action: the numbers of a verb and a topic. Free speech adds every pair of the two."""
+    verbs, topics = range(len(VERBS)), range(len(TOPICS))
+    pairs = [(verb, topic) for topic in topics for verb in verbs[1:]] if free_speech else []
+    return (*((verb, None) for verb in verbs), *((0, topic) for topic in topics), *pairs)
 
 
 def action_names(channel: Channel) -> tuple[str, ...]:
     return tuple(
-        f"{VERBS[verb]}+{topic}" if verb and topic else topic or VERBS[verb]
-        for verb, topic in choices(channel)
+        VERBS[verb] if topic is None else f"{VERBS[verb]}+{TOPICS[topic]}".removeprefix("wait+")
+        for verb, topic in choices(channel.cost == 0)
     )
+
+
+@lru_cache(maxsize=1 << 14)
+def mask_of(legal: int, free_speech: bool) -> NDArray[np.int8]:
+    """The mask for a set of verbs and topics, given as one bit for each of the first actions."""
+    return np.array(
+        [
+            legal >> verb & 1 and (topic is None or legal >> len(VERBS) + topic & 1)
+            for verb, topic in choices(free_speech)
+        ],
+        np.int8,
+    )
+
+
+def walks(house: House, cell: int) -> int:
+    """One bit for waiting, and one for each move that no wall blocks."""
+    bits = 1
+    for verb, (dx, dy) in enumerate(DIRECTIONS, 1):
+        if house.neighbour(cell, dx, dy) is not None:
+            bits |= 1 << verb
+    return bits
+
+
+def around(house: House, cell: int) -> list[int]:
+    """The cells from which a cell is within reach."""
+    if cell == OUTSIDE:
+        return []
+    routes = house.routes
+    return list((routes.steps[routes.row_of[cell]] == 0).nonzero()[0].tolist())
 
 
 def offers(memory: Memory, observation: Observation) -> list[Offer]:
@@ -75,7 +107,7 @@ def offers(memory: Memory, observation: Observation) -> list[Offer]:
 
     carriers = [obj for obj in me.hands if obj.carrier]
     if len(carriers) == 1 and len(me.packed) < CARRIER_SIZE:
-        found += [(PACK, PutIn(obj, carriers[0]), None) for obj in me.hands if not obj.carrier]
+        found += [(PACK, PutIn(obj, carriers[0]), OUTSIDE) for obj in me.hands if not obj.carrier]
     for verb, obj in enumerate(me.hands, DROP_FIRST):
         found += [(verb, Put(obj, p), p.cell) for p in places if p.relation != "inside"]
     return found

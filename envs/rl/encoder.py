@@ -1,20 +1,20 @@
 """Between a learner and the world: observations become numbers, and numbers become turns."""
 
 import operator
-from typing import Any, SupportsIndex
+from collections.abc import Callable
+from typing import Any, SupportsIndex, TypeVar
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from pce.envs.actions import WAIT, Action
+from pce.envs.actions import Action
 from pce.envs.errors import InputError
-from pce.envs.house import DIRECTIONS, MAX_AGENTS
-from pce.envs.messages import Message
-from pce.envs.rl import speech
-from pce.envs.rl.controls import STEPS, VERBS, Offer, choices, offers
+from pce.envs.house import MAX_AGENTS, OUTSIDE, House
+from pce.envs.rl.controls import STEPS, VERBS, Offer, around, choices, mask_of, offers, walks
 from pce.envs.rl.memory import Memory
 from pce.envs.rl.rows import CODE, FLAGS, HALFWAY, ROWS, WAY, Ranking, Table, Vector, ways
+from pce.envs.rl.speech import TOPICS, Speech
 from pce.envs.scenario import CARRIER_SIZE, HAND_COUNT, Briefing
 from pce.envs.settings import Channel
 from pce.envs.sight import Observation
@@ -22,25 +22,37 @@ from pce.envs.world import Turn
 
 # Where each part of the vector begins. docs/environments.md lists what is in them.
 TIME, SPEAKING, PROGRESS, HANDS, PACKED, CARRIER, SEATED, NEWS = range(8)
-NUMBER = NEWS + len(speech.TOPICS)
+NUMBER = NEWS + len(TOPICS)
 PARTNERS, PARTNER = NUMBER + MAX_AGENTS, 6
-TABLE = PARTNERS + (MAX_AGENTS - 1) * PARTNER
-SIZE = TABLE + ROWS * (WAY + FLAGS + CODE)
-_WAYS = np.arange(TABLE, SIZE).reshape(ROWS, -1)[:, :WAY].copy()
+WAYS = PARTNERS + (MAX_AGENTS - 1) * PARTNER
+TABLE = WAYS + ROWS * WAY
+SIZE = TABLE + ROWS * (FLAGS + CODE)
 
+T = TypeVar("T")
 Encoded = dict[str, NDArray[Any]]
-Mask = NDArray[np.int8]
+_TURNS = tuple(map(Turn, STEPS))
 
 
 def action_space(channel: Channel) -> spaces.Discrete[Any]:
-    return spaces.Discrete(len(choices(channel)))
+    return spaces.Discrete(len(choices(channel.cost == 0)))
 
 
-def observation_space(channel: Channel) -> spaces.Dict:
+def observation_space(channel: Channel) -> spaces.Space[Any]:
     return spaces.Dict(
         observation=spaces.Box(-1, 1, (SIZE,), np.float32),
-        action_mask=spaces.Box(0, 1, (len(choices(channel)),), np.int8),
+        action_mask=spaces.Box(0, 1, (len(choices(channel.cost == 0)),), np.int8),
     )
+
+
+class _ByCell(dict[int, T]):
+    """Works out a fact about a cell when it is first asked for. Few cells ever are."""
+
+    def __init__(self, fact: Callable[[House, int], T], house: House) -> None:
+        self._fact, self._house = fact, house
+
+    def __missing__(self, cell: int) -> T:
+        value = self[cell] = self._fact(self._house, cell)
+        return value
 
 
 class Encoder:
@@ -54,40 +66,47 @@ class Encoder:
         self.memory = Memory(briefing)
         self.ranking = Ranking()
         self._table, self._ways = Table(self.memory), ways(briefing.house)
-        self._choices = choices(briefing.channel)
-        self._moves: dict[int, dict[int, Action]] = {}  # by cell
-        self._told: dict[str, set[object]] = {topic: set() for topic in speech.TOPICS}
-        self._mask: Mask = np.zeros(len(self._choices), np.int8)
-
-        # All these hold until the memory next learns something.
+        self._walks, self._around = _ByCell(walks, briefing.house), _ByCell(around, briefing.house)
+        self._free_speech = briefing.channel.cost == 0
+        self._choices = choices(self._free_speech)
+        self._speech = Speech(self.memory) if briefing.team_size > 1 else None
         self._vector: Vector = np.zeros(SIZE, np.float32)
+        self._vector[NUMBER + briefing.agent] = 1
+        self._vector[PARTNERS:WAYS:PARTNER][: briefing.team_size - 1] = 1
+
+        # These hold until the memory learns something. Sets of actions are kept as bits.
         self._routes = np.zeros(ROWS, np.intp)
         self._offers: list[Offer] = []
-        self._subjects: dict[str, set[object]] = {}  # by topic, if there is something to say
-        self._options: dict[int, tuple[dict[int, Action], Mask]] = {}  # by cell
+        self._verbs: dict[int, int] = {}  # by cell
+        self._anywhere = self._topics = 0
 
-        self._step, self._legal = 0, dict[int, Action]()
+        self._step, self._cell, self._legal = 0, 0, 1
 
     def observe(self, observation: Observation) -> Encoded:
         """The next observation, as `{"observation": vector, "action_mask": mask}`."""
-        cell, self._step = observation.me.cell, observation.step
+        self._step, limit = observation.step, self.briefing.max_steps
+        self._cell = cell = observation.me.cell
         if self.memory.update(observation):
             self._refresh(observation)
         vector = self._vector.copy()
-        vector[TIME] = min(observation.step / self.briefing.max_steps, 1)
-        vector[_WAYS] = self._ways[cell].take(self._routes, 0)
+        vector[TIME] = self._step / limit if self._step < limit else 1
+        vector[WAYS:TABLE] = self._ways[cell].take(self._routes, 0).ravel()
         if observation.partners or observation.messages:
             self._add_partners(vector, observation)
         if observation.speaking:
-            vector[SPEAKING] = 1
-            self._legal, self._mask = {0: WAIT}, np.eye(1, len(self._choices), dtype=np.int8)[0]
+            vector[SPEAKING] = self._legal = 1
         else:
-            self._legal, self._mask = self._options.get(cell) or self._find_options(cell)
-        return {"observation": vector, "action_mask": self._mask.copy()}
+            self._legal = (
+                self._walks[cell] | self._verbs.get(cell, 0) | self._anywhere | self._topics
+            )
+        return {
+            "observation": vector,
+            "action_mask": mask_of(self._legal, self._free_speech).copy(),
+        }
 
     def mask(self) -> NDArray[np.bool_]:
         """Which actions are legal after the last observation."""
-        return self._mask.astype(bool)
+        return mask_of(self._legal, self._free_speech).astype(bool)
 
     def turn(self, action: SupportsIndex) -> Turn:
         """What an action's number means now. A verb or a topic that is masked does nothing."""
@@ -99,36 +118,43 @@ class Encoder:
             last = len(self._choices) - 1
             raise InputError(f"action: give a whole number from 0 to {last}, not {action!r}.")
         verb, topic = self._choices[number]
-        if topic is None or not self._mask[len(VERBS) + _TOPIC_NUMBERS[topic]]:
-            return Turn(self._legal.get(verb, WAIT))
-        self._told[topic] = self._subjects[topic]
-        self._vector[NEWS + _TOPIC_NUMBERS[topic]] = 0
-        ranking = self.ranking
-        claims = speech.claims(topic, self.memory, ranking.objects, ranking.rooms, self._step)
-        return Turn(self._legal.get(verb, WAIT), Message(tuple(claims)))
+        if not self._legal >> verb & 1:
+            verb = 0
+        turn = _TURNS[verb] if verb < len(_TURNS) else Turn(self._meaning(verb))
+        if topic is None or not self._speech or not self._legal >> len(VERBS) + topic & 1:
+            return turn
+        message = self._speech.say(topic, self.ranking, self._step)
+        self._find_topics(self._speech)
+        return Turn(turn.action, message)
 
     def _refresh(self, observation: Observation) -> None:
-        briefing, memory, me, vector = self.briefing, self.memory, observation.me, self._vector
+        memory, me, vector = self.memory, observation.me, self._vector
         self.ranking, vector[TABLE:], self._routes = self._table.fill(observation)
-        self._offers, self._options = offers(memory, observation), {}
-        vector[PROGRESS] = sum(memory.met) / sum(p.count for p in briefing.goal)
+        self._offers, verbs = offers(memory, observation), dict[int, int]()
+        self._anywhere = sum(1 << verb for verb, _, there in self._offers if there == OUTSIDE)
+        for verb, _, there in self._offers:
+            for cell in self._around[there]:
+                verbs[cell] = verbs.get(cell, 0) | 1 << verb
+        self._verbs = verbs
+        vector[PROGRESS] = sum(memory.met) / sum(p.count for p in self.briefing.goal)
         vector[HANDS] = len(me.hands) / HAND_COUNT
         vector[PACKED] = min(len(me.packed) / CARRIER_SIZE, 1)
         vector[CARRIER] = any(obj.carrier for obj in me.hands)
         vector[SEATED] = me.seat is not None
-        vector[NUMBER + me.agent] = 1
-        if briefing.team_size > 1:
-            vector[PARTNERS : PARTNERS + (briefing.team_size - 1) * PARTNER : PARTNER] = 1
-            subjects = speech.subjects(memory, self.ranking.objects, self.ranking.rooms)
-            self._subjects = {
-                topic: things
-                for (topic, kind), things in zip(speech.TOPICS.items(), subjects, strict=True)
-                if things and kind in briefing.channel.kinds
-            }
-            vector[NEWS:NUMBER] = [
-                topic in self._subjects and not self._subjects[topic] <= told
-                for topic, told in self._told.items()
-            ]
+        if self._speech:
+            self._find_topics(self._speech)
+
+    def _find_topics(self, speech: Speech) -> None:
+        topics = speech.topics(self.ranking, self._step)
+        self._topics = sum(1 << len(VERBS) + topic for topic in topics)
+        self._vector[NEWS:NUMBER] = [topic in topics for topic in range(len(TOPICS))]
+
+    def _meaning(self, verb: int) -> Action:
+        return next(
+            action
+            for offered, action, there in self._offers
+            if offered == verb and (there == OUTSIDE or self._cell in self._around[there])
+        )
 
     def _add_partners(self, vector: Vector, observation: Observation) -> None:
         house, me = self.briefing.house, observation.me
@@ -146,23 +172,3 @@ class Encoder:
             vector[start + 4] = len(partner.hands) / HAND_COUNT
         for heard in observation.messages:
             vector[row(heard.sender) + 5] = 1
-
-    def _find_options(self, cell: int) -> tuple[dict[int, Action], Mask]:
-        house = self.briefing.house
-        if cell not in self._moves:
-            self._moves[cell] = {0: WAIT} | {
-                verb: STEPS[verb]
-                for verb, (dx, dy) in enumerate(DIRECTIONS, 1)
-                if house.neighbour(cell, dx, dy) is not None
-            }
-        legal = self._moves[cell].copy()
-        for verb, action, there in self._offers:
-            if verb not in legal and (there is None or house.reaches(cell, there)):
-                legal[verb] = action
-        topics = {None, *self._subjects}
-        mask = bytes([verb in legal and topic in topics for verb, topic in self._choices])
-        options = self._options[cell] = legal, np.frombuffer(mask, np.int8)
-        return options
-
-
-_TOPIC_NUMBERS = {topic: number for number, topic in enumerate(speech.TOPICS)}

@@ -1,6 +1,7 @@
 """What the two environments share: where episodes come from, the reward, and rendering."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from inspect import signature
 from os import PathLike
 from typing import Any
 
@@ -23,6 +24,7 @@ ScenarioSource = Scenario | str | PathLike[str]
 class WorldSettings(Section):
     rules: Rules = Rules()
     channel: Channel = Channel()
+    goal: tuple[str, ...] | None = None  # replaces a scenario file's
 
 
 class Episodes:
@@ -42,7 +44,7 @@ class Episodes:
         self.rules, self.channel = tree.rules, tree.channel
         self.team_size, self._privileges = team_size, tuple(privileges)
         self._suite = suite if isinstance(suite, Suite) else suite_named(str(suite or "household"))
-        self._scenarios = _scenarios(scenario)
+        self._scenarios = _scenarios(scenario, tree.goal)
         for each in self._scenarios:
             each.check_team(team_size)
 
@@ -61,7 +63,9 @@ class Episodes:
         )
 
 
-def _scenarios(source: ScenarioSource | None) -> tuple[Scenario, ...]:
+def _scenarios(source: ScenarioSource | None, goal: Sequence[str] | None) -> tuple[Scenario, ...]:
+    if goal is not None and not isinstance(source, str | PathLike):
+        raise InputError("settings: goal: it replaces a file's goal. Give a scenario file too.")
     match source:
         case None:
             return ()
@@ -71,7 +75,7 @@ def _scenarios(source: ScenarioSource | None) -> tuple[Scenario, ...]:
         case str() | PathLike():
             from pce.envs.formats import load_scenarios  # slow to import
 
-            return tuple(load_scenarios(source).scenarios)
+            return tuple(load_scenarios(source, goal=goal).scenarios)
     raise InputError(f"scenario: give a file's path or a Scenario, not {type(source).__name__}.")
 
 
@@ -84,6 +88,13 @@ def outcome(world: World, progress_before: float) -> tuple[float, bool, bool]:
 
 def info(world: World) -> dict[str, Any]:
     return {"progress": world.progress, "is_success": world.success}
+
+
+def refuse_unknown(arguments: Mapping[str, object], maker: Callable[..., object]) -> None:
+    """Explain a misspelt keyword, which Python's own error would only name."""
+    for name in arguments:
+        known = signature(maker).parameters.keys() - {"unknown"}
+        raise InputError(f"{name}: unknown argument. {suggest(name, known)}")
 
 
 def checked_render_mode(mode: str | None) -> str | None:

@@ -53,6 +53,7 @@ class Memory:
         self.done: dict[Predicate, int] = {}  # seen met, by step
         self._heard_done: set[Predicate] = set()
         self._spots_in_sight: list[int] = []
+        self._holders: set[int] = set()  # agents last known to hold something
         self._scene: object = None
         self._step = 0
 
@@ -62,8 +63,11 @@ class Memory:
 
     def update(self, observation: Observation) -> bool:
         """Take in the next observation, and tell whether it brought anything but movement."""
-        me, partners = observation.me, observation.partners
-        scene = observation.view, me[2:], partners and [(p.agent, p[2:]) for p in partners]
+        me = observation.me
+        scene: list[object] = [observation.view, me.hands, me.packed, me.seat]
+        for body in observation.partners:
+            if body.hands or body.seat or body.agent in self._holders:
+                scene.append(body._replace(cell=0))
         looked_again = observation.looked and self.briefing.miss_rate
         if scene == self._scene and not observation.messages and not looked_again:
             self._step = observation.step
@@ -92,6 +96,14 @@ class Memory:
         if door := site.door:
             return self._spot_behind[door.index]
         return site.room.index if site.room else None
+
+    def needed_at(self, spot: int) -> tuple[Object, ...]:
+        """The objects of the goal's classes that were last known to be at a spot."""
+        return tuple(
+            obj
+            for obj, (place, _, _) in self.sightings.items()
+            if place and obj.kind in self.kinds and self.spot_of(place) == spot
+        )
 
     def _hear(self, sender: int, claim: Claim) -> None:
         match claim:
@@ -139,7 +151,9 @@ class Memory:
         for predicate in self.briefing.goal:
             match predicate:
                 case Placed(kind, place, count):
-                    there = sum(o.kind == kind and p == place for o, p in self.in_sight.items())
+                    there = sum(
+                        o.kind == kind and p.index == place.index for o, p in self.in_sight.items()
+                    )
                     met, visible = there >= count, seen_through(place)
                 case TurnedOn(piece):
                     met, visible = piece in view.on, piece.room in view.rooms
@@ -155,20 +169,25 @@ class Memory:
     def _tally(self, observation: Observation) -> None:
         free = {obj: seen.place for obj, seen in self.sightings.items() if seen.place}
         lacking = dict.fromkeys(self.kinds, 0)
-        mine, done = HANDS[self.briefing.agent], {*self.done, *self._heard_done}
+        done = {*self.done, *self._heard_done}
         for number, predicate in enumerate(self.briefing.goal):
             met = predicate.count if done and predicate in done else 0
             if isinstance(predicate, Placed):
                 kind, place, count = predicate.kind, predicate.place, predicate.count
-                there = [o for o, p in free.items() if o.kind == kind and p == place][:count]
+                there = [o for o, p in free.items() if o.kind == kind and p.index == place.index][
+                    :count
+                ]
                 for obj in there:
                     del free[obj]
                 met = max(met, len(there))
-                if place.room or place == mine:
+                if place.room or place.id == self.briefing.agent:
                     lacking[kind] += count - met
             self.met[number] = met
         for obj in observation.me.carried:
             if obj in free and obj.kind in lacking:
                 lacking[obj.kind] -= 1
         self.loose = {obj: place for obj, place in free.items() if place.room}
+        self._holders = {
+            s.place.id for s in self.sightings.values() if s.place and not s.place.room
+        }
         self.wanted = {kind for kind, count in lacking.items() if count > 0}

@@ -34,7 +34,9 @@ class TeamEnv(ParallelEnv[str, Encoded, SupportsIndex]):
         team_size: int = 2,
         settings: Mapping[str, Any] | None = None,
         render_mode: str | None = None,
+        **unknown: object,
     ) -> None:
+        episodes.refuse_unknown(unknown, TeamEnv)
         self.metadata = {"name": "pce_v0", "is_parallelizable": True, **episodes.METADATA}
         self.render_mode = episodes.checked_render_mode(render_mode)
         self._episodes = Episodes(suite, scenario, team_size, settings)

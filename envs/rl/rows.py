@@ -4,8 +4,7 @@ Rows are ranked, and a site is given by the way to it, so the table has one shap
 """
 
 from collections.abc import Sequence
-from functools import cache
-from struct import Struct
+from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -20,7 +19,7 @@ from pce.envs.sight import Observation
 
 GOALS, OBJECTS, ROOMS, CONTAINERS = 6, 4, 4, 4  # rows, in this order
 ROWS = GOALS + OBJECTS + ROOMS + CONTAINERS
-WAY, FLAGS, CODE = 3, 6, 12  # columns, in this order
+WAY, FLAGS, CODE = 3, 6, 12  # numbers for each row
 NOWHERE = -1  # the route of a row that has no site
 HALFWAY = 8  # the walk, in steps, that reads as 0.5
 
@@ -36,11 +35,11 @@ class Ranking(NamedTuple):
     containers: Sequence[int] = ()
 
 
-@cache
-def code(kind: str) -> bytes:
-    """A class name as bits. Unlike a position in a list, it holds for names not yet invented."""
-    bits = crc32(kind.encode()) >> np.arange(CODE) & 1
-    return bits.astype(np.float32).tobytes()
+@lru_cache(maxsize=1 << 14)
+def _encoded(kind: str, flags: tuple[float, ...]) -> bytes:
+    """A row. The class is bits of its name's checksum, which needs no list of all the names."""
+    code = crc32(kind.encode()) >> np.arange(CODE) & 1
+    return np.array([*flags, *code], np.float32).tobytes()
 
 
 def ways(house: House) -> Vector:
@@ -71,7 +70,7 @@ class Table:
         ]
 
     def fill(self, observation: Observation) -> tuple[Ranking, Vector, NDArray[np.intp]]:
-        """The ranking; the table, less the ways, which change with every move; and their routes."""
+        """The ranking; each row's flags and class code; and each row's route, for `ways`."""
         memory, cell = self._memory, observation.me.cell
         house, goal = memory.briefing.house, memory.briefing.goal
         steps, rooms = house.routes.steps, len(house.rooms)
@@ -87,12 +86,17 @@ class Table:
                 steps.item(house.route(memory.loose[obj]), cell),
             ),
         )
-        spots = np.lexsort((self._spot_steps[cell], np.negative(memory.doubt)))
+        away = self._spot_steps[cell].tolist()
+
+        def ranked(spots: range) -> list[int]:
+            nearest = sorted(spots, key=away.__getitem__)
+            return sorted(nearest, key=memory.doubt.__getitem__, reverse=True)
+
         ranking = Ranking(
             order[:GOALS],
             objects[:OBJECTS],
-            spots[spots < rooms][:ROOMS].tolist(),
-            spots[spots >= rooms][:CONTAINERS].tolist(),
+            ranked(range(rooms))[:ROOMS],
+            ranked(range(rooms, len(away)))[:CONTAINERS],
         )
 
         rows = [goals[number] for number in ranking.goals]
@@ -104,7 +108,7 @@ class Table:
         rows += [_BLANK] * (GOALS + OBJECTS - len(rows))
         for spot in ranking.rooms:
             room, first = house.rooms[spot], memory.first_hidden[spot]
-            closed = sum(d >= SURE for d in memory.doubt[first : memory.first_hidden[spot + 1]])
+            closed = sum([d >= SURE for d in memory.doubt[first : memory.first_hidden[spot + 1]]])
             share, own = closed / (closed + 2), spot in memory.searched
             row = 1, memory.doubt[spot], spot == here, own, share, room in claimed
             rows.append((spot, room.kind, row))
@@ -118,7 +122,7 @@ class Table:
             rows.append((self._spot_routes[spot], piece.kind, row))
         rows += [_BLANK] * (ROWS - len(rows))
 
-        table = b"".join([_pack(*flags) + code(kind) for _, kind, flags in rows])
+        table = b"".join([_encoded(kind, flags) for _, kind, flags in rows])
         return ranking, np.frombuffer(table, np.float32), np.array([row[0] for row in rows])
 
     def _goal(self, number: int, observation: Observation) -> "_Row":
@@ -138,4 +142,3 @@ class Table:
 
 _Row = tuple[int, str, tuple[float, ...]]  # route, class name, flags
 _BLANK: _Row = NOWHERE, "", (0,) * FLAGS  # the code of no name is all zeros
-_pack = Struct(f"{WAY * 4}x{FLAGS}f").pack

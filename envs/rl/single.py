@@ -79,12 +79,13 @@ class LearnerEnv(gymnasium.Env[Encoded, SupportsIndex]):
     def step(self, action: SupportsIndex) -> tuple[Encoded, float, bool, bool, dict[str, Any]]:
         world, encoder = self._episode()
         turns, before = [encoder.turn(action)], world.progress
-        for index, partner in enumerate(self._partners, 1):
-            turns.append(partner.step(world.observations[index]))
+        for partner in self._partners:
+            turns.append(partner.step(world.observations[len(turns)]))
         seen = encoder.observe(world.step(turns)[0])
         if self.render_mode == "human":
             self.render()
-        return seen, *episodes.outcome(world, before), episodes.info(world)
+        reward, terminated, truncated = episodes.outcome(world, before)
+        return seen, reward, terminated, truncated, episodes.info(world)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The legal actions, under the name that sb3-contrib looks for."""

@@ -1,85 +1,86 @@
 """What a learner can say. It picks the topic; the claims come from what it has seen itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from pce.envs.actions import Subgoal
+from pce.envs.bus import admit
 from pce.envs.goals import Placed
-from pce.envs.house import Place
-from pce.envs.messages import At, Claim, Done, Intent, Searched
+from pce.envs.messages import At, Claim, Done, Intent, Message, Searched
 from pce.envs.rl.memory import Memory
-from pce.envs.scenario import Object
-from pce.envs.settings import ClaimKind
+from pce.envs.rl.rows import Ranking
 
-#: Each topic, and the kind of claim that it is made of.
-TOPICS: dict[str, ClaimKind] = {
-    "say_found": "at",
-    "say_searched": "searched",
-    "say_done": "done",
-    "claim_object": "intent",
-    "claim_room": "intent",
-}
+TOPICS = ("say_found", "say_searched", "say_done", "claim_object", "claim_room")
+_KINDS = ("at", "searched", "done", "intent", "intent")  # of each topic's claims
 DRIFT = 0.004  # the chance per step that a partner has moved what is out of sight
 
 
-def subjects(memory: Memory, objects: Sequence[Object], rooms: Sequence[int]) -> list[set[object]]:
-    """By topic: what there is to talk about. `objects` and `rooms` are the observation's rows."""
-    least = memory.briefing.channel.min_confidence
-    return [
-        {(obj.index, place.index) for obj, place, _ in _found(memory)},
-        {spot for spot, (doubt, _) in memory.searched.items() if doubt < 1 and 1 - doubt >= least},
-        set(memory.done),
-        set(objects[:1]),
-        set(rooms[:1]),
-    ]
+class Speech:
+    """One agent's news. On a channel that always delivers, what has been said is no longer news."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        briefing, channel = memory.briefing, memory.briefing.channel
+        self._reliable = not channel.loss and channel.range == "house"
+        self._topics = [n for n, kind in enumerate(_KINDS) if kind in channel.kinds]
+        self._targets = {memory.spot_of(p.place) for p in briefing.goal if isinstance(p, Placed)}
+        self._told: dict[object, object] = {}  # by subject: what was said of it
+
+    def topics(self, ranking: Ranking, now: int) -> list[int]:
+        """The numbers of the topics on which there is news that is sure enough for the gate."""
+        return [topic for topic in self._topics if any(self._news(topic, ranking, now))]
+
+    def say(self, topic: int, ranking: Ranking, now: int) -> Message:
+        """The news on a topic, the freshest first."""
+        self._memory.date()
+        news = sorted(self._news(topic, ranking, now), key=lambda claim: -getattr(claim, "step", 0))
+        message = Message(tuple(news))
+        if self._reliable:
+            sent, _ = admit(self._memory.briefing.channel, message)
+            self._told.update(map(_gist, sent.claims))
+        return message
+
+    def _news(self, topic: int, ranking: Ranking, now: int) -> Iterator[Claim]:
+        memory, told = self._memory, self._told
+        gate = memory.briefing.channel.min_confidence
+
+        def still(step: int) -> float:
+            return (1 - DRIFT) ** (now - step)
+
+        subgoal = None
+        match TOPICS[topic]:
+            case "say_found":
+                for obj, (place, step, hearsay) in memory.sightings.items():
+                    # Hands soon empty, so they are only spoken of while they are in sight.
+                    if not place or hearsay or not (place.room or obj in memory.in_sight):
+                        continue
+                    if still(step) >= gate and told.get(obj) != place:
+                        yield At(obj, place, still(step), step)
+            case "say_searched":
+                for spot, (doubt, step) in memory.searched.items():
+                    # Partners bring objects to the targets; anywhere else, empty stays empty.
+                    sure = (1 - doubt) * (still(step) if spot in self._targets else 1)
+                    if sure > 0 and sure >= gate and memory.spots[spot] not in told:
+                        yield Searched(memory.spots[spot], sure, step, memory.needed_at(spot))
+            case "say_done":
+                for predicate, step in memory.done.items():
+                    if predicate not in told and still(step) >= gate:
+                        yield Done(predicate, still(step), step)
+            case "claim_object" if ranking.objects:
+                subgoal = Subgoal("grab", memory.loose[ranking.objects[0]], ranking.objects[0])
+            case "claim_room":
+                subgoal = Subgoal("find", memory.spots[ranking.rooms[0]])
+        if subgoal and told.get(subgoal.skill) != subgoal:
+            yield Intent(subgoal)
 
 
-def claims(
-    topic: str, memory: Memory, objects: Sequence[Object], rooms: Sequence[int], now: int
-) -> list[Claim]:
-    """All that the agent has to say on a topic, the freshest first."""
-    memory.date()
-
-    def still(step: int) -> float:
-        return (1 - DRIFT) ** (now - step)
-
-    dated: list[At] | list[Searched] | list[Done]
-    match topic:
-        case "say_found":
-            dated = [At(obj, place, still(step), step) for obj, place, step in _found(memory)]
-        case "say_searched":
-            # Partners bring objects to the targets; anywhere else, what was empty stays so.
-            goal = memory.briefing.goal
-            busy = {memory.spot_of(p.place) for p in goal if isinstance(p, Placed)}
-            dated = [
-                Searched(
-                    memory.spots[spot],
-                    (1 - doubt) * (still(step) if spot in busy else 1),
-                    step,
-                    _in(memory, spot),
-                )
-                for spot, (doubt, step) in memory.searched.items()
-            ]
-        case "say_done":
-            dated = [Done(predicate, still(step), step) for predicate, step in memory.done.items()]
-        case "claim_object":
-            return [Intent(Subgoal("grab", memory.loose[objects[0]], objects[0]))]
-        case _:
-            return [Intent(Subgoal("find", memory.spots[rooms[0]]))]
-    ordered: list[At | Searched | Done] = sorted(dated, key=lambda claim: -claim.step)
-    return [*ordered]
-
-
-def _found(memory: Memory) -> list[tuple[Object, Place, int]]:
-    return [
-        (obj, place, step)
-        for obj, (place, step, hearsay) in memory.sightings.items()
-        if place and not hearsay and (place.room or obj in memory.in_sight)  # hands soon empty
-    ]
-
-
-def _in(memory: Memory, spot: int) -> tuple[Object, ...]:
-    return tuple(
-        obj
-        for obj, (place, _, _) in memory.sightings.items()
-        if place and obj.kind in memory.kinds and memory.spot_of(place) == spot
-    )
+def _gist(claim: Claim) -> tuple[object, object]:
+    """What a claim is about, and what it says of that."""
+    match claim:
+        case At(obj, place):
+            return obj, place
+        case Searched(site):
+            return site, True
+        case Done(predicate):
+            return predicate, True
+    assert isinstance(claim, Intent)
+    return claim.subgoal.skill, claim.subgoal
