@@ -1,0 +1,82 @@
+"""`pce import` and `pce list`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from pce.cli import flags
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from pce.registry import Group
+
+
+def convert(
+    file: Annotated[Path, Argument(metavar="FILE", help="A task file, log or scene graph.", readable=False)],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the scenario files go.")],
+    seed: Annotated[int, Option(metavar="N", min=0, help="Draws a bare scene graph's goal.")] = 0,
+    pairs: flags.Set = None,
+) -> None:
+    """Convert VirtualHome and Watch-And-Help files to scenario files."""
+    from pce.cli.terminal import say, text
+    from pce.envs.errors import InputError
+    from pce.envs.formats import import_file
+    from pce.settings import settings_from
+
+    settings = settings_from(flags.settings_of(pairs))
+    if others := sorted(settings.model_fields_set - {"goal"}):
+        raise InputError(f"--set {others[0]}: a scenario file stores only the setting `goal`.")
+    paths, report = import_file(file, out, goal=settings.goal, seed=seed)
+    say(report)
+    for path in paths:
+        print(text(path).plain)
+
+
+def inventory() -> None:
+    """List the policies, strategies, suites and settings."""
+    from rich.table import Table
+
+    from pce.cli.terminal import console, text
+    from pce.envs.suites import SUITES
+    from pce.settings import Settings
+
+    sections = {
+        "Policies (--team)": _summaries("policy"),
+        "Strategies (--comm)": _summaries("strategy"),
+        "Suites (--suite)": ((name, suite.description) for name, suite in SUITES.items()),
+        "Settings (--set)": _settings(Settings()),
+    }
+    for title, rows in sections.items():
+        table = Table(box=None, show_header=False)
+        table.add_column(style="cyan", no_wrap=True)
+        for name, summary in rows:
+            table.add_row(text(name), text(summary))
+        console().print(text(title, "bold"), table, "", sep="\n")
+
+
+def _summaries(group: "Group") -> Iterator[tuple[str, str]]:
+    from pce.envs.errors import InputError
+    from pce.policy import Part
+    from pce.registry import registered, resolve
+
+    for name in registered(group):
+        try:
+            yield name, (resolve(name, group, Part).__doc__ or "").strip().partition("\n")[0]
+        except InputError as error:
+            yield name, f"broken: {error}"
+
+
+def _settings(section: "BaseModel", prefix: str = "") -> Iterator[tuple[str, str]]:
+    from pydantic import BaseModel
+
+    for name, field in type(section).model_fields.items():
+        value = getattr(section, name)
+        if isinstance(value, BaseModel):
+            yield from _settings(value, f"{prefix}{name}.")
+        else:
+            shown = ",".join(value) if isinstance(value, tuple) else value
+            default = "" if value in (None, {}) else f" (default: {shown})"
+            yield prefix + name, f"{field.description}{default}"

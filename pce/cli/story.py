@@ -1,0 +1,123 @@
+"""One episode, told from its trace."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rich.table import Table
+from rich.text import Text
+from rich.tree import Tree
+
+from pce.cli.terminal import console, text
+from pce.trace import Trace
+
+_COLOURS = ("blue", "yellow", "green", "magenta", "cyan", "red")
+_MOST_LINES = 60
+_MOST_CLAIMS = 3
+_DEEDS = ("Grab", "Put", "PutIn", "TurnOn", "Sit")
+
+
+def tell(trace: Trace) -> None:
+    """Print the goal, what each agent assumed, did and said, one decision, and the result."""
+    out, row = console(), trace.row
+    members = [f"{p} ({c})" for p, c in zip(row["team"], row["comm"], strict=True)]
+    out.print(text(f"{row['scenario']}, seed {row['seed']}: {', '.join(members)}", "bold"))
+    out.print(text(f"Goal: {', '.join(trace.names['goal'])}"), end="\n\n")
+
+    events = list(_events(trace))
+    table = Table(box=None, pad_edge=False)
+    table.add_column("Step", justify="right")
+    for heading in ("Agent", "", ""):
+        table.add_column(heading)
+    half = _MOST_LINES // 2
+    for number, (step, agent, verb, what) in enumerate(events):
+        if number < half or number >= len(events) - half:
+            table.add_row(str(step), text(agent, _COLOURS[agent]), text(verb, "dim"), text(what))
+        elif number == half:
+            table.add_row("", "", "...", f"{len(events) - _MOST_LINES} more lines")
+    out.print(table)
+
+    trees = [
+        (step, agent, note["tree"])
+        for step, record in enumerate(trace.steps)
+        for agent, turn in enumerate(record["turns"])
+        for note in turn.get("notes", ())
+        if _is_tree(note.get("tree"))
+    ]
+    if trees:
+        step, agent, tree = max(trees, key=lambda entry: _size(entry[2]))
+        out.print(text(""), text(f"How agent {agent} decided in step {step}", "bold"), sep="\n")
+        out.print(text("L likelihood, G gain, C cost, U utility", "dim"))
+        out.print(_drawn(tree, ""))
+    out.print(text(""), text(_outcome(row), "bold"), sep="\n")
+
+
+def _events(trace: Trace) -> Iterator[tuple[int, int, str, str]]:
+    for step, record in enumerate(trace.steps):
+        said = {message["sender"]: message for message in record["messages"]}
+        for agent, turn in enumerate(record["turns"]):
+            subgoal, action = turn.get("subgoal"), turn["action"]
+            if subgoal:
+                trees = [n["tree"] for n in turn.get("notes", ()) if _is_tree(n.get("tree"))]
+                if trees and (assumed := [a for a, holds in _chosen(trees[-1]) or () if holds]):
+                    yield step, agent, "assumes", ", and ".join(assumed)
+                if action["type"] not in _DEEDS:
+                    yield step, agent, "will", subgoal["text"]
+            if agent in said:
+                yield step, agent, "says", _gist(said[agent])
+            if "failure" in turn:
+                yield step, agent, "fails to", f"{action['text']}: {turn['failure']}"
+            elif action["type"] in _DEEDS:
+                yield step, agent, "does", action["text"]
+
+
+def _gist(message: dict[str, Any]) -> str:
+    claims = [claim["text"] for claim in message["claims"]]
+    remarks = []
+    if len(claims) > _MOST_CLAIMS:
+        remarks.append(f"and {len(claims) - _MOST_CLAIMS} more")
+    if message["held_back"]:
+        remarks.append(f"{len(message['held_back'])} held back")
+    if message["missed"]:
+        remarks.append(f"missed by agent {', '.join(map(str, message['missed']))}")
+    gist = f'"{"; ".join(claims[:_MOST_CLAIMS])}"'
+    return f"{gist} ({', '.join(remarks)})" if remarks else gist
+
+
+def _is_tree(node: object) -> bool:
+    """A plug-in may note anything under any name."""
+    if not isinstance(node, dict):
+        return False
+    if "assumption" in node:
+        return _is_tree(node.get("true")) and _is_tree(node.get("false"))
+    return {"do", "chosen"} <= node.keys() and all(isinstance(node.get(k), int | float) for k in "LGCU")
+
+
+def _size(node: dict[str, Any]) -> int:
+    return _size(node["true"]) + _size(node["false"]) if "assumption" in node else 1
+
+
+def _chosen(node: dict[str, Any]) -> list[tuple[str, bool]] | None:
+    """The assumptions on the way to the chosen leaf."""
+    if "assumption" not in node:
+        return [] if node["chosen"] else None
+    for branch in ("true", "false"):
+        if (rest := _chosen(node[branch])) is not None:
+            return [(node["assumption"], branch == "true"), *rest]
+    return None
+
+
+def _drawn(node: dict[str, Any], answer: str) -> Tree:
+    if "assumption" in node:
+        tree = Tree(text(f"{answer}{node['assumption']}?"))
+        tree.children = [_drawn(node["true"], "yes: "), _drawn(node["false"], "no: ")]
+        return tree
+    figures = "  ".join(f"{letter} {node[letter]:.2f}" for letter in "LGC") + f"  U {node['U']:+.3f}"
+    style, mark = ("bold", "  <- chosen") if node["chosen"] else ("", "")
+    return Tree(Text("\n").join([text(answer + node["do"], style), text(figures + mark, style or "dim")]))
+
+
+def _outcome(row: dict[str, Any]) -> str:
+    ending = "Solved in" if row["success"] else f"Not solved: {row['progress']:.0%} done after"
+    messages = f"{row['messages']} message{'s' * (row['messages'] != 1)}"
+    ceiling = " A ceiling: the team was handed more than it could see." if row["ceiling"] else ""
+    return f"{ending} {row['steps']} steps, with {messages}.{ceiling}"
