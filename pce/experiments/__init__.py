@@ -1,0 +1,1 @@
+"""Many episodes: describing them, running them in parallel, and keeping their results."""
