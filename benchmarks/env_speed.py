@@ -49,9 +49,10 @@ def with_resets(env: gymnasium.Env[Any, Any]) -> Timer:
     return timer
 
 
-def steps_alone(scale: int, team_size: int) -> Timer:
+def steps_alone(scale: int, team_size: int, talking: bool) -> Timer:
     """The steps of a team of learners, without the resets."""
-    env = parallel_env(suite_named("household").scaled(scale), team_size=team_size)
+    suite, kinds = suite_named("household").scaled(scale), "all" if talking else []
+    env = parallel_env(suite, team_size=team_size, settings={"channel.kinds": kinds})
     rng = random.Random(0)
     env.reset(seed=0)
 
@@ -89,12 +90,14 @@ def main() -> None:
     for name, seconds in cost.items():
         print(f"{name:30}{1 / seconds:10,.0f}{cost[BASELINE] / seconds:12.1f}")
 
-    sizes = [(scale, team) for team in (1, 2, 6) for scale in (1, 10)]
-    cost = measure({size: steps_alone(*size) for size in sizes}, rounds, 0.1)
+    teams = [(1, False), (2, False), (6, False), (2, True), (6, True)]
+    timers = {(scale, team): steps_alone(scale, *team) for team in teams for scale in (1, 10)}
+    cost = measure(timers, rounds, 0.1)
     print(f"\n{'microseconds a step':20}{'4 rooms':>10}{'40 rooms':>10}{'ratio':>12}")
-    for team in (1, 2, 6):
+    for team in teams:
         usual, large = cost[1, team] * 1e6, cost[10, team] * 1e6
-        print(f"{f'team of {team}':20}{usual:10.1f}{large:10.1f}{large / usual:12.2f}")
+        name = f"team of {team[0]}, {'talking' if team[1] else 'silent'}"
+        print(f"{name:20}{usual:10.1f}{large:10.1f}{large / usual:12.2f}")
 
 
 if __name__ == "__main__":

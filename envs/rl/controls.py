@@ -59,9 +59,9 @@ def mask_of(legal: int, free_speech: bool) -> NDArray[np.int8]:
 
 def walks(house: House, cell: int) -> int:
     """One bit for waiting, and one for each move that no wall blocks."""
-    bits = 1
+    bits, neighbour = 1, house.neighbour
     for verb, (dx, dy) in enumerate(DIRECTIONS, 1):
-        if house.neighbour(cell, dx, dy) is not None:
+        if neighbour(cell, dx, dy) is not None:
             bits |= 1 << verb
     return bits
 

@@ -30,6 +30,7 @@ SIZE = TABLE + ROWS * (FLAGS + CODE)
 
 T = TypeVar("T")
 Encoded = dict[str, NDArray[Any]]
+_Shown = tuple[Vector, int, NDArray[np.int8]]  # vector, legal actions as bits, and their mask
 _TURNS = tuple(map(Turn, STEPS))
 
 
@@ -77,32 +78,27 @@ class Encoder:
         # These hold until the memory learns something. Sets of actions are kept as bits.
         self._routes = np.zeros(ROWS, np.intp)
         self._offers: list[Offer] = []
-        self._verbs: dict[int, int] = {}  # by cell
-        self._anywhere = self._topics = 0
+        self._verbs: dict[int, int] = {}  # by the cell that must be in reach
+        self._topics = 0
+        self._shown: dict[int, _Shown] = {}  # by the agent's cell
 
         self._step, self._cell, self._legal = 0, 0, 1
 
     def observe(self, observation: Observation) -> Encoded:
         """The next observation, as `{"observation": vector, "action_mask": mask}`."""
-        self._step, limit = observation.step, self.briefing.max_steps
+        self._step = step = observation.step
         self._cell = cell = observation.me.cell
         if self.memory.update(observation):
             self._refresh(observation)
-        vector = self._vector.copy()
-        vector[TIME] = self._step / limit if self._step < limit else 1
-        vector[WAYS:TABLE] = self._ways[cell].take(self._routes, 0).ravel()
+        shown, self._legal, mask = self._shown.get(cell) or self._show(cell)
+        vector, limit = shown.copy(), self.briefing.max_steps
+        vector[TIME] = step / limit if step < limit else 1
         if observation.partners or observation.messages:
             self._add_partners(vector, observation)
         if observation.speaking:
             vector[SPEAKING] = self._legal = 1
-        else:
-            self._legal = (
-                self._walks[cell] | self._verbs.get(cell, 0) | self._anywhere | self._topics
-            )
-        return {
-            "observation": vector,
-            "action_mask": mask_of(self._legal, self._free_speech).copy(),
-        }
+            mask = mask_of(self._legal, self._free_speech)
+        return {"observation": vector, "action_mask": mask.copy()}
 
     def mask(self) -> NDArray[np.bool_]:
         """Which actions are legal after the last observation."""
@@ -130,12 +126,9 @@ class Encoder:
     def _refresh(self, observation: Observation) -> None:
         memory, me, vector = self.memory, observation.me, self._vector
         self.ranking, vector[TABLE:], self._routes = self._table.fill(observation)
-        self._offers, verbs = offers(memory, observation), dict[int, int]()
-        self._anywhere = sum(1 << verb for verb, _, there in self._offers if there == OUTSIDE)
+        self._offers, self._verbs, self._shown = offers(memory, observation), {}, {}
         for verb, _, there in self._offers:
-            for cell in self._around[there]:
-                verbs[cell] = verbs.get(cell, 0) | 1 << verb
-        self._verbs = verbs
+            self._verbs[there] = self._verbs.get(there, 0) | 1 << verb
         vector[PROGRESS] = sum(memory.met) / sum(p.count for p in self.briefing.goal)
         vector[HANDS] = len(me.hands) / HAND_COUNT
         vector[PACKED] = min(len(me.packed) / CARRIER_SIZE, 1)
@@ -144,8 +137,19 @@ class Encoder:
         if self._speech:
             self._find_topics(self._speech)
 
+    def _show(self, cell: int) -> _Shown:
+        vector = self._vector.copy()
+        vector[WAYS:TABLE] = self._ways[cell].take(self._routes, 0).ravel()
+        legal = self._walks[cell] | self._topics
+        for there, verbs in self._verbs.items():
+            if there == OUTSIDE or cell in self._around[there]:
+                legal |= verbs
+        shown = self._shown[cell] = vector, legal, mask_of(legal, self._free_speech)
+        return shown
+
     def _find_topics(self, speech: Speech) -> None:
         topics = speech.topics(self.ranking, self._step)
+        self._shown = {}
         self._topics = sum(1 << len(VERBS) + topic for topic in topics)
         self._vector[NEWS:NUMBER] = [topic in topics for topic in range(len(TOPICS))]
 
