@@ -11,16 +11,19 @@ if TYPE_CHECKING:
     from pce.episode import Result, run_episode
     from pce.mind import Mind
     from pce.policy import Context, Policy, Strategy, SubgoalPolicy
+    from pce.reporting import Report, report
 
 __all__ = [
     "Context",
     "InputError",
     "Mind",
     "Policy",
+    "Report",
     "Result",
     "Strategy",
     "Subgoal",
     "SubgoalPolicy",
+    "report",
     "run_episode",
 ]
 
@@ -31,6 +34,7 @@ _HOMES = {
     "pce.episode": ("Result", "run_episode"),
     "pce.mind": ("Mind",),
     "pce.policy": ("Context", "Policy", "Strategy", "SubgoalPolicy"),
+    "pce.reporting": ("Report", "report"),
 }
 
 if not TYPE_CHECKING:

@@ -1,0 +1,28 @@
+"""`pce report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def report(
+    folders: Annotated[
+        list[Path], Argument(metavar="DIR...", help="Results folders to join.", readable=False)
+    ],
+    baseline: Annotated[
+        str | None,
+        Option(metavar="ARM", help="The arm to compare with.  [default: the first folder's]"),
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write Markdown, CSV, LaTeX and plots here.")
+    ] = None,
+) -> None:
+    """Compare the arms of results folders, with intervals and tests."""
+    from pce import reporting
+    from pce.cli.terminal import say
+
+    figures = reporting.report(*folders, baseline=baseline)
+    figures.show()
+    if out is not None:
+        say(f"Wrote to {out}: {', '.join(path.name for path in figures.save(out))}")

@@ -1,0 +1,60 @@
+"""Tables and plots from results folders."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pce.envs.errors import InputError
+from pce.reporting import documents, tables, terminal
+from pce.reporting.figures import Figures, figures_of
+from pce.reporting.joining import join
+
+__all__ = ["Report", "report"]
+
+
+class Report:
+    """The figures of an experiment, as `report` gives them. It needs its folders no longer."""
+
+    def __init__(self, figures: Figures) -> None:
+        self._figures = figures
+
+    @property
+    def records(self) -> list[dict[str, Any]]:
+        """The lines of report.csv: one flat dictionary for each arm at each sweep point."""
+        figures = self._figures
+        return [
+            {"arm": line.arm, **dict.fromkeys(figures.sweep), **line.point, **line.record}
+            for line in figures.lines
+        ]
+
+    def show(self) -> None:
+        """Print the tables, or a short summary if there is only one line."""
+        terminal.show(self._figures)
+
+    def save(self, folder: str | PathLike[str]) -> list[Path]:
+        """Write report.md, report.csv, report.tex and the plots, and return their paths."""
+        from pce.reporting import plots  # matplotlib is slow to import
+
+        folder = Path(folder)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except (FileExistsError, NotADirectoryError):
+            raise InputError(f"{folder}: a file is in the way. Give a folder.") from None
+        pictures = plots.save(self._figures, folder)
+        texts = {
+            "report.md": documents.as_markdown(self._figures, pictures),
+            "report.csv": documents.as_csv(self.records),
+            "report.tex": documents.as_latex(self._figures),
+        }
+        for name, text in texts.items():
+            (folder / name).write_text(text, encoding="utf-8")
+        return [folder / name for name in (*texts, *pictures)]
+
+    def __repr__(self) -> str:
+        figures = self._figures
+        return tables.printable(f"<Report on {figures.source}: {', '.join(figures.arms)}>")
+
+
+def report(*folders: str | PathLike[str], baseline: str | None = None) -> Report:
+    """Join results folders, and compare each arm with `baseline`: by default the first folder's."""
+    return Report(figures_of(join([Path(folder) for folder in folders], baseline)))

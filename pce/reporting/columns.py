@@ -1,0 +1,84 @@
+"""The columns of every table. Listing a field of an episode's row here is enough to report it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+#: The figures of one arm at one sweep point, by key. One that cannot be given is None.
+Record = dict[str, Any]
+Block = Literal["outcome", "comparison", "cost"]
+
+MISSING = "-"
+_DECIMALS = {"steps": 1, "progress": 3}
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    key: str
+    heading: str = ""
+    block: Block | None = None  # None: only in the records and the CSV
+    spec: str = ".1f"  # "{d}" stands for the decimals of the main measure
+    fields: tuple[str, ...] = ()  # the figure is the mean of the sum of these fields of a row
+    per: str | None = None  # and is divided by the figure with this key
+    upper: str | None = None  # the key of an interval's other end
+    sparse: bool = False  # left out of a table in which it would hold only zeros
+    beside: str | None = None  # shown only when this is the main measure
+
+    def text(self, record: Mapping[str, Any], measure: str) -> str:
+        value = record[self.key]
+        if value is None:
+            return MISSING
+        spec = self.spec.format(d=_DECIMALS[measure])
+        if self.upper:
+            return f"[{value:{spec}}, {record[self.upper]:{spec}}]"
+        if self.key == "p_holm" and value < 0.001:
+            return "<0.001"
+        if self.key == "success" and 0 < value < 1:
+            value = min(max(value, 0.001), 0.999)  # rounding must not hide a failure or a success
+        return format(value, spec)
+
+
+def _mean(key: str, heading: str, block: Block, spec: str = ".1f", sparse: bool = False) -> Column:
+    return Column(key, heading, block, spec, fields=(key,), sparse=sparse)
+
+
+COLUMNS = (
+    Column("team"),
+    Column("comm"),
+    Column("ceiling"),
+    Column("measure"),
+    Column("n", "n", "outcome", "d"),
+    Column("episodes"),
+    Column("errors"),
+    _mean("success", "Success", "outcome", ".1%"),
+    _mean("steps", "Steps", "outcome"),
+    Column("low", "95% interval", "outcome", upper="high", beside="steps"),
+    _mean("progress", "Progress", "outcome", ".3f"),
+    Column("low", "95% interval", "outcome", ".3f", upper="high", beside="progress"),
+    Column("gain", "Gain", "outcome", "+.0%", sparse=True),
+    Column("gain_over"),
+    Column("baseline"),
+    Column("pairs"),
+    Column("difference", "Diff.", "comparison", "+.{d}f"),
+    Column("difference_low", "95% interval", "comparison", "+.{d}f", upper="difference_high"),
+    Column("p"),
+    Column("p_holm", "Holm p", "comparison", ".3f"),
+    Column("detectable", "Detectable", "comparison", ".{d}f"),
+    Column("verdict", "Verdict", "comparison", "s"),
+    _mean("messages", "Messages", "cost"),
+    Column("message_length", "Length", "cost", ".0f", ("message_chars",), per="messages"),
+    Column("held_back", fields=("held_back",)),
+    _mean("invalid_actions", "Invalid", "cost", ".2f"),
+    Column("lost_races", fields=("lost_races",)),
+    _mean("simulations", "Simulations", "cost", ".0f", sparse=True),
+    _mean("llm_calls", "Calls", "cost"),
+    Column("tokens", "Tokens", "cost", ".0f", ("prompt_tokens", "completion_tokens")),
+    Column("prompt_tokens", fields=("prompt_tokens",)),
+    Column("completion_tokens", fields=("completion_tokens",)),
+    _mean("fallbacks", "Fallbacks", "cost"),
+    _mean("seconds", "CPU s", "cost", ".3f"),
+    Column("remarks"),
+)
+
+KEYS = tuple(dict.fromkeys(key for c in COLUMNS for key in (c.key, c.upper) if key))
+AVERAGED = tuple(column for column in COLUMNS if column.fields)

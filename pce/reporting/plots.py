@@ -1,0 +1,211 @@
+"""The plots. They are drawn without pyplot, so they need no display and leave no state behind."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+from math import ceil
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
+
+from pce.reporting.figures import NOISE, Figures, Line
+from pce.reporting.tables import label, point_text, printable, value_text
+
+# Okabe and Ito's palette, less its faint yellow. Shapes differ too, so no arm rests on colour.
+_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000")
+_MARKERS = "os^DvPX<>*"
+_FONT = "DejaVu Sans"  # comes with matplotlib
+_DPI, _MOST_PIXELS = 150, 12_000  # along either side
+_LONGEST_NAME = 90
+_LINE_HEIGHT = 0.19  # inches
+
+Panel = tuple[Axes, list[Line]]
+
+
+def save(figures: Figures, folder: Path) -> dict[str, str]:
+    """Draw the plots that these figures allow. Return the title of each, by its file's name."""
+    titles = {}
+    for name, title, figure in _plots(figures):
+        heading = figure.suptitle(_legible(title, int(9 * figure.get_figwidth()), 300))
+        figure.set_figheight(figure.get_figheight() + _LINE_HEIGHT * heading.get_text().count("\n"))
+        for text in figure.findobj(Text):
+            text.set(parse_math=False, usetex=False, fontfamily=_FONT)
+        figure.savefig(folder / name, dpi=min(_DPI, _MOST_PIXELS / max(figure.get_size_inches())))
+        titles[name] = title
+    return titles
+
+
+def _plots(figures: Figures) -> Iterator[tuple[str, str, Figure]]:
+    measure, source = figures.measure, figures.source
+    if figures.compared:
+        title = f"Paired differences from {figures.baseline} on {source}"
+        yield "differences.png", title, _differences(figures)
+    yield "messages.png", f"{measure.title()} against messages on {source}", _messages(figures)
+    for number, setting in enumerate(figures.sweep, 1):
+        if any(setting in line.point for line in figures.lines):
+            # The number keeps apart settings whose names are reduced to the same letters.
+            name = f"sweep-{number}-{re.sub('[^A-Za-z0-9_]+', '-', setting)[:60]}.png"
+            yield name, f"{measure.title()} by {setting} on {source}", _sweep(figures, setting)
+
+
+def _differences(figures: Figures) -> Figure:
+    figure = Figure(layout="constrained")
+    axes = figure.subplots()
+    ticks: dict[float, str] = {}
+    headings, depth, point = [], 0.0, ""
+
+    def tick(text: str) -> float:
+        nonlocal depth
+        text = _legible(text, 36)
+        height = text.count("\n") + 1.4
+        depth += height
+        ticks[depth - height / 2] = text
+        return depth - height / 2
+
+    for line in figures.compared:
+        if point_text(line.point) != point:
+            point = point_text(line.point)
+            if ticks:
+                axes.axhline(depth, color="0.85", linewidth=0.8)
+            headings.append(len(ticks))
+            tick(point)
+        record, style = line.record, _style(figures, line.arm)
+        y = tick(label(line))
+        if record["difference_low"] is not None:
+            axes.hlines(y, record["difference_low"], record["difference_high"], style["color"])
+        face = "white" if record["verdict"] == NOISE else style["color"]
+        axes.plot(record["difference"], y, markerfacecolor=face, **style)
+    axes.axvline(0, color="0.3", linewidth=1, zorder=1)
+    axes.set_yticks(list(ticks), list(ticks.values()))
+    names = axes.get_yticklabels()
+    for index in headings:
+        names[index].set_fontweight("bold")
+    axes.set_ylim(depth + 0.3, -0.3)
+    axes.tick_params(axis="y", length=0)
+    side = "left" if figures.measure == "steps" else "right"
+    axes.set_xlabel(
+        f"Difference in {figures.measure}, with 95% interval ({side} is better)\n"
+        "Hollow: cannot be told from noise"
+    )
+    _tidy(axes, "x")
+    figure.set_size_inches(8, 1.4 + _LINE_HEIGHT * max(depth, 4))
+    return figure
+
+
+def _messages(figures: Figures) -> Figure:
+    figure, panels = _panels(figures, figures.lines)
+    for axes, lines in panels:
+        for line in lines:
+            _mark(axes, line.record["messages"], line, _style(figures, line.arm))
+        axes.set_xlabel("Messages per episode")
+    return figure
+
+
+def _sweep(figures: Figures, setting: str) -> Figure:
+    swept = [line for line in figures.lines if setting in line.point]
+    values = [v for v in figures.sweep[setting] if any(line.point[setting] == v for line in swept)]
+    numeric = all(type(value) in (int, float) for value in values)
+    places = values if numeric else list(range(len(values)))
+    span = max(places) - min(places) or 1
+    texts = [_legible(value_text(value), 20) for value in values]
+    figure, panels = _panels(figures, swept, setting)
+    for axes, lines in panels:
+        for number, arm in enumerate(figures.arms):
+            # Arms are nudged apart, or their intervals would hide each other.
+            nudge = span * 0.06 * ((number + 0.5) / len(figures.arms) - 0.5)
+            own = {places[values.index(x.point[setting])]: x for x in lines if x.arm == arm}
+            style = _style(figures, arm)
+            for place, line in own.items():
+                _mark(axes, place + nudge, line, style)
+            axes.plot(
+                [place + nudge for place in sorted(own)],
+                [own[place].record[figures.measure] for place in sorted(own)],
+                color=style["color"],
+                linestyle="--" if any(line.record["ceiling"] for line in own.values()) else "-",
+                linewidth=1.2,
+            )
+        widest = max(len(part) for text in texts for part in text.split("\n"))
+        ordered = sorted(places)
+        closest = min((b - a for a, b in pairwise(ordered)), default=span)
+        if widest < 36 * closest / span:
+            axes.set_xticks(places, texts)
+        elif not numeric:
+            axes.set_xticks(places, texts, rotation=45, horizontalalignment="right")
+        axes.set_xlabel(_legible(setting, 40))
+    return figure
+
+
+def _panels(figures: Figures, lines: Sequence[Line], along: str = "") -> tuple[Figure, list[Panel]]:
+    """One panel for each point of the sweep's settings other than `along`, and a legend."""
+    groups: dict[str, list[Line]] = {}
+    for line in lines:
+        others = {setting: value for setting, value in line.point.items() if setting != along}
+        groups.setdefault(point_text(others), []).append(line)
+    across = ceil(len(groups) ** 0.5)
+    down = ceil(len(groups) / across)
+    names = {line.arm: _legible(label(line), 30) for line in lines}
+    legend_lines = sum(name.count("\n") + 1.4 for name in names.values())
+    legend_width = 0.8 + 0.09 * min(30, max(map(len, names.values())))
+    size = (
+        1.4 + 3.8 * across + legend_width,
+        max(1.2 + 2.8 * down, 1.6 + _LINE_HEIGHT * legend_lines),
+    )
+    figure = Figure(size, layout="constrained")
+    panels: list[Panel] = []
+    for number, (title, group) in enumerate(groups.items()):
+        axes = figure.add_subplot(down, across, number + 1)
+        if panels:
+            axes.sharex(panels[0][0])
+            axes.sharey(panels[0][0])
+        axes.set_title(_legible(title, 42, 200), fontsize="medium")
+        if number % across == 0:
+            axes.set_ylabel(f"Mean {figures.measure}, with 95% interval")
+        _tidy(axes, "y")
+        panels.append((axes, group))
+    handles = [Line2D([], [], **_style(figures, arm)) for arm in names]
+    legend = figure.legend(handles, ["arm"] * len(names), loc="outside right center", frameon=False)
+    # Set afterwards, since a legend may drop a name that begins with an underscore.
+    for text, name in zip(legend.get_texts(), names.values(), strict=True):
+        text.set_text(name)
+    return figure, panels
+
+
+def _mark(axes: Axes, x: float, line: Line, style: dict[str, Any]) -> None:
+    record = line.record
+    if record["low"] is not None:
+        axes.vlines(x, record["low"], record["high"], style["color"], linewidth=1.2)
+    axes.plot(x, record[record["measure"]], **style)
+
+
+def _style(figures: Figures, arm: str) -> dict[str, Any]:
+    number = figures.arms.index(arm)
+    colour, marker = _COLOURS[number % len(_COLOURS)], _MARKERS[number % len(_MARKERS)]
+    return {"color": colour, "marker": marker, "linestyle": "none", "zorder": 3}
+
+
+def _tidy(axes: Axes, grid: Any) -> None:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis=grid, color="0.92")
+    axes.set_axisbelow(True)
+
+
+def _legible(text: str, width: int, longest: int = _LONGEST_NAME) -> str:
+    """Wrapped, and with an escape for each character that the font would draw as an empty box."""
+    text = "".join(c if ord(c) in _glyphs() else ascii(c)[1:-1] for c in printable(text))
+    if len(text) > longest:
+        text = f"{text[: longest // 2]}...{text[-longest // 2 :]}"
+    return fill(text, width)
+
+
+@cache
+def _glyphs() -> set[int]:
+    """What both the plain and the bold face can draw."""
+    faces = (get_font(findfont(f"{_FONT}:weight={weight}")) for weight in ("normal", "bold"))
+    return set.intersection(*(set(face.get_charmap()) for face in faces))

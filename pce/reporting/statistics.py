@@ -1,0 +1,64 @@
+"""Intervals and tests. Each value that comes in is one scenario's, its repeats averaged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+ALPHA = 0.05
+POWER = 0.8
+_ROUNDING = 1e-9  # what adding the same repeats in another order can leave behind
+
+Values = NDArray[np.float64]
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A mean. One value, or values that are all the same, say nothing about its error."""
+
+    n: int
+    mean: float
+    error: float | None
+
+    @staticmethod
+    def of(values: Values) -> "Estimate":
+        values = np.where(np.abs(values) < _ROUNDING, 0.0, values)
+        varies = np.ptp(values) > _ROUNDING
+        error = float(values.std(ddof=1)) / sqrt(len(values)) if varies else None
+        return Estimate(len(values), float(values.mean()), error)
+
+    def interval(self) -> tuple[float, float] | None:
+        if self.error is None:
+            return None
+        margin = self._t(1 - ALPHA / 2) * self.error
+        return self.mean - margin, self.mean + margin
+
+    def p_value(self) -> float:
+        """Against a mean of 0: Student's t test, or the sign test where nothing varies."""
+        from scipy.special import stdtr
+
+        if self.error is None:
+            return 0.5 ** (self.n - 1) if self.mean else 1.0
+        return 2 * float(stdtr(self.n - 1, -abs(self.mean) / self.error))
+
+    def detectable(self, tests: int) -> float | None:
+        """The smallest true mean that passes Holm's strictest step with a chance of `POWER`."""
+        if self.error is None:
+            return None
+        return (self._t(1 - ALPHA / tests / 2) + self._t(POWER)) * self.error
+
+    def _t(self, quantile: float) -> float:
+        from scipy.special import stdtrit  # scipy.stats takes several times as long to import
+
+        return float(stdtrit(self.n - 1, quantile))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down correction, in the order given."""
+    corrected, floor = list(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        floor = max(floor, (len(p_values) - rank) * p_values[index])
+        corrected[index] = min(floor, 1.0)
+    return corrected

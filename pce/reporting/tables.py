@@ -1,0 +1,105 @@
+"""The tables and the notes under them, as plain text that each output escapes in its own way."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pce.reporting.columns import COLUMNS, Block, Column
+from pce.reporting.figures import NOISE, Figures, Line
+
+
+@dataclass(frozen=True, slots=True)
+class TableRow:
+    point: str
+    label: str
+    cells: list[str]
+    remarks: str
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    title: str
+    columns: list[Column]
+    rows: list[TableRow]
+
+
+def tables(figures: Figures) -> Iterator[Table]:
+    measure = figures.measure
+    better = "fewer are" if measure == "steps" else "more is"
+    blocks: list[tuple[Block, str, list[Line]]] = [
+        ("outcome", f"Results on {figures.source}", figures.lines),
+        (
+            "comparison",
+            f"Paired difference in {measure} from {figures.baseline} ({better} better)",
+            figures.compared,
+        ),
+        ("cost", "Talk and effort per episode", figures.lines),
+    ]
+    for block, title, lines in blocks:
+        columns = [
+            column
+            for column in COLUMNS
+            if column.block == block
+            and column.beside in (None, measure)
+            and (not column.sparse or any(line.record[column.key] for line in lines))
+        ]
+        rows = [
+            TableRow(
+                point_text(line.point),
+                label(line),
+                [column.text(line.record, measure) for column in columns],
+                line.record["remarks"] if block == "outcome" else "",
+            )
+            for line in lines
+        ]
+        if rows:
+            yield Table(title, columns, rows)
+
+
+def notes(figures: Figures) -> Iterator[str]:
+    """What a reader of these particular tables has to be told."""
+    records = [line.record for line in figures.lines]
+    compared = [line.record for line in figures.compared]
+    if any(record["verdict"] == NOISE for record in compared):
+        yield (
+            f'"{NOISE.capitalize()}": the difference cannot be told from noise (Holm p is 0.05 or '
+            "more). That does not show that the arms are equal."
+        )
+    if any(record["detectable"] for record in compared):
+        yield (
+            '"Detectable" is the smallest true difference that this many scenarios could show, '
+            "four times in five."
+        )
+    if len(records) > 1 and (
+        any(record["low"] is None for record in records)
+        or any(record["difference_low"] is None for record in compared)
+    ):
+        yield "An interval is left out where there is one scenario, or all gave the same value."
+    if singles := dict.fromkeys(r["gain_over"] for r in records if r["gain"]):
+        what = "the share of steps saved" if figures.measure == "steps" else "the rise in progress"
+        yield f'"Gain" is {what} over one agent alone ({", ".join(singles)}).'
+    if any(record["episodes"] > record["n"] for record in records):
+        yield "n counts scenarios: the repeats of each are averaged first."
+    if any(record["success"] != 1 for record in records):
+        yield "A failure counts at the step limit."
+    if any(record["ceiling"] for record in records):
+        yield "A ceiling is a team that was handed more than it could see."
+    yield from figures.notes
+
+
+def label(line: Line) -> str:
+    return f"{line.arm} (ceiling)" if line.record["ceiling"] else line.arm
+
+
+def point_text(point: Mapping[str, Any]) -> str:
+    return ", ".join(f"{setting} = {value_text(value)}" for setting, value in point.items())
+
+
+def value_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def printable(text: str) -> str:
+    """One line, with control characters written as their escapes."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
