@@ -18,7 +18,9 @@ def advance(
     scenario: Scenario, state: State, actions: Sequence[Action], rng: np.random.Generator
 ) -> list[str | None]:
     """Carry out one action for each agent, all at once. Returns why each one failed, if it did."""
-    failures = [refusal(scenario, state, agent, action) for agent, action in enumerate(actions)]
+    failures = []
+    for agent, action in enumerate(actions):
+        failures.append(refusal(scenario, state, agent, action))
     if len(actions) > 1:
         _settle_races(actions, failures, rng)
     state.changed.clear()

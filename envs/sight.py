@@ -61,14 +61,19 @@ class Sight:
         self._rooms: dict[int, View] = {}
         self._noticed: dict[int, tuple[View, View]] = {}  # by agent: a whole view, and its part
         self._everything: View | None = None
+        self._bodies: dict[tuple[int, int], Body] = {}  # by agent and cell
 
     def forget(self, rooms: set[int]) -> None:
-        """Drop the views of rooms that have changed."""
+        """Drop the views of rooms that have changed, and bodies, which may have."""
         self._everything = None
+        self._bodies.clear()
         for room in rooms:
             self._rooms.pop(room, None)
 
     def body(self, state: State, agent: int) -> Body:
+        key = agent, state.cell[agent]
+        if body := self._bodies.get(key):
+            return body
         objects, seat = self._scenario.objects, state.seat[agent]
         hands: tuple[Object, ...] = ()
         packed: tuple[Object, ...] = ()
@@ -78,7 +83,8 @@ class Sight:
             else:
                 packed += (objects[obj],)
         piece = None if seat == NONE else self._scenario.house.furniture[seat]
-        return Body(agent, state.cell[agent], hands, packed, piece)
+        body = self._bodies[key] = Body(agent, state.cell[agent], hands, packed, piece)
+        return body
 
     def view(self, state: State, agent: int, looked: bool, partners: Sequence[Body]) -> View:
         """The agent's room, less the objects that it has not noticed yet."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,21 +58,26 @@ def mask_of(legal: int, free_speech: bool) -> NDArray[np.int8]:
     )
 
 
-def walks(house: House, cell: int) -> int:
-    """One bit for waiting, and one for each move that no wall blocks."""
-    bits, neighbour = 1, house.neighbour
-    for verb, (dx, dy) in enumerate(DIRECTIONS, 1):
-        if neighbour(cell, dx, dy) is not None:
-            bits |= 1 << verb
+def walks(house: House) -> list[int]:
+    """By cell: one bit for waiting, and one for each move that no wall blocks."""
+    width = house.width + 2
+    padded = np.full((house.height + 2, width), OUTSIDE)
+    padded[1:-1, 1:-1] = house.grid
+    cells = np.arange(padded.size).reshape(-1, width)[1:-1, 1:-1].reshape(-1, 1)
+    offsets = np.array([dy * width + dx for dx, dy in DIRECTIONS], np.intp)
+    free = padded.take(cells + offsets) == padded.take(cells)
+    bits: list[int] = (1 + free @ (2 << np.arange(len(DIRECTIONS)))).tolist()
+    for door in house.doors:
+        for cell, (dx, dy) in product(door, DIRECTIONS[:4]):
+            if house.neighbour(cell, dx, dy) is not None:
+                bits[cell] |= 2 << DIRECTIONS.index((dx, dy))
     return bits
 
 
-def around(house: House, cell: int) -> list[int]:
+def around(house: House, cell: int) -> set[int]:
     """The cells from which a cell is within reach."""
-    if cell == OUTSIDE:
-        return []
     routes = house.routes
-    return list((routes.steps[routes.row_of[cell]] == 0).nonzero()[0].tolist())
+    return set((routes.steps[routes.row_of[cell]] == 0).nonzero()[0].tolist())
 
 
 def offers(memory: Memory, observation: Observation) -> list[Offer]:

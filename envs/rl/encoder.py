@@ -1,8 +1,7 @@
 """Between a learner and the world: observations become numbers, and numbers become turns."""
 
 import operator
-from collections.abc import Callable
-from typing import Any, SupportsIndex, TypeVar
+from typing import Any, SupportsIndex
 
 import numpy as np
 from gymnasium import spaces
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from pce.envs.actions import Action
 from pce.envs.errors import InputError
-from pce.envs.house import MAX_AGENTS, OUTSIDE, House
+from pce.envs.house import MAX_AGENTS, OUTSIDE
 from pce.envs.rl.controls import STEPS, VERBS, Offer, around, choices, mask_of, offers, walks
 from pce.envs.rl.memory import Memory
 from pce.envs.rl.rows import CODE, FLAGS, HALFWAY, ROWS, WAY, Ranking, Table, Vector, ways
@@ -28,9 +27,8 @@ WAYS = PARTNERS + (MAX_AGENTS - 1) * PARTNER
 TABLE = WAYS + ROWS * WAY
 SIZE = TABLE + ROWS * (FLAGS + CODE)
 
-T = TypeVar("T")
 Encoded = dict[str, NDArray[Any]]
-_Shown = tuple[Vector, int, NDArray[np.int8]]  # vector, legal actions as bits, and their mask
+_Shown = tuple[Vector, int, NDArray[np.int8]]  # ways, legal actions as bits, and their mask
 _TURNS = tuple(map(Turn, STEPS))
 
 
@@ -45,17 +43,6 @@ def observation_space(channel: Channel) -> spaces.Space[Any]:
     )
 
 
-class _ByCell(dict[int, T]):
-    """Works out a fact about a cell when it is first asked for. Few cells ever are."""
-
-    def __init__(self, fact: Callable[[House, int], T], house: House) -> None:
-        self._fact, self._house = fact, house
-
-    def __missing__(self, cell: int) -> T:
-        value = self[cell] = self._fact(self._house, cell)
-        return value
-
-
 class Encoder:
     """One agent's translator for one episode. It knows only the briefing and what it is shown.
 
@@ -67,7 +54,8 @@ class Encoder:
         self.memory = Memory(briefing)
         self.ranking = Ranking()
         self._table, self._ways = Table(self.memory), ways(briefing.house)
-        self._walks, self._around = _ByCell(walks, briefing.house), _ByCell(around, briefing.house)
+        self._walks = walks(briefing.house)
+        self._around: dict[int, set[int]] = {}  # by cell: those from which it is within reach
         self._free_speech = briefing.channel.cost == 0
         self._choices = choices(self._free_speech)
         self._speech = Speech(self.memory) if briefing.team_size > 1 else None
@@ -90,8 +78,9 @@ class Encoder:
         self._cell = cell = observation.me.cell
         if self.memory.update(observation):
             self._refresh(observation)
-        shown, self._legal, mask = self._shown.get(cell) or self._show(cell)
-        vector, limit = shown.copy(), self.briefing.max_steps
+        way, self._legal, mask = self._shown.get(cell) or self._show(cell)
+        vector, limit = self._vector.copy(), self.briefing.max_steps
+        vector[WAYS:TABLE] = way
         vector[TIME] = step / limit if step < limit else 1
         if observation.partners or observation.messages:
             self._add_partners(vector, observation)
@@ -129,6 +118,8 @@ class Encoder:
         self._offers, self._verbs, self._shown = offers(memory, observation), {}, {}
         for verb, _, there in self._offers:
             self._verbs[there] = self._verbs.get(there, 0) | 1 << verb
+        for there in self._verbs.keys() - self._around.keys() - {OUTSIDE}:
+            self._around[there] = around(self.briefing.house, there)
         vector[PROGRESS] = sum(memory.met) / sum(p.count for p in self.briefing.goal)
         vector[HANDS] = len(me.hands) / HAND_COUNT
         vector[PACKED] = min(len(me.packed) / CARRIER_SIZE, 1)
@@ -138,13 +129,12 @@ class Encoder:
             self._find_topics(self._speech)
 
     def _show(self, cell: int) -> _Shown:
-        vector = self._vector.copy()
-        vector[WAYS:TABLE] = self._ways[cell].take(self._routes, 0).ravel()
+        way = self._ways[cell].take(self._routes, 0).ravel()
         legal = self._walks[cell] | self._topics
         for there, verbs in self._verbs.items():
             if there == OUTSIDE or cell in self._around[there]:
                 legal |= verbs
-        shown = self._shown[cell] = vector, legal, mask_of(legal, self._free_speech)
+        shown = self._shown[cell] = way, legal, mask_of(legal, self._free_speech)
         return shown
 
     def _find_topics(self, speech: Speech) -> None:

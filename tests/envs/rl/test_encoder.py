@@ -99,6 +99,9 @@ def test_a_legal_action_is_carried_out_and_a_masked_one_waits(suite):
         assert not masked or env.world.actions[2] == WAIT
         assert all(seen[agent] in env.observation_space(agent) for agent in seen)
         assert env.state() in env.state_space
+        house, me = env.world.scenario.house, env.world.observations[0].me
+        free = [house.neighbour(me.cell, *move) is not None for move in DIRECTIONS]
+        assert seen["agent_0"]["action_mask"][1:9].tolist() == free
         done.update(type(action).__name__ for action in env.world.actions)
     assert {"Move", "Open", "Grab", "Put"} <= done
 
