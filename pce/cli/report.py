@@ -23,6 +23,7 @@ def report(
     from pce.cli.terminal import say
 
     figures = reporting.report(*folders, baseline=baseline)
+    paths = figures.save(out) if out else []  # first, since a pager may close the pipe
     figures.show()
-    if out is not None:
-        say(f"Wrote to {out}: {', '.join(path.name for path in figures.save(out))}")
+    if paths:
+        say(f"Wrote to {out}: {', '.join(path.name for path in paths)}")

@@ -23,9 +23,10 @@ _LATEX = {
     "-": "-{}",  # two would make a dash
 }
 _PDFLATEX_KNOWS = re.compile("[ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]")
-_LATEX_HEAD = r"""% For \input, with \usepackage{booktabs}.
+_LATEX_HEAD = r"""% For \input, with \usepackage{booktabs,graphicx}.
 % XeLaTeX and LuaLaTeX set a non-Latin character itself; pdfLaTeX, which cannot, sets its number.
 \providecommand{\pcechar}[2]{\ifdefined\Umathcode#1\else[U+#2]\fi}
+\providecommand{\pcefit}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
 """
 
 
@@ -38,7 +39,7 @@ def as_csv(records: Sequence[Record]) -> str:
         return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
     out = io.StringIO()
-    lines = [records[0].keys(), *(record.values() for record in records)]
+    lines = [list(records[0]), *(list(record.values()) for record in records)]
     csv.writer(out, lineterminator="\n").writerows(map(field, line) for line in lines)
     return out.getvalue()
 
@@ -64,12 +65,12 @@ def as_markdown(figures: Figures, pictures: Mapping[str, str]) -> str:
 def as_latex(figures: Figures) -> str:
     lines = [_LATEX_HEAD]
     for table in tables(figures):
-        # A sweep point or a remark gets a row of its own, so that the table fits a page's width.
+        # A sweep point or a remark gets a row of its own, which keeps the table narrow.
         span = len(table.columns) + 1
         alignment = "".join("l" if column.spec == "s" else "r" for column in table.columns)
         headings = ["Arm", *(_latex(column.heading) for column in table.columns)]
         lines += [rf"\noindent\textbf{{{_latex(table.title)}}}\par\nopagebreak\smallskip"]
-        lines += [rf"\noindent\begin{{tabular}}{{l{alignment}}}", r"\toprule"]
+        lines += [rf"\noindent\pcefit{{\begin{{tabular}}{{l{alignment}}}", r"\toprule"]
         lines += [" & ".join(headings) + r" \\"]
         point = None
         for row in table.rows:
@@ -85,9 +86,9 @@ def as_latex(figures: Figures) -> str:
             ]
             lines += [" & ".join([_latex(row.label), *cells]) + r" \\"]
             if row.remarks:
-                remarks = rf"\quad\footnotesize {_latex(row.remarks)}"
+                remarks = rf"\footnotesize\leftskip1em {_latex(row.remarks)}"
                 lines += [rf"\multicolumn{{{span}}}{{p{{0.8\linewidth}}}}{{{remarks}}} \\"]
-        lines += [r"\bottomrule", r"\end{tabular}\par\bigskip", ""]
+        lines += [r"\bottomrule", r"\end{tabular}}\par\bigskip", ""]
     lines += [rf"{{\noindent\footnotesize {_latex(note)}\par}}" for note in notes(figures)]
     return "\n".join(lines) + "\n"
 

@@ -25,6 +25,7 @@ _FONT = "DejaVu Sans"  # comes with matplotlib
 _DPI, _MOST_PIXELS = 150, 12_000  # along either side
 _LONGEST_NAME = 90
 _LINE_HEIGHT = 0.19  # inches
+_PANEL_LETTERS = 36  # that fit side by side under a panel
 
 Panel = tuple[Axes, list[Line]]
 
@@ -58,6 +59,7 @@ def _plots(figures: Figures) -> Iterator[tuple[str, str, Figure]]:
 def _differences(figures: Figures) -> Figure:
     figure = Figure(layout="constrained")
     axes = figure.subplots()
+    _tidy(axes, "x")
     ticks: dict[float, str] = {}
     headings, depth, point = [], 0.0, ""
 
@@ -94,7 +96,6 @@ def _differences(figures: Figures) -> Figure:
         f"Difference in {figures.measure}, with 95% interval ({side} is better)\n"
         "Hollow: cannot be told from noise"
     )
-    _tidy(axes, "x")
     figure.set_size_inches(8, 1.4 + _LINE_HEIGHT * max(depth, 4))
     return figure
 
@@ -112,14 +113,22 @@ def _sweep(figures: Figures, setting: str) -> Figure:
     swept = [line for line in figures.lines if setting in line.point]
     values = [v for v in figures.sweep[setting] if any(line.point[setting] == v for line in swept)]
     numeric = all(type(value) in (int, float) for value in values)
-    places = values if numeric else list(range(len(values)))
-    span = max(places) - min(places) or 1
+    values = sorted(values) if numeric else values
     texts = [_legible(value_text(value), 20) for value in values]
+    widest = max(len(part) for text in texts for part in text.split("\n"))
+
+    def crowded(places: Sequence[float]) -> bool:
+        least = (widest + 1) / _PANEL_LETTERS * (places[-1] - places[0])
+        return any(right - left < least for left, right in pairwise(places))
+
+    # Values such as 10, 100 and 1000 are spaced evenly, as words are.
+    places = values if numeric and not crowded(values) else range(len(values))
+    gap = min((right - left for left, right in pairwise(places)), default=1)
     figure, panels = _panels(figures, swept, setting)
     for axes, lines in panels:
         for number, arm in enumerate(figures.arms):
             # Arms are nudged apart, or their intervals would hide each other.
-            nudge = span * 0.06 * ((number + 0.5) / len(figures.arms) - 0.5)
+            nudge = gap * 0.2 * ((number + 0.5) / len(figures.arms) - 0.5)
             own = {places[values.index(x.point[setting])]: x for x in lines if x.arm == arm}
             style = _style(figures, arm)
             for place, line in own.items():
@@ -131,13 +140,9 @@ def _sweep(figures: Figures, setting: str) -> Figure:
                 linestyle="--" if any(line.record["ceiling"] for line in own.values()) else "-",
                 linewidth=1.2,
             )
-        widest = max(len(part) for text in texts for part in text.split("\n"))
-        ordered = sorted(places)
-        closest = min((b - a for a, b in pairwise(ordered)), default=span)
-        if widest < 36 * closest / span:
-            axes.set_xticks(places, texts)
-        elif not numeric:
-            axes.set_xticks(places, texts, rotation=45, horizontalalignment="right")
+        slant = {"rotation": 45, "horizontalalignment": "right"} if crowded(places) else {}
+        axes.set_xticks(places, texts, minor=False, **slant)
+        axes.set_xlim(places[0] - gap / 3, places[-1] + gap / 3)
         axes.set_xlabel(_legible(setting, 40))
     return figure
 
@@ -161,13 +166,13 @@ def _panels(figures: Figures, lines: Sequence[Line], along: str = "") -> tuple[F
     panels: list[Panel] = []
     for number, (title, group) in enumerate(groups.items()):
         axes = figure.add_subplot(down, across, number + 1)
+        _tidy(axes, "y")
         if panels:
             axes.sharex(panels[0][0])
             axes.sharey(panels[0][0])
         axes.set_title(_legible(title, 42, 200), fontsize="medium")
         if number % across == 0:
             axes.set_ylabel(f"Mean {figures.measure}, with 95% interval")
-        _tidy(axes, "y")
         panels.append((axes, group))
     handles = [Line2D([], [], **_style(figures, arm)) for arm in names]
     legend = figure.legend(handles, ["arm"] * len(names), loc="outside right center", frameon=False)
@@ -194,6 +199,7 @@ def _tidy(axes: Axes, grid: Any) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis=grid, color="0.92")
     axes.set_axisbelow(True)
+    axes.ticklabel_format(useMathText=False, useOffset=False)
 
 
 def _legible(text: str, width: int, longest: int = _LONGEST_NAME) -> str:

@@ -63,22 +63,19 @@ def notes(figures: Figures) -> Iterator[str]:
     compared = [line.record for line in figures.compared]
     if any(record["verdict"] == NOISE for record in compared):
         yield (
-            f'"{NOISE.capitalize()}": the difference cannot be told from noise (Holm p is 0.05 or '
+            f"{NOISE.capitalize()}: the difference cannot be told from noise (Holm p is 0.05 or "
             "more). That does not show that the arms are equal."
         )
     if any(record["detectable"] for record in compared):
         yield (
-            '"Detectable" is the smallest true difference that this many scenarios could show, '
+            "Detectable: the smallest true difference that this many scenarios could show, "
             "four times in five."
         )
-    if len(records) > 1 and (
-        any(record["low"] is None for record in records)
-        or any(record["difference_low"] is None for record in compared)
-    ):
+    if None in [r["low"] for r in records] + [r["difference_low"] for r in compared]:
         yield "An interval is left out where there is one scenario, or all gave the same value."
     if singles := dict.fromkeys(r["gain_over"] for r in records if r["gain"]):
         what = "the share of steps saved" if figures.measure == "steps" else "the rise in progress"
-        yield f'"Gain" is {what} over one agent alone ({", ".join(singles)}).'
+        yield f"Gain: {what} over one agent alone (arm: {', '.join(singles)})."
     if any(record["episodes"] > record["n"] for record in records):
         yield "n counts scenarios: the repeats of each are averaged first."
     if any(record["success"] != 1 for record in records):

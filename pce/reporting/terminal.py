@@ -57,6 +57,7 @@ def _table(table: Table, console: Console) -> Iterator[Text]:
     indent = 2 * any(row.point for row in table.rows)
     longest = indent + max(3, *(cell_len(printable(row.label)) for row in table.rows))
     room = min(longest, max(console.width - sum(widths), _NARROWEST_NAME))
+    room = max(min(room, console.width - max(widths)), indent + 3)
 
     parts: list[list[int]] = [[]]
     for index, width in enumerate(widths):
