@@ -13,4 +13,5 @@ arms:
     team: [{policy: pce, comm: confident}, {policy: greedy, comm: silent}]
   pce+random:
     team: [{policy: pce, comm: confident}, {policy: random, comm: silent}]
+  greedy alone: {team: [greedy], comm: silent}
   pce alone: {team: [pce], comm: silent}
