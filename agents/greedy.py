@@ -12,5 +12,4 @@ class Greedy(pce.SubgoalPolicy):
     def should_reconsider(self, mind: pce.Mind) -> bool:
         # Choosing is cheap, so any look and any partner in sight is reason enough.
         seen = mind.observation
-        from pce.prospects import T
-        return (T["recon"] >= 1 and seen.looked) or (T["recon"] >= 2 and bool(seen.partners)) or super().should_reconsider(mind)
+        return seen.looked or bool(seen.partners) or super().should_reconsider(mind)

@@ -12,11 +12,15 @@ class Random(pce.Policy):
     def act(self, mind: pce.Mind) -> Action:
         house, me, view = mind.briefing.house, mind.observation.me, mind.observation.view
         actions: list[Action] = [WAIT]
-        actions += [Move(*step) for step in DIRECTIONS if house.neighbour(me.cell, *step) is not None]
+        actions += [
+            Move(*step) for step in DIRECTIONS if house.neighbour(me.cell, *step) is not None
+        ]
         near = [place for place in view.places if house.reaches(me.cell, place.cell)]
         actions += [put(obj, place) for obj in me.hands for place in near]
         if len(me.hands) < HAND_COUNT:
-            actions += [Grab(obj) for obj, place in view.objects if house.reaches(me.cell, place.cell)]
+            actions += [
+                Grab(obj) for obj, place in view.objects if house.reaches(me.cell, place.cell)
+            ]
         for piece in house.furniture_in[house.room_of[me.cell]]:
             if not house.reaches(me.cell, piece.cell):
                 continue

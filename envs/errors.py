@@ -11,8 +11,9 @@ class InputError(ValueError):
 def suggest(name: object, choices: Iterable[str]) -> str:
     """A sentence that offers the valid name nearest to `name`, or else lists the valid ones."""
     names = sorted(set(choices))
-    if close := get_close_matches(str(name).lower()[:100], names, n=1):
-        return f"Did you mean {close[0]!r}?"
+    spelling = {choice.lower(): choice for choice in names}
+    if close := get_close_matches(str(name).lower()[:100], spelling, n=1):
+        return f"Did you mean {spelling[close[0]]!r}?"
     if not names:
         return "There is none to choose from."
     return f"Choose from: {', '.join(names[:20])}{', ...' if len(names) > 20 else ''}."

@@ -103,6 +103,14 @@ HANDS = tuple(Place(agent, "hand", agent) for agent in range(MAX_AGENTS))
 Site = Room | Furniture | Place
 
 
+def room_of(site: Site) -> Room:
+    """The room that a site is, or lies in. A hand is no site."""
+    room = site if isinstance(site, Room) else site.room
+    if room is None:
+        raise ValueError(f"{site} is in no room")
+    return room
+
+
 class House:
     """A floor plan with its furniture. It never changes, so copies of a world share it.
 

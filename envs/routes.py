@@ -1,6 +1,7 @@
 """Shortest walks from every cell to every destination, as tables."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,26 +26,35 @@ class Routes:
         room_of, width = grid.ravel(), grid.shape[1]
         moves = _moves(grid, doors, directions)
 
-        y, x = np.divmod(np.arange(grid.size, dtype=np.int32), width)
-        at = np.array(spots)[:, None]
-        dx, dy = abs(x - x[at]), abs(y - y[at])
-        in_reach = (dx <= 1) & (dy <= 1) & (room_of == room_of[at])
-        self.steps = _flood(np.vstack([room_of == np.arange(rooms)[:, None], in_reach]), moves)
+        # The work is done on cells by destinations, so that a move fetches whole rows.
+        cells = np.arange(grid.size, dtype=np.int32)
+        y, x = np.divmod(cells[:, None], width)
+        at = np.array(spots)
+        beeline = (x - x[at].T) ** 2 + (y - y[at].T) ** 2
+        in_reach = (beeline <= 2) & (room_of[:, None] == room_of[at])
+        steps = _flood(np.hstack([room_of[:, None] == np.arange(rooms), in_reach]), moves)
 
-        # Among equally short walks, keep close to the straight line.
-        beeline = np.vstack([np.zeros((rooms, grid.size), np.int32), dx * dx + dy * dy])
-        rank = self.steps.astype(np.int64) << 32 | beeline
-        self.next: NDArray[np.int32] = np.tile(np.arange(grid.size, dtype=np.int32), (len(rank), 1))
-        best = np.where(self.steps == 0, -1, rank)
+        # Among equally short walks, keep close to the straight line. The last 4 bits of a rank
+        # are the move's number, where 0 is staying.
+        rank = steps.astype(np.int64) << 36
+        rank[:, rooms:] |= beeline.astype(np.int64) << 4
+        best = rank * (steps > 0)
         for move in moves:
-            there = rank[:, move]
-            np.copyto(self.next, move, where=there < best)
-            np.minimum(best, there, out=best)
+            rank += 1
+            np.minimum(best, rank.take(move, axis=0), out=best)
+        self.steps = np.ascontiguousarray(steps.T)
+        self.next: NDArray[np.int32] = np.vstack([cells, moves]).take(
+            (best.T & 15) * grid.size + cells
+        )
+        self.diameter = max(int(steps[room_of >= 0].max()), 1)
 
-        self.diameter = max(int(self.steps[:, room_of >= 0].max()), 1)
-        self.arrival = self.next
+    @cached_property
+    def arrival(self) -> NDArray[np.int32]:
+        arrival = self.next
+        rows = np.arange(0, arrival.size, arrival.shape[1])[:, None]
         for _ in range(self.diameter.bit_length()):  # each round doubles the moves made
-            self.arrival = np.take_along_axis(self.arrival, self.arrival, axis=1)
+            arrival = arrival.take(arrival + rows)
+        return arrival
 
 
 def _moves(
@@ -53,7 +63,8 @@ def _moves(
     """Directions by cells: where a move leads, or the cell itself where a wall is in the way."""
     height, width = grid.shape
     cells = np.arange(grid.size, dtype=np.int32)
-    padded = np.pad(grid, 1, constant_values=-1)
+    padded = np.full((height + 2, width + 2), -1, grid.dtype)
+    padded[1:-1, 1:-1] = grid
     moves = np.empty((len(directions), grid.size), np.int32)
     for row, (dx, dy) in enumerate(directions):
         there = padded[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width]
@@ -65,11 +76,14 @@ def _moves(
 
 def _flood(ends: NDArray[np.bool_], moves: NDArray[np.int32]) -> NDArray[np.int16]:
     """Breadth-first search for all destinations at once, with one bit for each in every cell."""
-    reached = np.packbits(ends.T, axis=1)
-    steps = np.zeros(ends.T.shape, np.int16)
+    cells, count = ends.shape
+    bits = np.zeros((cells, -(-count // 64) * 64), bool)  # whole words move fastest
+    bits[:, :count] = ~ends
+    ahead = np.packbits(bits, axis=1).view(np.uint64)  # the destinations not yet reached
+    steps = np.zeros(bits.shape, np.int16)
     while True:
-        steps += np.unpackbits(~reached, axis=1, count=len(ends))
-        wider = reached | np.bitwise_or.reduce(reached[moves], axis=0)
-        if np.array_equal(wider, reached):
-            return np.ascontiguousarray(steps.T)
-        reached = wider
+        steps += np.unpackbits(ahead.view(np.uint8)).reshape(bits.shape)
+        left = ahead & np.bitwise_and.reduce(ahead.take(moves, axis=0))
+        if left.tobytes() == ahead.tobytes():
+            return steps[:, :count]
+        ahead = left

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from pce.mind import Mind
     from pce.policy import Context, Policy, Strategy, SubgoalPolicy
     from pce.reporting import Report, report
+    from pce.trace import Trace
 
 __all__ = [
     "Context",
@@ -23,6 +24,7 @@ __all__ = [
     "Strategy",
     "Subgoal",
     "SubgoalPolicy",
+    "Trace",
     "report",
     "run_episode",
 ]
@@ -35,6 +37,7 @@ _HOMES = {
     "pce.mind": ("Mind",),
     "pce.policy": ("Context", "Policy", "Strategy", "SubgoalPolicy"),
     "pce.reporting": ("Report", "report"),
+    "pce.trace": ("Trace",),
 }
 
 if not TYPE_CHECKING:

@@ -1,6 +1,5 @@
 """The agent: a mind, a policy and a strategy, behind one `step`."""
 
-from collections import Counter
 from typing import Any
 
 from pce.envs.actions import Action
@@ -28,7 +27,7 @@ class Agent:
         self.mind = Mind(briefing, settings)
         self.policy, self.strategy = policy, strategy
         self.notes: list[dict[str, Any]] = []  # of the last step
-        self.counts: Counter[str] = Counter()
+        self.counts: dict[str, float] = {}
         for name, part in (("policy", policy), ("strategy", strategy)):
             rng = streams.of(name, briefing.agent)
             part.context = Context(briefing, rng, settings, self.notes, self.counts)

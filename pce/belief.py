@@ -147,7 +147,9 @@ class Belief:
         if miss_rate := self._briefing.miss_rate:
             noticed = self._noticed.setdefault(look.me.agent, np.zeros(len(self._matrix), bool))
             noticed[seen] = True
-            self._matrix[:, places] *= np.where(noticed, 0, miss_rate if look.looked else 1)[:, None]
+            self._matrix[:, places] *= np.where(noticed, 0, miss_rate if look.looked else 1)[
+                :, None
+            ]
         else:
             self._matrix[:, places] = 0
 

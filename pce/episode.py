@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from os import PathLike
-from time import process_time
 from typing import Any
 
+from pce.clock import cpu_time
 from pce.envs.errors import InputError
 from pce.envs.rules import LOST_RACE
 from pce.envs.scenario import Scenario
@@ -102,10 +102,16 @@ class Episode:
         for member, agent, tally in zip(members, self.agents, self._tallies, strict=True):
             own = {name: n for name, n in agent.counts.items() if name not in TALLIES}
             counts.update(own)
-            figures = {name: tally[name] + agent.counts[name] for name in TALLIES}
+            figures = {name: tally[name] + agent.counts.get(name, 0) for name in TALLIES}
             shares.append(
-                {"policy": member.policy_name, "comm": member.strategy_name, **figures, "counts": own}
+                {
+                    "policy": member.policy_name,
+                    "comm": member.strategy_name,
+                    **figures,
+                    "counts": own,
+                }
             )
+        totals: dict[str, Any] = {name: sum(share[name] for share in shares) for name in TALLIES}
         return Result(
             scenario=world.scenario.name,
             seed=world.streams.seed,
@@ -119,20 +125,22 @@ class Episode:
             counts=dict(counts),
             seconds=round(seconds, 4),
             agents=shares,
-            **{name: sum(share[name] for share in shares) for name in TALLIES},
+            **totals,
         )
 
 
-def play(scenario: Scenario, team: Team, seed: int = 0, repeat: int = 0, trace: bool = False) -> Result:
+def play(
+    scenario: Scenario, team: Team, seed: int = 0, repeat: int = 0, trace: bool = False
+) -> Result:
     """Run an episode to its end."""
-    start = process_time()
+    start = cpu_time()
     episode = Episode(scenario, team, seed, repeat)
     recorder = Recorder(episode) if trace else None
     while not episode.world.over:
         episode.step()
         if recorder:
             recorder.record()
-    result = episode.result(process_time() - start)
+    result = episode.result(cpu_time() - start)
     return replace(result, trace=recorder.finish(result.row())) if recorder else result
 
 

@@ -13,7 +13,7 @@ from pce.envs.goals import Placed, Predicate, Sitting, TurnedOn
 from pce.envs.house import HANDS, Furniture, Place, Room
 from pce.envs.messages import At, Claim, Done, Heard, Intent, Searched
 from pce.envs.scenario import Briefing, Object
-from pce.envs.sight import Observation, View
+from pce.envs.sight import Body, Observation, View
 from pce.envs.world import Turn
 from pce.needs import Needs
 from pce.partners import Partner
@@ -52,7 +52,7 @@ class Mind:
         self.sites = Sites(briefing.house)
         self.carriers = tuple(obj for obj in briefing.objects if obj.carrier)
         self.looked_at: dict[Place | Room, int] = {}  # with its own eyes, and when last
-        self.seen_at: dict[Object, int] = {}
+        self.seen_at = {obj: 0 for obj, _ in briefing.known}
         self.seen_done: dict[Predicate, int] = {}
         self.with_partners: list[Object] = []  # needed objects that they are taken to be bringing
         self.doubted: list[Room] = []  # where to check a goal that only seems to be met
@@ -61,7 +61,7 @@ class Mind:
         self._open: set[Furniture] = set()
         self._gone_since: dict[Object, int] = {}
         self._patience = settings.belief.patience * briefing.house.routes.diameter
-        self._views: dict[int, tuple[View, list[Place | Room]]] = {}  # by observer
+        self._views: dict[int, tuple[View, list[Place | Room], dict[Object, Place]]] = {}
         self._digest: object = None
 
     # What follows from the belief. Each is worked out at most once a step.
@@ -102,13 +102,16 @@ class Mind:
 
     @cached_property
     def claimed(self) -> list[Subgoal]:
-        """The partners' claims. Of two on one subgoal the earlier holds, then the lower number's."""
+        """The partners' claims. Of two on one subgoal, the earlier or lower-numbered holds."""
         own, step = self.announced or (None, 0)
         return [
             partner.intent
             for partner in self.partners
             if partner.intent
-            and (partner.intent != own or (partner.intent_step, partner.agent) < (step, self.briefing.agent))
+            and (
+                partner.intent != own
+                or (partner.intent_step, partner.agent) < (step, self.briefing.agent)
+            )
         ]
 
     def believes_closed(self, place: Place) -> bool:
@@ -180,36 +183,45 @@ class Mind:
 
     def _see(self, look: Observation) -> None:
         house, step, view = self.briefing.house, look.step, look.view
-        known, sites = self._views.get(look.me.agent, (None, []))
+        known, sites, lying = self._views.get(look.me.agent, (None, [], {}))
         if known is not view:
             sites = [*view.rooms, *(place for place in view.places if place.door)]
-            self._views[look.me.agent] = view, sites
+            needed = {obj.index for obj in self.belief.needed}
+            lying = {obj: place for obj, place in view.objects if obj.index in needed}
+            self._views[look.me.agent] = view, sites, lying
             self._open = {piece for piece in self._open if piece.room not in view.rooms} | view.open
             self.doubted = [room for room in self.doubted if room not in view.rooms]
-        self.looked_at.update(dict.fromkeys(sites, step))
         bodies = {body.agent: body for body in (look.me, *look.partners)}
+        in_sight = lying | {obj: HANDS[a] for a, body in bodies.items() for obj in body.carried}
+        done = self._check_goal(look, bodies)
+        self.looked_at.update(dict.fromkeys(sites, step))
+        self.seen_at.update(dict.fromkeys(in_sight, step))
+        self.seen_done.update(dict.fromkeys(done, step))
+        for partner in self.partners:
+            if body := bodies.get(partner.agent):
+                partner.cell, partner.last_seen, partner.holding = body.cell, step, body.carried
+                if view.rooms == (house.room_at(body.cell),):
+                    partner.knows.searched.update(sites)
+                    partner.knows.places.update(in_sight)
+                    partner.knows.done.update(done)
+
+    def _check_goal(self, look: Observation, bodies: dict[int, Body]) -> list[Predicate]:
+        """Note which of the predicates in view are met, and return those."""
+        belief, rooms = self.belief, look.view.rooms
+        verdicts: dict[Predicate, bool] = {}
         for predicate in self.briefing.goal:
             match predicate:
-                case TurnedOn(piece) if piece.room in view.rooms:
-                    self._done[predicate] = piece in view.on, step
-                case Sitting(agent, piece) if agent in bodies or piece.room in view.rooms:
-                    self._done[predicate] = agent in bodies and bodies[agent].seat == piece, step
-                case Placed(kind, place, count) if self.belief.evidence_step(place) == step:
-                    there = [o for o in self.belief.needed if o.kind == kind and self.belief.located(o) == place]
-                    self._done[predicate] = len(there) >= count, step
-            if self._done.get(predicate) == (True, step):
-                self.seen_done[predicate] = step
-        in_sight = [obj for obj in self.belief.needed if self.belief.evidence_step(obj) == step]
-        self.seen_at.update(dict.fromkeys(in_sight, step))
-        for body in bodies.values():
-            if body.agent == self.briefing.agent:
-                continue
-            partner = self._partner(body.agent)
-            partner.cell, partner.last_seen, partner.holding = body.cell, step, body.carried
-            if house.room_of[body.cell] == house.room_of[look.me.cell] and len(view.rooms) == 1:
-                partner.knows.searched.update(sites)
-                partner.knows.places.update({o: at for o in in_sight if (at := self.belief.located(o))})
-                partner.knows.done.update(p for p, when in self.seen_done.items() if when == step)
+                case TurnedOn(piece) if piece.room in rooms:
+                    verdicts[predicate] = piece in look.view.on
+                case Sitting(agent, piece) if agent in bodies or piece.room in rooms:
+                    verdicts[predicate] = agent in bodies and bodies[agent].seat == piece
+                case Placed(kind, place, count) if belief.evidence_step(place) == look.step:
+                    there = sum(
+                        o.kind == kind and belief.located(o) == place for o in belief.needed
+                    )
+                    verdicts[predicate] = there >= count
+        self._done.update({predicate: (met, look.step) for predicate, met in verdicts.items()})
+        return [predicate for predicate, met in verdicts.items() if met]
 
     def _follow_partners(self) -> None:
         """Keep count of what partners have taken, and let go of claims that have lapsed."""
@@ -217,8 +229,12 @@ class Mind:
             return
         belief, step = self.belief, self.observation.step
         hands = [partner.agent for partner in self.partners]
-        targets = {p.place.index for p in self.briefing.goal if isinstance(p, Placed) and p.place.room}
-        away = belief.matrix[[obj.index for obj in belief.needed]][:, [*hands, *targets]].sum(axis=1)
+        targets = {
+            p.place.index for p in self.briefing.goal if isinstance(p, Placed) and p.place.room
+        }
+        away = belief.matrix[[obj.index for obj in belief.needed]][:, [*hands, *targets]].sum(
+            axis=1
+        )
         gone = [
             obj
             for obj, chance in zip(belief.needed, away.tolist(), strict=True)
@@ -229,7 +245,9 @@ class Mind:
         for partner in self.partners:
             if partner.last_seen != step:
                 hand = HANDS[partner.agent]
-                partner.holding = tuple(o for o in (*gone, *self.carriers) if belief.located(o) == hand)
+                partner.holding = tuple(
+                    o for o in (*gone, *self.carriers) if belief.located(o) == hand
+                )
             if step - partner.intent_step > self.briefing.house.routes.diameter + _CLAIM_SLACK:
                 partner.intent = None
 

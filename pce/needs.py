@@ -44,8 +44,8 @@ class Needs:
         #: By class: what is still to be fetched, whatever the partners do.
         self.missing: Counter[str] = Counter()
         for predicate, lacking in mine.items():
-            spare = [o for o in me.carried if o not in self.cargo and o not in self.settled]
-            spare = [obj for obj in spare if obj.kind == predicate.kind][:lacking]
+            spare = [o for o in me.carried if o.kind == predicate.kind and o not in self.cargo]
+            spare = spare[:lacking] if predicate.place.room else []
             self.cargo.update(dict.fromkeys(spare, predicate.place))
             self.missing[predicate.kind] += lacking - len(spare)
         self.missing = +self.missing
@@ -62,7 +62,9 @@ class Needs:
 
         # What is to stay in a hand would be in the way, so it is picked up late.
         holding = sum(
-            p.count for p in mind.briefing.goal if isinstance(p, Placed) and named_agent(p) == me.agent
+            p.count
+            for p in mind.briefing.goal
+            if isinstance(p, Placed) and named_agent(p) == me.agent
         )
         errands = (self.wanted - kept).total() + len(self.cargo)
         late = errands > HAND_COUNT - holding

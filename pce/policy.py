@@ -1,7 +1,6 @@
-"""The base classes of policies, which choose what to do, and strategies, which choose when to speak."""
+"""The base classes: policies choose what to do, and strategies when to speak."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -24,7 +23,7 @@ class Context:
     rng: np.random.Generator  # its own
     settings: Settings  # with this member's own changes
     notes: list[dict[str, Any]] = field(default_factory=list, repr=False)
-    counts: Counter[str] = field(default_factory=Counter, repr=False)
+    counts: dict[str, float] = field(default_factory=dict, repr=False)
 
     def note(self, text: str = "", /, **reasons: Any) -> None:
         """Put a remark, or any named values, into this step of the trace."""
@@ -32,7 +31,7 @@ class Context:
 
     def count(self, name: str, n: float = 1) -> None:
         """Add to a figure in the episode's row."""
-        self.counts[str(name)] += n.item() if isinstance(n, np.generic) else n
+        self.counts[str(name)] = self.counts.get(str(name), 0) + np.asarray(n).item()
 
 
 class Part:
@@ -65,13 +64,15 @@ class SubgoalPolicy(Policy):
         """The next subgoal, usually one of `mind.options()`."""
 
     def should_reconsider(self, mind: Mind) -> bool:
-        """Whether to choose again: by default after news, or when the subgoal has run its course."""
+        """Whether to choose again: by default after news, or once the subgoal has ended."""
         subgoal = mind.subgoal
         if subgoal is None or mind.news:
             return True
         if subgoal.skill == "wait":
             return mind.options() != [subgoal]
-        return mind.observation.looked and (has_looked(mind, subgoal) or subgoal not in mind.options())
+        return mind.observation.looked and (
+            has_looked(mind, subgoal) or subgoal not in mind.options()
+        )
 
     def act(self, mind: Mind) -> Action | Message:
         if self.should_reconsider(mind) or mind.subgoal is None:

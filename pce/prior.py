@@ -30,7 +30,9 @@ def read_prior(name: str) -> PriorFile:
     from pce.envs.formats.documents import read_document
 
     if not Path(name).suffix and not Path(name).exists():
-        raise InputError(f"belief.prior: {name!r} is no prior or file. {suggest(name, NAMED_PRIORS)}")
+        raise InputError(
+            f"belief.prior: {name!r} is no prior or file. {suggest(name, NAMED_PRIORS)}"
+        )
     return validated(PriorFile, read_document(Path(name)), name)
 
 

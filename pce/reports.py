@@ -17,12 +17,14 @@ def reports(mind: Mind) -> list[Claim]:
 
     Only what the agent saw itself is offered, so that news never echoes around a team.
     """
-    claims = [*_finished(mind), *_sightings(mind), *_searches(mind)]
+    channel = mind.briefing.channel
+    claims: list[Claim] = [*_finished(mind), *_sightings(mind), *_searches(mind)]
     return [
         claim
         for claim in claims
-        if passes(mind.briefing.channel, claim)
-        and any(claim not in partner.knows for partner in mind.partners)
+        if any(claim not in partner.knows for partner in mind.partners)
+        and passes(channel, claim)
+        and len(str(claim)) <= channel.max_chars
     ]
 
 
@@ -38,7 +40,9 @@ def _confidence(mind: Mind, predicate: Predicate) -> float:
     if not isinstance(predicate, Placed):
         return 1.0
     belief, confidence = mind.belief, 1.0
-    chances = [belief.probability(o, predicate.place) for o in belief.needed if o.kind == predicate.kind]
+    chances = [
+        belief.probability(o, predicate.place) for o in belief.needed if o.kind == predicate.kind
+    ]
     for chance in sorted(chances, reverse=True)[: predicate.count]:
         confidence *= chance
     return confidence
@@ -51,7 +55,9 @@ def _sightings(mind: Mind) -> list[At]:
     claims = [
         At(obj, place, belief.probability(obj, place), step)
         for obj, step in mind.seen_at.items()
-        if obj.kind in kinds and step == belief.evidence_step(obj) and (place := belief.located(obj))
+        if obj.kind in kinds
+        and step == belief.evidence_step(obj)
+        and (place := belief.located(obj))
     ]
     return sorted(claims, key=lambda claim: claim.object in mind.needs.lying)
 
@@ -67,7 +73,9 @@ def _searches(mind: Mind) -> list[Searched]:
     claims = []
     for site in reversed(fresh):
         besides, confidence = [], 1.0
-        for obj, at, chance in zip(belief.needed, located, chances[:, sites.column[site]].tolist(), strict=True):
+        for obj, at, chance in zip(
+            belief.needed, located, chances[:, sites.column[site]].tolist(), strict=True
+        ):
             if at and (at if at.door else at.room) == site:
                 besides.append(obj)
             else:

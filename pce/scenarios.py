@@ -46,7 +46,9 @@ class Source:
                 raise InputError(f"{'goal' if goal else 'tasks'}: this needs a scenario file.")
             if scenario is not None:
                 return Source(None, (scenario,), seed, 1)
-            return Source(suite_named("household" if suite is None else suite), (), seed, episodes or 1)
+            return Source(
+                suite_named("household" if suite is None else suite), (), seed, episodes or 1
+            )
 
         from pce.envs.formats import load_scenarios  # suites do without the readers' imports
 

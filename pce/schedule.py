@@ -77,7 +77,8 @@ class Schedule:
             *(
                 job
                 for job in self._jobs
-                if job.object is None or (space and (job.object.kind in kinds or (carriers and job.object.carrier)))
+                if job.object is None
+                or (space and (job.object.kind in kinds or (carriers and job.object.carrier)))
             ),
         ]
 
@@ -129,4 +130,6 @@ class Schedule:
         if job in worker.load:
             return 2 * steps + house.routes.diameter / 2
         target = self._target(job.object.kind) if job.object else None
-        return steps + (house.distance(house.arrival(worker.cell, job.site), target) if target else steps)
+        return steps + (
+            house.distance(house.arrival(worker.cell, job.site), target) if target else steps
+        )

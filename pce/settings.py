@@ -53,7 +53,9 @@ class Settings(MemberSettings):
     def member(self, agent: int, own: Mapping[str, Any] | None = None) -> "Settings":
         """The tree as one member sees it. `agents.N` wins over `own`, from the team's list."""
         changes = nested(own, self.agents.get(agent))
-        if shared := sorted(changes.keys() & Settings.model_fields - MemberSettings.model_fields.keys()):
+        if shared := sorted(
+            changes.keys() & Settings.model_fields - MemberSettings.model_fields.keys()
+        ):
             raise InputError(f"agents.{agent}: {shared[0]} holds for the whole team. Set it there.")
         tree = nested(self.model_dump(exclude={"agents"}, exclude_unset=True), changes)
         return validated(Settings, tree, f"agents.{agent}")

@@ -26,7 +26,9 @@ def next_action(mind: Mind, subgoal: Subgoal) -> Action:
         case "grab", Place() as place, Object() as obj if (obj, place) in view.objects:
             return _free_a_hand(mind, place) if len(me.hands) == HAND_COUNT else Grab(obj)
         case "put" | "put_in", Place() as place, Object() as obj if obj in me.carried:
-            return put(mind.needs.carrier if tips(mind, obj, place) and mind.needs.carrier else obj, place)
+            return put(
+                mind.needs.carrier if tips(mind, obj, place) and mind.needs.carrier else obj, place
+            )
         case "turn_on", Furniture() as piece, _ if piece not in view.on:
             return TurnOn(piece)
         case "sit", Furniture() as piece, _ if piece != me.seat:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pce.envs.actions import Subgoal
 from pce.envs.goals import Placed, Sitting, TurnedOn, named_agent
-from pce.envs.house import MAX_AGENTS, House, Place, Room
+from pce.envs.house import MAX_AGENTS, House, Place, Room, room_of
 from pce.envs.scenario import HAND_COUNT, Object
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ class Sites:
     def __init__(self, house: House) -> None:
         self.all: list[Room | Place] = [*house.rooms, *(p for p in house.places if p.door)]
         self.column = {site: column for column, site in enumerate(self.all)}
+        self.rooms = np.array([room_of(site).index for site in self.all])
         #: The column of each place that is not a hand.
         self.of_place = np.array(
             [self.column[p if p.door else p.room] for p in house.places if p.room], np.intp
@@ -44,6 +45,8 @@ class Options:
     What partners hold or have claimed is left to them. Only an agent with nothing else to do
     goes after those things too, so a partner who gives up cannot stall the team.
     """
+
+    subgoals: list[Subgoal]
 
     def __init__(self, mind: Mind) -> None:
         needs, me = mind.needs, mind.observation.me
@@ -67,7 +70,9 @@ class Options:
         grabs = [
             Subgoal("grab", place, obj)
             for obj, place in needs.lying.items()
-            if needs.space > 0 and obj.kind in self.wanted.keys() - needs.deferred and obj not in taken
+            if needs.space > 0
+            and obj.kind in self.wanted.keys() - needs.deferred
+            and obj not in taken
         ]
         switches = [
             Subgoal("turn_on", p.furniture) for p in needs.unsatisfied if isinstance(p, TurnedOn)

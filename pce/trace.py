@@ -60,7 +60,7 @@ class Trace:
         try:
             with Path(path).open("rb") as file:
                 packed = file.peek(2)[:2] == b"\x1f\x8b"
-                text = (gzip.open(file) if packed else file).read(MAX_BYTES + 1)
+                text = (gzip.GzipFile(fileobj=file) if packed else file).read(MAX_BYTES + 1)
             data = json.loads(text) if len(text) <= MAX_BYTES else None
         except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, RecursionError):
             raise InputError(f"{path}: this is not a trace, or it is damaged.") from None
@@ -97,7 +97,11 @@ class Recorder:
         world = self._episode.world
         before, self._state = self._state, _snapshot(world.state)
         changes = {
-            name: [[i, new] for i, (old, new) in enumerate(zip(before[name], now, strict=True)) if old != new]
+            name: [
+                [i, new]
+                for i, (old, new) in enumerate(zip(before[name], now, strict=True))
+                if old != new
+            ]
             for name, now in self._state.items()
             if now != before[name]
         }
@@ -153,7 +157,9 @@ class Recorder:
         for number in np.flatnonzero(moved):
             row = rows[number].round(3)
             likeliest = np.argsort(-row, kind="stable")[:_BELIEF_PLACES].tolist()
-            changed.append([belief.needed[number].index, [[p, row.item(p)] for p in likeliest if row[p]]])
+            changed.append(
+                [belief.needed[number].index, [[p, row.item(p)] for p in likeliest if row[p]]]
+            )
         return changed
 
 

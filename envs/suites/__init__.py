@@ -10,7 +10,7 @@ from pce.envs.suites.tasks import TRANSPORT_TASKS, draw_goal
 
 __all__ = ["SUITES", "Bounds", "Suite", "draw_goal", "suite_named", "usual_places"]
 
-TRANSPORT_STEPS = 150
+TRANSPORT_STEPS = 80  # on training seeds, even the oracle does not always finish in this time
 
 _LARGE_HOUSE = (
     *("kitchen", "livingroom", "bedroom", "bathroom", "hallway", "bedroom"),
@@ -33,7 +33,6 @@ _SUITES = (
         objects_per_room=(22, 28),
         goal_objects=(6, 10),
         goal_classes=(3, 4),
-        max_steps=750,
     ),
     Suite(
         "transport",

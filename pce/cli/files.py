@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 
 def convert(
-    file: Annotated[Path, Argument(metavar="FILE", help="A task file, log or scene graph.", readable=False)],
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="A task file, log or scene graph.", readable=False)
+    ],
     out: Annotated[Path, Option(metavar="DIR", help="Where the scenario files go.")],
     seed: Annotated[int, Option(metavar="N", min=0, help="Draws a bare scene graph's goal.")] = 0,
     pairs: flags.Set = None,

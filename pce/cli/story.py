@@ -89,7 +89,9 @@ def _is_tree(node: object) -> bool:
         return False
     if "assumption" in node:
         return _is_tree(node.get("true")) and _is_tree(node.get("false"))
-    return {"do", "chosen"} <= node.keys() and all(isinstance(node.get(k), int | float) for k in "LGCU")
+    return {"do", "chosen"} <= node.keys() and all(
+        isinstance(node.get(k), int | float) for k in "LGCU"
+    )
 
 
 def _size(node: dict[str, Any]) -> int:
@@ -111,9 +113,13 @@ def _drawn(node: dict[str, Any], answer: str) -> Tree:
         tree = Tree(text(f"{answer}{node['assumption']}?"))
         tree.children = [_drawn(node["true"], "yes: "), _drawn(node["false"], "no: ")]
         return tree
-    figures = "  ".join(f"{letter} {node[letter]:.2f}" for letter in "LGC") + f"  U {node['U']:+.3f}"
+    figures = (
+        "  ".join(f"{letter} {node[letter]:.2f}" for letter in "LGC") + f"  U {node['U']:+.3f}"
+    )
     style, mark = ("bold", "  <- chosen") if node["chosen"] else ("", "")
-    return Tree(Text("\n").join([text(answer + node["do"], style), text(figures + mark, style or "dim")]))
+    return Tree(
+        Text("\n").join([text(answer + node["do"], style), text(figures + mark, style or "dim")])
+    )
 
 
 def _outcome(row: dict[str, Any]) -> str:

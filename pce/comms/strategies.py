@@ -2,11 +2,11 @@
 
 from pce.envs.actions import Action, Move, Wait
 from pce.envs.bus import admit, passes
-from pce.envs.house import Room
 from pce.envs.messages import At, Claim, Done, Intent, Message, Searched
 from pce.mind import Mind
 from pce.policy import Strategy
-from pce.prospects import T
+
+_LONG_WALK = 6  # steps; a shorter one is not worth a step to claim
 
 
 class Silent(Strategy):
@@ -31,35 +31,42 @@ class Always(Strategy):
 
 
 class Confident(Strategy):
-    """Tells what a partner lacks and can use: places, its own subgoal, finished parts of the goal."""
+    """Tells a partner what it lacks and can use: places, claims on subgoals, finished parts."""
 
     def speak(self, mind: Mind, planned_action: Action) -> Message | None:
-        free = mind.briefing.channel.cost == 0 or isinstance(planned_action, Wait)
-        if not free and not isinstance(planned_action, Move):
+        if mind.briefing.channel.cost == 0 or isinstance(planned_action, Wait):
+            return bundle(mind, mind.untold())
+        if not isinstance(planned_action, Move):
             return None  # finish the work at hand, and then tell it all at once
         news = mind.untold()
-        if free:
-            return bundle(mind, news)
-        if any(_matters(mind, claim) for claim in news) or sum(isinstance(c, Searched) for c in news) >= T["srch"]:
-            return bundle(mind, news)
-        if claim_of(mind) and mind.cost(mind.subgoal) >= T["intent"] and mind.subgoal.skill in ("find", "grab", "turn_on"):
+        if any(_matters(mind, claim) for claim in news) or _contested(mind):
             return bundle(mind, news)
         return None
 
 
 def _matters(mind: Mind, claim: Claim) -> bool:
+    """Whether a claim could change what a partner does."""
     needs = mind.needs
     match claim:
-        case Done():
-            return bool(T["done"])
-        case At(obj) if obj in needs.cargo:
-            return T["hold"] == 1 or (T["hold"] == 2 and obj.kind not in needs.missing)
-        case At(obj) if obj in needs.lying and obj.kind in needs.wanted:
-            return T["surplus"] == 1 or (T["surplus"] == 2 and sum(o.kind in needs.wanted for o in needs.lying) > needs.space)
-    return False
+        case At(obj) if obj in needs.cargo:  # nobody needs to look for this class any more
+            return obj.kind not in needs.missing
+        case At(obj) if obj in needs.lying and obj.kind in needs.wanted:  # too much for one
+            return sum(other.kind in needs.wanted for other in needs.lying) > needs.space
+    return isinstance(claim, Done)
 
 
-def claim_of(mind: Mind) -> Intent | None:
+def _contested(mind: Mind) -> bool:
+    """Whether the agent sets out on a long walk for an object that an unseen partner knows of."""
+    intent = new_intent(mind)
+    if intent is None or intent.subgoal.skill != "grab" or mind.cost(intent.subgoal) < _LONG_WALK:
+        return False
+    return any(
+        intent.subgoal.object in partner.knows.places and partner.last_seen != mind.observation.step
+        for partner in mind.partners
+    )
+
+
+def new_intent(mind: Mind) -> Intent | None:
     """A claim on the agent's subgoal, unless it has made that claim already."""
     subgoal = mind.subgoal
     if subgoal is None or subgoal.skill == "wait" or not mind.partners:
@@ -71,9 +78,7 @@ def claim_of(mind: Mind) -> Intent | None:
 
 def bundle(mind: Mind, news: list[Claim]) -> Message | None:
     """The news and a claim on the subgoal, as far as they fit into one message."""
-    intent = claim_of(mind)
-    claims = sorted([*news, *filter(None, [intent])], key=lambda c: isinstance(c, Searched))
-    limit = mind.briefing.channel.max_chars
-    fitting = tuple(claim for claim in claims if len(str(claim)) <= limit)
-    message, _ = admit(mind.briefing.channel, Message(fitting))
+    claims = [*news, intent] if (intent := new_intent(mind)) else news
+    claims = sorted(claims, key=lambda claim: isinstance(claim, Searched))  # the first to be cut
+    message, _ = admit(mind.briefing.channel, Message(tuple(claims)))
     return message if message.claims else None

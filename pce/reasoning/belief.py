@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pce.envs.actions import Subgoal
 from pce.envs.house import Room
 from pce.mind import Mind
-from pce.prospects import T
 from pce.reasoning.outlook import Outlook
 from pce.reasoning.tree import Assumption, Leaf, Path, Plan, Score, Split, Tree, leaves
 from pce.settings import PceSettings
@@ -78,9 +77,9 @@ class BeliefEvaluator:
 
     def evaluate(self, mind: Mind, tree: Tree) -> list[Score]:
         outlook = Outlook(mind)
-        rates = sorted((mind.gain(o) / mind.cost(o) for o in mind.options()), reverse=True)[:int(T.get("pk", 2))]
-        # The steps that an object would cost by the other options: what getting it now saves.
-        price = T["ps"] * len(rates) / sum(rates) if rates[0] else 0.0
+        rates = sorted((mind.gain(o) / mind.cost(o) for o in mind.options()), reverse=True)[:2]
+        # The steps that an object would cost by the two best options: what getting it now saves.
+        price = len(rates) / sum(rates) if rates[0] else 0.0
         judged = []
         for path, leaf in leaves(tree):
             if isinstance(leaf.choice, Subgoal):

@@ -49,7 +49,9 @@ class Outlook:
                 share = float(not holds)
             elif assumption.about == option:
                 chance, column = float(holds), None
-            elif assumption.kind == "there" and (other := self._column(assumption.about)) is not None:
+            elif (
+                assumption.kind == "there" and (other := self._column(assumption.about)) is not None
+            ):
                 (found if holds else empty).append(other)
         if column is not None and (found or empty):
             given = self._searches(found, empty)
@@ -66,9 +68,16 @@ class Outlook:
         return prospect.chance if assumption.kind == "there" else 1 - prospect.share
 
     def _column(self, option: Subgoal | None) -> int | None:
-        if not option or option.skill != "find" or not option.site or isinstance(option.site, Furniture):
+        if (
+            not option
+            or option.skill != "find"
+            or not option.site
+            or isinstance(option.site, Furniture)
+        ):
             return None
-        return None if option.site in self._mind.doubted else self._mind.sites.column.get(option.site)
+        return (
+            None if option.site in self._mind.doubted else self._mind.sites.column.get(option.site)
+        )
 
     def _searches(self, found: list[int], empty: list[int]) -> float:
         """The chance of something at each of `found`, and nothing at any of `empty`."""

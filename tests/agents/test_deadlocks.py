@@ -1,0 +1,97 @@
+"""Situations in which a team could loop or wait for ever."""
+
+import pytest
+from houses import Idle, Names, act, episode_of, flat
+
+import pce
+from pce.envs import SUITES, At, Done, Grab, Intent, Message, Open, PutIn, Wait
+from pce.registry import registered
+
+pytestmark = pytest.mark.parametrize("policy", sorted(registered("policy").keys() - {"random"}))
+the = Names(flat())
+
+
+def run(scenario, team, comm=None, **settings):
+    return pce.run_episode(scenario=scenario, team=team, comm=comm, settings=settings, trace=False)
+
+
+def scripted(*actions, says=None):
+    """A partner who does a few things, perhaps speaks once, and then never moves."""
+
+    class Script(pce.Policy):
+        def act(self, mind):
+            step = mind.observation.step
+            return actions[step] if step < len(actions) else Wait()
+
+    class Once(pce.Strategy):
+        def speak(self, mind, planned_action):
+            return Message(says) if says and mind.observation.step == len(actions) else None
+
+    return {"policy": Script, "comm": Once}
+
+
+@pytest.mark.parametrize("comm", ["silent", "always", "confident", "telepathy"])
+@pytest.mark.parametrize("size", [2, 6])
+def test_all_agents_after_the_last_object(policy, comm, size):
+    result = run(flat(starts=[[8, 1]] * size), [policy] * size, comm)
+    assert result.success and result.steps < 35
+    assert result.invalid_actions == result.lost_races
+
+
+def test_hands_full_of_things_no_longer_needed(policy):
+    episode = episode_of(flat(), [policy])
+    for apple in the.apples[:2]:
+        act(episode.world, Grab(apple))
+    while not episode.world.over:
+        episode.step()
+    result = episode.result()
+    assert result.success and result.steps < 25 and not result.invalid_actions
+
+
+@pytest.mark.parametrize("suite", ["household", "evening", "noisy"])
+def test_a_partner_who_never_moves(policy, suite):
+    assert all(run(SUITES[suite].scenario(seed), [policy, Idle]).success for seed in range(3))
+
+
+@pytest.mark.parametrize("extra", [[], ["sitting(agent 0, sofa)"]])
+def test_a_partner_who_picks_up_what_is_needed_and_stops(policy, extra):
+    scenario = flat(goal=["on(apple, table)", *extra], starts=[[3, 1], [1, 1]])
+    assert run(scenario, [policy, scripted(Grab(the.apple))]).success
+
+
+@pytest.mark.parametrize("extra", [[], ["sitting(agent 0, sofa)"]])
+@pytest.mark.parametrize(
+    "claim",
+    [
+        Intent(pce.Subgoal("find", the.in_cabinet)),
+        Intent(pce.Subgoal("grab", the.in_cabinet, the.plate)),
+        Done(flat().goal[0], 1.0, 0),
+        At(the.plate, the.on_table, 1.0, 0),
+    ],
+    ids=str,
+)
+def test_a_claim_whose_owner_has_given_up_or_was_wrong(policy, claim, extra):
+    scenario = flat(goal=["on(plate, table)", *extra], starts=[[1, 1], [1, 1]])
+    assert run(scenario, [policy, scripted(says=[claim])]).success
+
+
+def test_a_goal_that_needs_both_hands_and_a_delivery(policy):
+    goal = ["holds(agent 0, apple) x2", "on(plate, table)", "inside(apple, fridge)"]
+    for size in (1, 2):
+        result = run(flat(goal=goal), [policy] * size)
+        assert result.success and result.invalid_actions == result.lost_races
+
+
+def test_one_class_for_two_targets_with_none_to_spare(policy):
+    goal = ["on(apple, table) x3", "inside(apple, oven)", "on(apple, counter)"]
+    for size in (1, 2, 3):
+        result = run(flat(goal=goal), [policy] * size)
+        assert result.success and result.invalid_actions == result.lost_races
+
+
+def test_an_object_that_a_partner_moved_is_followed(policy):
+    mover = scripted(
+        Open(the.cabinet), Grab(the.plate), Open(the.fridge), PutIn(the.plate, the.in_fridge)
+    )
+    scenario = flat(starts=[[9, 1], [1, 1]], known=[["plate"]])
+    assert run(scenario, [policy, mover]).success

@@ -1,0 +1,84 @@
+"""No policy or strategy that is not a ceiling can know what it has not seen or heard."""
+
+from dataclasses import replace
+
+import pytest
+from houses import episode_of
+
+import pce
+from pce.envs import SUITES, At, Message, Text
+from pce.registry import registered
+
+
+def ordinary(group):
+    return [name for name, point in registered(group).items() if not point.load().privileged]
+
+
+def first_leak(policy, comm, seed, suite="household"):
+    """Move one hidden object. Gives the step at which that leaks, or None, and the steps run."""
+    scenario = SUITES[suite].scenario(seed)
+    kind = scenario.goal[0].kind
+    hidden = [o for o in scenario.objects if o.kind == kind and scenario.places[o.index].door]
+    if not hidden:
+        return None, 0
+    old = scenario.places[hidden[0].index]
+    new = [p for p in scenario.house.places if p.door and p not in (old, scenario.goal[0].place)][
+        -1
+    ]
+    places = list(scenario.places)
+    places[hidden[0].index] = new
+    one, other = (
+        episode_of(house, [policy] * 2, comm, {"rules.max_steps": 30}, seed)
+        for house in (scenario, replace(scenario, places=tuple(places)))
+    )
+    while not one.world.over and not any(one.world.state.open[p.door.index] for p in (old, new)):
+        same = one.world.observations == other.world.observations
+        one.step()
+        other.step()
+        if not same or one.turns != other.turns:
+            return one.world.state.step, one.world.state.step
+    return None, one.world.state.step
+
+
+@pytest.mark.parametrize(
+    ("policy", "comm"),
+    [(policy, None) for policy in ordinary("policy")]
+    + [("greedy", c) for c in ordinary("strategy")],
+)
+def test_moving_a_hidden_object_changes_nothing_until_someone_could_see_it(policy, comm):
+    runs = [first_leak(policy, comm, seed, s) for seed in range(3) for s in ("household", "noisy")]
+    assert [leak for leak, _ in runs] == [None] * 6
+    assert sum(steps for _, steps in runs) > 20
+
+
+def test_the_leak_test_catches_the_oracle():
+    assert any(first_leak("oracle", None, seed)[0] for seed in range(3))
+
+
+def speaker(say):
+    class Speaker(pce.Strategy):
+        def speak(self, mind, planned_action):
+            return Message(say(mind)) if mind.observation.step % 4 == 0 else None
+
+    return Speaker
+
+
+def lies(mind):
+    place = mind.briefing.house.places[-1]
+    return [At(obj, place, 1.0, mind.observation.step) for obj in mind.belief.needed]
+
+
+@pytest.mark.parametrize("policy", ordinary("policy"))
+def test_with_total_loss_what_messages_say_changes_nothing(policy):
+    def turns(say, loss):
+        team = [{"policy": "random", "comm": speaker(say)}, {"policy": policy}]
+        episode = episode_of(SUITES["household"].scenario(0), team, settings={"channel.loss": loss})
+        for _ in range(20):
+            episode.step()
+            yield episode.turns[1], episode.agents[1].mind.belief.matrix.tobytes()
+
+    def chatter(mind):
+        return [Text("hello")]
+
+    assert list(turns(lies, 1)) == list(turns(chatter, 1))
+    assert list(turns(lies, 0)) != list(turns(chatter, 0))

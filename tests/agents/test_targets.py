@@ -1,0 +1,50 @@
+"""How well the built-in teams play."""
+
+from statistics import mean
+
+import pytest
+
+from pce.envs import SUITES, load_scenarios
+from pce.episode import play
+from pce.team import Team
+
+
+def results(scenarios, team, repeats=1, **settings):
+    members = Team.of(team, settings=settings)
+    played = [play(s, members, 0, repeat) for s in scenarios for repeat in range(repeats)]
+    assert all(result.invalid_actions == result.lost_races for result in played)
+    return played
+
+
+def generated(suite, count):
+    return map(SUITES[suite].scenario, range(count))
+
+
+@pytest.mark.parametrize("repeats", [1, pytest.param(20, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("policy", ["greedy", "pce"])
+def test_a_pair_solves_the_real_episodes_a_quarter_faster_than_one_agent(data, policy, repeats):
+    scenarios = load_scenarios(data / "cwah_test.json").scenarios
+    pair, alone = (results(scenarios, [policy] * size, repeats) for size in (2, 1))
+    assert all(result.success for result in pair + alone)
+    assert mean(r.steps for r in pair) <= min(52, 0.75 * mean(r.steps for r in alone))
+
+
+def test_every_real_scene_and_episode_is_solved(data):
+    files = [data / "owah_train.pik", *data.glob("scenes/*"), *data.glob("cwah_logs/*")]
+    scenarios = [scenario for file in files for scenario in load_scenarios(file).scenarios]
+    assert [result.success for result in results(scenarios, "greedy,greedy")] == [True] * 25
+
+
+@pytest.mark.parametrize("count", [5, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("suite", SUITES)
+def test_the_oracle_solves_every_suite_and_greedy_all_but_transport(suite, count):
+    oracle, greedy = (results(generated(suite, count), [p, p]) for p in ("oracle", "greedy"))
+    assert all(result.success for result in oracle)
+    assert suite == "transport" or all(result.success for result in greedy)
+    assert mean(r.steps for r in oracle) < mean(r.steps for r in greedy)
+
+
+@pytest.mark.parametrize("size", range(1, 7))
+@pytest.mark.parametrize("policy", ["greedy", "pce", "oracle"])
+def test_teams_of_every_size_finish(policy, size):
+    assert all(result.success for result in results(generated("evening", 3), [policy] * size))

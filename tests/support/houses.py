@@ -1,0 +1,77 @@
+"""Small houses and scripted players for tests."""
+
+import pce
+from pce.envs import Message, Turn, Wait, World
+from pce.envs.formats import scenario_from_data
+from pce.envs.settings import Channel, Rules
+from pce.episode import Episode
+from pce.team import Team
+
+
+def flat(**changes):
+    """A kitchen (x 0 to 4) and a hall (x 5 to 9), 3 m deep, with a door at y 1."""
+    data = {
+        "version": 1,
+        "plan": ["kkkkkhhhhh"] * 3,
+        "rooms": ["kitchen", "hall"],
+        "doors": [[[4, 1], [5, 1]]],
+        "furniture": [
+            {"class": "fridge", "at": [0, 0], "is": "closable"},
+            {"class": "cabinet", "at": [2, 0], "is": "closable"},
+            {"class": "oven", "at": [4, 0], "is": ["closable", "switch"]},
+            {"class": "counter", "at": [0, 2]},
+            {"class": "table", "at": [9, 0]},
+            {"class": "sofa", "at": [9, 2], "is": ["surface", "seat"]},
+        ],
+        "objects": [
+            {"class": "plate", "in": "cabinet"},
+            {"class": "apple", "on": "counter", "count": 5},
+            {"class": "basket", "on": "counter", "carrier": True},
+        ],
+        "goal": ["on(plate, table)"],
+        "starts": [[1, 1], [8, 1]],
+    }
+    return scenario_from_data(data | changes)
+
+
+class Names:
+    """A scenario's records by class name: `.fridge`, `.plate`, `.in_fridge`, `.on_table`."""
+
+    def __init__(self, scenario):
+        house = scenario.house
+        for record in reversed((*house.rooms, *house.furniture, *scenario.objects)):
+            setattr(self, record.kind, record)
+        for place in house.places:
+            if place.furniture:
+                setattr(self, f"{place.relation[:2]}_{place.furniture.kind}", place)
+        self.apples = [obj for obj in scenario.objects if obj.kind == "apple"]
+
+
+def world_of(scenario, size=2, seed=0, miss_rate=None, **channel):
+    rules = Rules(miss_rate=miss_rate)
+    return World(scenario, size, seed=seed, rules=rules, channel=Channel(**channel))
+
+
+def act(world, *turns):
+    """One step, from actions or messages for the first agents; the others wait."""
+    turns = [Turn(message=t) if isinstance(t, Message) else Turn(t) for t in turns]
+    return world.step(turns + [Turn()] * (world.team_size - len(turns)))
+
+
+def episode_of(scenario, team, comm=None, settings=None, seed=0):
+    return Episode(scenario, Team.of(team, comm, settings), seed)
+
+
+def mind_in(scenario, size=1, **settings):
+    """A world, and agent 0's mind after its first observation."""
+    episode = episode_of(scenario, [Idle] * size, "silent", settings)
+    mind = episode.agents[0].mind
+    mind.update(episode.world.observations[0])
+    return episode.world, mind
+
+
+class Idle(pce.Policy):
+    comm = "silent"
+
+    def act(self, mind):
+        return Wait()
