@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 import gymnasium
 
 if TYPE_CHECKING:
+    from pce.clock import Halt
     from pce.envs.actions import Subgoal
     from pce.envs.errors import InputError
     from pce.episode import Result, run_episode
+    from pce.experiments.comparing import compare
     from pce.mind import Mind
     from pce.policy import Context, Policy, Strategy, SubgoalPolicy
     from pce.reporting import Report, report
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Context",
+    "Halt",
     "InputError",
     "Mind",
     "Policy",
@@ -25,15 +28,18 @@ __all__ = [
     "Subgoal",
     "SubgoalPolicy",
     "Trace",
+    "compare",
     "report",
     "run_episode",
 ]
 
 # Names load on first use, so that `pce --help` answers at once.
 _HOMES = {
+    "pce.clock": ("Halt",),
     "pce.envs.actions": ("Subgoal",),
     "pce.envs.errors": ("InputError",),
     "pce.episode": ("Result", "run_episode"),
+    "pce.experiments.comparing": ("compare",),
     "pce.mind": ("Mind",),
     "pce.policy": ("Context", "Policy", "Strategy", "SubgoalPolicy"),
     "pce.reporting": ("Report", "report"),

@@ -18,6 +18,9 @@ T = TypeVar("T")
 
 _ENTRY_POINTS = {"policy": "pce.policies", "strategy": "pce.strategies"}
 
+#: The path and source of each `file.py` that has been run, by the name of its module.
+FILES: dict[str, tuple[str, bytes]] = {}
+
 
 @cache
 def registered(group: Group) -> dict[str, EntryPoint]:
@@ -25,9 +28,9 @@ def registered(group: Group) -> dict[str, EntryPoint]:
     return {point.name: point for point in sorted(entry_points(group=_ENTRY_POINTS[group]))}
 
 
-def resolve(name: object, group: Group, base: type[T]) -> type[T]:
-    """The class that a name stands for. A class stands for itself."""
-    found = _load(name.strip(), group) if isinstance(name, str) else name
+def resolve(name: object, group: Group, base: type[T], folder: Path = Path()) -> type[T]:
+    """The class that a name stands for. A class stands for itself. Files are in `folder`."""
+    found = _load(name.strip(), group, folder) if isinstance(name, str) else name
     if not (isinstance(found, type) and issubclass(found, base)):
         raise InputError(f"{group} {name!r}: give a name, or a subclass of pce.{base.__name__}.")
     if inspect.isabstract(found):
@@ -41,7 +44,7 @@ def name_of(name: str | type) -> str:
     return name.strip() if isinstance(name, str) else name.__name__
 
 
-def _load(name: str, group: Group) -> object:
+def _load(name: str, group: Group, folder: Path) -> object:
     home, colon, attribute = name.rpartition(":")
     try:
         if not colon:
@@ -50,7 +53,7 @@ def _load(name: str, group: Group) -> object:
             if name not in registered(group):
                 raise InputError(f"unknown {group} {name!r}. {suggest(name, registered(group))}")
             return registered(group)[name].load()
-        module = _module_from(Path(home)) if home.endswith(".py") else import_module(home)
+        module = _module_from(folder / home) if home.endswith(".py") else import_module(home)
     except InputError:
         raise
     except (Exception, SystemExit) as error:  # a user's module can raise anything
@@ -64,18 +67,22 @@ def _load(name: str, group: Group) -> object:
 
 
 def _module_from(path: Path) -> ModuleType:
-    """Run a file once for each version of its source, under a name that pickle can find."""
     if not path.is_file():
         files = [file.name for file in path.parent.glob("*.py")]
         raise InputError(f"{path}: there is no such file. {suggest(path.name, files)}")
-    source = path.read_bytes()
+    return run_source(str(path.resolve()), path.read_bytes())
+
+
+def run_source(path: str, source: bytes) -> ModuleType:
+    """Run a file once for each version of its source, under a name that pickle can find."""
     name = f"pce_plugin_{hashlib.sha256(source).hexdigest()[:16]}"
     if name not in sys.modules:
         module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(path.resolve())
+        module.__file__ = path
         try:
-            exec(compile(decode_source(source), module.__file__, "exec"), vars(module))
+            exec(compile(decode_source(source), path, "exec"), vars(module))
         except BaseException:
             del sys.modules[name]
             raise
+        FILES[name] = path, source
     return sys.modules[name]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from pce.agent import Agent
@@ -46,10 +47,14 @@ class Team:
         team: Entry | Sequence[Entry],
         comm: Comm | Sequence[Comm] | None = None,
         settings: Settings | Mapping[str, Any] | None = None,
+        folder: Path = Path(),
     ) -> Team:
-        """Resolve names. `comm` is one strategy for all, or one for each; a member's own wins."""
+        """Resolve names. `comm` is one strategy for all, or one for each; a member's own wins.
+
+        The path in a `file.py:Class` starts from `folder`.
+        """
         tree = settings_from(settings)
-        entries, comms = _listed(team), _listed(comm)
+        entries, comms = listed(team), listed(comm)
         if not 1 <= len(entries) <= MAX_AGENTS:
             raise InputError(f"team: a team has 1 to {MAX_AGENTS} members, not {len(entries)}.")
         if len(comms) not in (1, len(entries)):
@@ -61,7 +66,7 @@ class Team:
         if absent := [agent for agent in tree.agents if not 0 <= agent < size]:
             raise InputError(f"agents.{absent[0]}: this team's members are 0 to {size - 1}.")
         members = [
-            _member(agent, entries[agent % len(entries)], comms[agent % len(comms)], tree)
+            _member(agent, entries[agent % len(entries)], comms[agent % len(comms)], tree, folder)
             for agent in range(size)
         ]
         return Team(tuple(members), tree)
@@ -71,30 +76,31 @@ class Team:
         return [member.privilege for member in self.members]
 
     def agent(self, index: int, world: World, seat: int | None = None) -> Agent:
-        """A fresh agent for member `index`. In the world it is number `seat`, by default the same."""
+        """A fresh agent for member `index`. Its number in the world is `seat`, or the same."""
         member = self.members[index]
         briefing = world.briefing(index if seat is None else seat)
         return Agent(briefing, member.policy(), member.strategy(), member.settings, world.streams)
 
 
-def _listed(value: Any) -> list[Any]:
+def listed(value: Any) -> list[Any]:
+    """A list, from a list, from `a,b`, or from one item."""
     if isinstance(value, str):
         return value.split(",")
     return list(value) if isinstance(value, Sequence) else [value]
 
 
-def _member(agent: int, entry: Entry, comm: Comm | None, tree: Settings) -> Member:
-    fields = entry if isinstance(entry, Mapping) else {"policy": entry}
+def _member(agent: int, entry: Entry, comm: Comm | None, tree: Settings, folder: Path) -> Member:
+    fields: Mapping[str, Any] = entry if isinstance(entry, Mapping) else {"policy": entry}
     if unknown := [name for name in fields if name not in _ENTRY_FIELDS]:
         raise InputError(
             f"team[{agent}].{unknown[0]}: unknown name. {suggest(unknown[0], _ENTRY_FIELDS)}"
         )
     if "policy" not in fields:
         raise InputError(f"team[{agent}].policy: this field is missing.")
-    policy = resolve(fields["policy"], "policy", Policy)  # type: ignore[type-abstract]
-    comm = fields.get("comm") or comm or policy.comm
-    strategy = resolve(comm, "strategy", Strategy)  # type: ignore[type-abstract]
+    policy = resolve(fields["policy"], "policy", Policy, folder)  # type: ignore[type-abstract]
+    speaker = fields.get("comm") or comm or policy.comm
+    strategy = resolve(speaker, "strategy", Strategy, folder)  # type: ignore[type-abstract]
     settings = tree.member(agent, fields.get("set"))
     if settings.belief.prior not in NAMED_PRIORS:
         read_prior(settings.belief.prior)
-    return Member(policy, strategy, settings, name_of(fields["policy"]), name_of(comm))
+    return Member(policy, strategy, settings, name_of(fields["policy"]), name_of(speaker))

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from pce.cli import files, report, run
+from pce.cli import compare, files, report, run
 
 app = typer.Typer(
     help="A laboratory for teams of embodied agents that cannot see everything.",
@@ -16,6 +16,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("run")(run.run)
+app.command("compare")(compare.compare)
 app.command("report")(report.report)
 app.command("import")(files.convert)
 app.command("list")(files.inventory)

@@ -18,12 +18,31 @@ Repeats = Annotated[int | None, Option(metavar="N", help="Runs of each scenario.
 Seed = Annotated[int | None, Option(metavar="N", help="The first seed.  [default: 0]")]
 Team = Annotated[
     str | None,
-    Option(metavar="A,B", help="Policies: names, module:Class or file.py:Class.  [default: pce,pce]"),
+    Option(
+        metavar="A,B", help="Policies: names, module:Class or file.py:Class.  [default: pce,pce]"
+    ),
 ]
 Set = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting; see `pce list`.")
 ]
 Json = Annotated[bool, Option("--json", help="Write one JSON line for each episode, and no more.")]
+Workers = Annotated[
+    int | None, Option(metavar="N", help="Processes.  [default: one for each core]")
+]
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="Keep the results here. The same command resumes.")
+]
+Traces = Annotated[
+    str | None,
+    Option(metavar="all|failures|none", help="Which traces --out keeps.  [default: all]"),
+]
+TimeLimit = Annotated[
+    float | None,
+    Option(metavar="SECONDS", help="An episode that takes longer has failed.  [default: 600]"),
+]
+Redo = Annotated[
+    list[str] | None, Option(metavar="ARM", help="Discard this arm's results, and run it again.")
+]
 
 
 def settings_of(pairs: list[str] | None) -> dict[str, Any]:
@@ -40,6 +59,27 @@ def settings_of(pairs: list[str] | None) -> dict[str, Any]:
         with located(f"--set {key}"):
             settings[key] = read_yaml(value) if value[0] in "[{\"'" or " " not in value else value
     return settings
+
+
+def sweep_of(pairs: list[str] | None) -> dict[str, Any]:
+    """`key=a,b` pairs as a mapping to lists."""
+    from pce.envs.errors import InputError
+    from pce.envs.formats.fields import located
+    from pce.envs.formats.yaml_text import read_yaml
+
+    sweep = {}
+    for pair in pairs or ():
+        key, _, values = (part.strip() for part in pair.partition("="))
+        if not (key and values):
+            raise InputError(f"--sweep {pair}: write it as key=a,b, such as channel.loss=0,0.5.")
+        with located(f"--sweep {key}"):
+            read = read_yaml(f"[{values}]")
+        # A list in brackets is the values themselves, as it is in a file.
+        match read:
+            case [list() as inner]:
+                read = inner
+        sweep[key] = read
+    return sweep
 
 
 def tasks_of(listed: str | None) -> list[int] | None:

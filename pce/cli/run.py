@@ -1,8 +1,14 @@
 """`pce run`."""
 
-from typing import Annotated
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
+from io import UnsupportedOperation
+from pathlib import Path
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Exit, Option
 
 from pce.cli import flags
 
@@ -20,31 +26,82 @@ def run(
         Option(metavar="NAME", help="One strategy, or one for each member.  [default: confident]"),
     ] = None,
     pairs: flags.Set = None,
+    workers: flags.Workers = None,
+    time_limit: flags.TimeLimit = None,
+    out: flags.Out = None,
+    traces: flags.Traces = None,
+    redo: flags.Redo = None,
     as_json: flags.Json = False,
 ) -> None:
     """Run episodes. One is told as a story; many are summed up."""
-    import json
-
     from pce.cli.story import tell
     from pce.cli.terminal import say
-    from pce.episode import play
-    from pce.scenarios import Source
-    from pce.team import Team
+    from pce.experiments.comparing import conducted, prepare, report_on
+    from pce.experiments.description import DEFAULT_TEAM, label
+    from pce.trace import Trace
 
-    members = Team.of(team or "pce,pce", comm, flags.settings_of(pairs))
-    source = Source.of(
-        suite,
-        scenario,
-        flags.tasks_of(tasks),
-        seed=seed or 0,
-        episodes=episodes,
-        goal=members.settings.goal,
-    )
-    say(source.report)
-    for number in range(len(source)):
-        for repeat in range(repeats or 1):
-            result = play(source.scenario(number), members, source.seed_of(number), repeat, not as_json)
-            if result.trace:
-                tell(result.trace)
-            else:
-                print(json.dumps(result.row()))
+    team = DEFAULT_TEAM if team is None else team
+    name = f"{label(team)} {label(comm)}".strip()[:200] or "team"
+    given = {
+        "suite": suite,
+        "scenario": scenario,
+        "tasks": flags.tasks_of(tasks),
+        "episodes": episodes,
+        "repeats": repeats,
+        "seed": seed,
+        "arms": {name: {"team": team, "comm": comm}},
+        "set": flags.settings_of(pairs),
+    }
+    how = {"workers": workers, "time_limit": time_limit, "traces": traces, "redo": redo}
+    with stopping(out), rows_only(as_json, without=("arm", "sweep", "trace")) as on_row:
+        experiment = prepare(None, given, suite_episodes=1)
+        say(experiment.source.report)
+        story = len(experiment) == 1 and not as_json
+        with conducted(experiment, out, how, on_row, "all" if story else "none") as store:
+            if story and (path := store.row(next(iter(experiment)).key)["trace"]):
+                tell(Trace.load(store.folder / path))
+            elif not as_json:
+                report_on(store, save=False).show()
+
+
+@contextmanager
+def stopping(out: Path | None) -> Iterator[None]:
+    """Turn Ctrl-C and `Halt` into a message and an exit status."""
+    from pce.cli.terminal import say
+    from pce.clock import Halt
+
+    try:
+        yield
+    except KeyboardInterrupt:
+        say("Stopped." + (" Finished episodes are kept: the same command resumes." if out else ""))
+        raise Exit(130) from None
+    except Halt as halt:
+        say(f"pce: {halt}")
+        raise Exit(1) from None
+
+
+@contextmanager
+def rows_only(
+    as_json: bool, without: tuple[str, ...] = ()
+) -> Iterator[Callable[[dict[str, Any]], None] | None]:
+    """With --json, a function that prints a row. All other output goes to standard error."""
+    import json
+
+    if not as_json:
+        yield None
+        return
+    with ExitStack() as stack:
+        stream = sys.stdout
+        with suppress(UnsupportedOperation):  # native code writes to the descriptor itself
+            descriptor = stream.fileno()
+            stream = os.fdopen(os.dup(descriptor), "w")
+            stack.enter_context(stream)
+            stack.callback(os.dup2, stream.fileno(), descriptor)
+            os.dup2(sys.stderr.fileno(), descriptor)
+        stack.enter_context(redirect_stdout(sys.stderr))
+
+        def show(row: dict[str, Any]) -> None:
+            kept = {name: value for name, value in row.items() if name not in without}
+            print(json.dumps(kept), file=stream, flush=True)
+
+        yield show

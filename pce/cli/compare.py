@@ -1,0 +1,85 @@
+"""`pce compare`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from pce.cli import flags
+from pce.cli.run import rows_only, stopping
+
+
+def compare(
+    config: Annotated[
+        str | None,
+        Argument(metavar="[CONFIG]", help="An experiment file, or an installed one's name."),
+    ] = None,
+    suite: flags.Suite = None,
+    scenario: flags.ScenarioFile = None,
+    tasks: flags.Tasks = None,
+    episodes: Annotated[
+        int | None, Option(metavar="N", help="How many scenarios.  [default: 100, or a file's]")
+    ] = None,
+    repeats: flags.Repeats = None,
+    seed: flags.Seed = None,
+    teams: Annotated[
+        list[str] | None,
+        Option(
+            "--team", metavar="A,B", help="Policies. Each use makes an arm.  [default: pce,pce]"
+        ),
+    ] = None,
+    comm: Annotated[str | None, Option(metavar="A,B", help="Strategies: an arm for each.")] = None,
+    baseline: Annotated[
+        str | None, Option(metavar="ARM", help="The arm to compare with.  [default: the first]")
+    ] = None,
+    pairs: flags.Set = None,
+    sweep: Annotated[
+        list[str] | None, Option(metavar="KEY=A,B", help="Run every arm at each of these values.")
+    ] = None,
+    workers: flags.Workers = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the cluster of this Dask scheduler.")
+    ] = None,
+    time_limit: flags.TimeLimit = None,
+    out: flags.Out = None,
+    traces: flags.Traces = None,
+    redo: flags.Redo = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Run several arms on the same scenarios, and compare them."""
+    from pce.cli.terminal import say
+    from pce.envs.errors import InputError
+    from pce.experiments.comparing import conducted, prepare, report_on
+
+    if not (config or teams or comm or sweep):
+        raise InputError(
+            "say what to compare: an experiment, as in `pce compare communication`, or arms, as "
+            "in `pce compare --comm silent,confident`."
+        )
+    given = {
+        "suite": suite,
+        "scenario": scenario,
+        "tasks": flags.tasks_of(tasks),
+        "episodes": episodes,
+        "repeats": repeats,
+        "seed": seed,
+        "comm": comm,
+        "baseline": baseline,
+        "set": flags.settings_of(pairs),
+        "sweep": flags.sweep_of(sweep),
+    }
+    how = {
+        "workers": workers,
+        "scheduler": scheduler,
+        "time_limit": time_limit,
+        "traces": traces,
+        "redo": redo,
+    }
+    with stopping(out), rows_only(as_json) as on_row:
+        experiment = prepare(config, given, teams or ())
+        say(experiment.source.report)
+        with conducted(experiment, out, how, on_row) as store:
+            report = report_on(store, save=out is not None) if out or not as_json else None
+        if report and not as_json:
+            report.show()
+        if out:
+            say(f"The results, tables and plots are in {out}")

@@ -1,0 +1,144 @@
+"""The worker processes of one machine. A local run and a Dask worker both call `attempt`.
+
+The pools of `multiprocessing` would import the user's script again, and can neither end one
+job nor lose one process without failing the others.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from io import BufferedReader
+from threading import Lock
+from typing import IO, cast
+
+from pce.clock import Halt
+from pce.experiments.job import Failed, Finished, Job
+from pce.experiments.worker import OVERDUE
+
+ATTEMPTS = 3  # an episode that loses this many workers in a row is itself the cause
+
+# Ctrl-C reaches every process of the terminal, and is for the run's own to handle.
+_START = (
+    "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[3:]\n"
+    "from pce.experiments.worker import main; main(int(sys.argv[1]), float(sys.argv[2]))"
+)
+# One thread each, since there is a worker for each core; and one order for sets of strings.
+_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What holds for all jobs of a run. No worker serves two runs: the code may have changed."""
+
+    run: str
+    time_limit: float
+    source: str  # the digest of pce's own
+
+
+class _Lost(Exception):
+    """A worker ended without a reply. The message is what it wrote as it went."""
+
+
+class _Process:
+    def __init__(self, terms: Terms) -> None:
+        self.terms, self.busy, self.ready = terms, True, False
+        arguments = map(str, (os.getpid(), terms.time_limit, *sys.path))
+        self.child = subprocess.Popen(
+            [sys.executable, "-P", "-u", "-c", _START, *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=_ENVIRONMENT | os.environ,
+        )
+        self._jobs = cast(IO[bytes], self.child.stdin)
+        self._replies = cast(BufferedReader, self.child.stdout)
+
+    def run(self, job: Job) -> Finished | Failed:
+        if not self.ready and self._reply() != self.terms.source:
+            raise Halt(
+                "a worker has another copy of pce than this run. Install the same one on every "
+                "machine, and do not edit it during a run."
+            )
+        self.ready = True
+        with suppress(OSError):  # a dead worker shows in the reply
+            self._jobs.write(pickle.dumps(job))
+            self._jobs.flush()
+        reply = self._reply()
+        if isinstance(reply, Halt):
+            raise reply
+        return cast(Finished | Failed, reply)
+
+    def _reply(self) -> object:
+        if self._replies.peek(1)[:1] == pickle.PROTO:
+            with suppress(EOFError, pickle.UnpicklingError):
+                return pickle.load(self._replies)
+        self.child.kill()
+        raise _Lost(self._replies.read1().decode(errors="replace"))
+
+    def end(self) -> None:
+        self.child.kill()
+        self.child.wait()
+        for pipe in (self._jobs, self._replies):
+            with suppress(OSError):
+                pipe.close()
+
+
+_lock = Lock()
+_crew: list[_Process] = []
+_dismissed: set[Terms] = set()
+
+
+def attempt(terms: Terms, job: Job) -> Finished | Failed:
+    """Run a job in an idle worker, or in a new one. If the worker is lost, try another."""
+    for tries in range(ATTEMPTS):
+        process, fit = _engage(terms, fresh=tries > 0), False
+        try:
+            outcome = process.run(job)
+            fit = not (isinstance(outcome, Failed) and outcome.kind == OVERDUE)
+            return outcome
+        except _Lost as lost:
+            last_words = str(lost)
+        finally:
+            with _lock:
+                process.busy = False
+                if not fit or terms in _dismissed:
+                    _release(process)
+    if not process.ready:
+        raise Halt(f"a worker cannot start: {sys.executable} ended before it was given any work.")
+    if last_words.startswith("Timeout"):
+        error = f"TimeoutError: the episode ran past the time limit of {terms.time_limit:g} s"
+        return Failed(OVERDUE, error, last_words)
+    error = f"the episode ended its worker process {ATTEMPTS} times in a row"
+    return Failed("crash", error, last_words or f"{error}. Did it run out of memory?\n")
+
+
+def dismiss(terms: Terms) -> None:
+    """End a run's workers at once, busy or not."""
+    with _lock:
+        _dismissed.add(terms)
+        for process in [process for process in _crew if process.terms == terms]:
+            if process.busy:
+                process.child.kill()  # the thread that waits for it clears up
+            else:
+                _release(process)
+
+
+def _engage(terms: Terms, fresh: bool) -> _Process:
+    with _lock:
+        if terms in _dismissed:
+            raise Halt("the run is over.")
+        for process in [process for process in _crew if not process.busy]:
+            if process.child.poll() is not None:
+                _release(process)
+            elif process.terms == terms and not fresh:
+                process.busy = True
+                return process
+        _crew.append(_Process(terms))
+        return _crew[-1]
+
+
+def _release(process: _Process) -> None:
+    _crew.remove(process)
+    process.end()

@@ -1,0 +1,178 @@
+"""An experiment with every name resolved and every value checked, ready to run."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pce.envs.errors import InputError, suggest
+from pce.envs.formats.fields import located
+from pce.envs.formats.limits import at_most
+from pce.experiments import fingerprint
+from pce.experiments.description import Description, dotted, with_priors_in
+from pce.experiments.folder import FORMAT, VERSION, Row
+from pce.experiments.job import Parcel
+from pce.scenarios import Source
+from pce.settings import settings_from
+from pce.team import Team
+
+MAX_CELLS = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """An arm at one point of the sweep."""
+
+    arm: str
+    point: dict[str, Any]
+    team: Team
+    source: Source  # the same in every cell, but for the setting `goal`
+    parcel: Parcel
+
+
+class Key(NamedTuple):
+    """What tells an episode from all others in a results folder."""
+
+    seed: int
+    scenario: str  # empty in a suite, where the seed says all
+    repeat: int
+    point: str
+    arm: str
+
+    @staticmethod
+    def of(row: Row, suite: bool) -> "Key":
+        name = "" if suite else row["scenario"]
+        return Key(row["seed"], name, row["repeat"], point_text(row["sweep"]), row["arm"])
+
+
+class Slot(NamedTuple):
+    """An episode that the experiment asks for."""
+
+    cell: Cell
+    number: int  # of the scenario
+    repeat: int
+
+    @property
+    def key(self) -> Key:
+        cell, source = self.cell, self.cell.source
+        name = "" if source.suite else source.scenarios[self.number].name
+        return Key(source.seed_of(self.number), name, self.repeat, point_text(cell.point), cell.arm)
+
+
+@dataclass(frozen=True, slots=True)
+class Experiment:
+    cells: tuple[Cell, ...]
+    repeats: int
+    baseline: str | None  # as asked for; the manifest always names one
+    manifest: dict[str, Any]
+
+    @property
+    def source(self) -> Source:
+        return self.cells[0].source
+
+    def __len__(self) -> int:
+        return len(self.source) * self.repeats * len(self.cells)
+
+    def __iter__(self) -> Iterator[Slot]:
+        """A scenario across all arms before the next, so that a stopped run leaves fair pairs."""
+        for number in range(len(self.source)):
+            for repeat in range(self.repeats):
+                for cell in self.cells:
+                    yield Slot(cell, number, repeat)
+
+    @staticmethod
+    def of(plan: Description, folder: Path, suite_episodes: int) -> "Experiment":
+        """Raises `InputError` for anything that would stop an arm from starting."""
+        if plan.baseline is not None and plan.baseline not in plan.arms:
+            hint = suggest(plan.baseline, plan.arms)
+            raise InputError(f"baseline: no arm is called {plan.baseline!r}. {hint}")
+        sweep = {setting: _values(setting, vs, folder) for setting, vs in plan.sweep.items()}
+        size = len(plan.arms)
+        for values in sweep.values():
+            at_most(MAX_CELLS, size := size * len(values), "or more arms and sweep points")
+        points = [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
+
+        @cache
+        def source(goal: tuple[str, ...] | None) -> Source:
+            episodes = plan.episodes or (None if plan.scenario else suite_episodes)
+            return Source.of(
+                plan.suite, plan.scenario, plan.tasks, seed=plan.seed, episodes=episodes, goal=goal
+            )
+
+        cells = []
+        for point, (name, arm) in product(points, plan.arms.items()):
+            with located(f"arms.{name}" if len(plan.arms) > 1 else ""):
+                settings = settings_from(arm.set, with_priors_in(folder, point))
+                team = Team.of(arm.team or (), arm.comm, settings, folder)
+                parcel = Parcel.of(team)
+            scenarios = source(settings.goal)
+            with located(f"arms.{name}" if len(plan.arms) > 1 else ""):
+                for scenario in scenarios.scenarios or [scenarios.scenario(0)]:
+                    scenario.check_team(len(team.members))
+            cells.append(Cell(name, point, team, scenarios, parcel))
+
+        arms = {}
+        for name, arm in plan.arms.items():
+            team = Team.of(arm.team or (), arm.comm, arm.set, folder)
+            files = {p: b for c in cells if c.arm == name for p, b in c.parcel.files.items()}
+            arms[name] = {
+                "team": [member.policy_name for member in team.members],
+                "comm": [member.strategy_name for member in team.members],
+                "settings": json.loads(json.dumps(team.settings.model_dump(), default=repr)),
+                "fingerprint": fingerprint.of_arm(team, list(sweep), files),
+            }
+        manifest = {
+            "format": FORMAT,
+            "version": VERSION,
+            "versions": fingerprint.versions(),
+            "source": _origin(plan, cells[0]),
+            "measure": cells[0].source.scenario(0).measure,
+            "baseline": plan.baseline or next(iter(arms)),
+            "sweep": sweep,
+            "arms": arms,
+        }
+        return Experiment(tuple(cells), plan.repeats, plan.baseline, manifest)
+
+
+def point_text(point: Mapping[str, Any]) -> str:
+    return json.dumps(point, sort_keys=True)
+
+
+def _values(setting: str, written: list[Any], folder: Path) -> list[Any]:
+    """A sweep's values as rows hold them: `0`, `0.0` and `"0"` are one value."""
+    values: list[Any] = []
+    with located(f"sweep.{setting}"):
+        if not written:
+            raise InputError("give at least one value, as in [0, 0.5].")
+        for value in written:
+            value = value.strip() if isinstance(value, str) else value
+            tree = settings_from(with_priors_in(folder, {setting: value})).model_dump()
+            resolved = dotted(tree).get(setting)
+            try:
+                number = isinstance(resolved, int | float)
+                value = json.loads(json.dumps(resolved if number else value, allow_nan=False))
+            except (TypeError, ValueError):
+                raise InputError(f"{value!r:.60} is no number, text or list of them.") from None
+            if value in values:
+                raise InputError(f"the value {value!r:.60} is given twice. Keep one.")
+            values.append(value)
+    return values
+
+
+def _origin(plan: Description, cell: Cell) -> dict[str, Any]:
+    suite, source = cell.source.suite, cell.source
+    if suite:
+        return {
+            "suite": suite.name,
+            "suite_version": suite.version,
+            "scenario": None,
+            "digest": None,
+        }
+    if plan.tasks or plan.episodes:  # the digest is of the whole file, so that tasks can be added
+        source = Source.of(scenario=plan.scenario, seed=plan.seed, goal=cell.team.settings.goal)
+    name = getattr(plan.scenario, "name", None) or Path(plan.scenario).name
+    digest = fingerprint.of_scenarios(source.scenarios)
+    return {"suite": None, "suite_version": None, "scenario": name, "digest": digest}

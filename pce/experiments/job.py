@@ -1,0 +1,124 @@
+"""One episode as a job, which needs nothing from the disk of the machine that made it."""
+
+import json
+import pickle
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
+
+import cloudpickle  # type: ignore[import-untyped]
+
+from pce.clock import Halt
+from pce.envs.errors import InputError
+from pce.envs.scenario import Scenario
+from pce.envs.suites import Suite
+from pce.episode import play
+from pce.prior import NAMED_PRIORS
+from pce.registry import FILES, run_source
+from pce.team import Team
+
+Traces = Literal["all", "failures", "none"]
+
+
+@dataclass(frozen=True, slots=True)
+class Parcel:
+    """A team, with the code and the files that it needs."""
+
+    team: bytes
+    sources: tuple[tuple[str, bytes], ...]
+    files: dict[str, bytes]
+
+    @staticmethod
+    def of(team: Team) -> "Parcel":
+        try:
+            packed: bytes = cloudpickle.dumps(team)  # a script's or notebook's classes go by value
+        except Exception as error:
+            raise InputError(
+                f"the team cannot be sent to a worker: {error}. Build such things in reset(), or "
+                "put the class in a file and name it as file.py:Class."
+            ) from error
+        priors = {member.settings.belief.prior for member in team.members} - {*NAMED_PRIORS}
+        sources = tuple(source for name, source in FILES.items() if name.encode() in packed)
+        return Parcel(packed, sources, {path: Path(path).read_bytes() for path in sorted(priors)})
+
+    @contextmanager
+    def opened(self) -> Iterator[Team]:
+        try:
+            for path, source in self.sources:
+                run_source(path, source)
+            team: Team = _unpickled(self.team)
+        except (Exception, SystemExit) as error:
+            raise Halt(
+                f"a worker cannot load the team: {type(error).__name__}: {error}. Install what it "
+                "imports on every worker, or put the class in a file and name it as file.py:Class."
+            ) from error
+        if all(Path(p).is_file() and Path(p).read_bytes() == b for p, b in self.files.items()):
+            yield team
+            return
+        with TemporaryDirectory(prefix="pce-") as folder:
+            members = []
+            for agent, member in enumerate(team.members):
+                if (prior := member.settings.belief.prior) in self.files:
+                    copy = Path(folder, f"{agent}{Path(prior).suffix}")
+                    copy.write_bytes(self.files[prior])
+                    belief = member.settings.belief.model_copy(update={"prior": str(copy)})
+                    settings = member.settings.model_copy(update={"belief": belief})
+                    member = replace(member, settings=settings)
+                members.append(member)
+            yield replace(team, members=tuple(members))
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    row: dict[str, Any]
+    trace: bytes | None
+
+
+@dataclass(frozen=True, slots=True)
+class Failed:
+    """The policy's fault. Two episodes that fail in the same way have the same `kind`."""
+
+    kind: str
+    error: str
+    traceback: str
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    parcel: Parcel
+    scenario: Suite | bytes  # a file's scenario is pickled
+    seed: int
+    repeat: int
+    traces: Traces
+
+    def run(self) -> Finished | Failed:
+        scenario = _scenario(self.scenario, self.seed)
+        with self.parcel.opened() as team:
+            try:
+                result = play(scenario, team, self.seed, self.repeat, self.traces != "none")
+                row = json.loads(json.dumps(result.row(), allow_nan=False))
+                wanted = self.traces == "all" or not result.success
+                return Finished(row, result.trace.to_bytes() if result.trace and wanted else None)
+            except (Halt, KeyboardInterrupt):
+                raise
+            except BaseException as error:  # a policy may even call sys.exit()
+                frame = traceback.extract_tb(error.__traceback__)[-1]
+                name = type(error).__name__
+                line = " ".join(f"{name}: {error}".removesuffix(": ").split())[:300]
+                return Failed(
+                    f"{name} {frame.filename} {frame.lineno}", line, traceback.format_exc()
+                )
+
+
+_unpickled = lru_cache(64)(pickle.loads)
+
+
+@lru_cache(2)
+def _scenario(origin: Suite | bytes, seed: int) -> Scenario:
+    """Kept for the next arm, which then finds the house's routes worked out."""
+    return pickle.loads(origin) if isinstance(origin, bytes) else origin.scenario(seed)
