@@ -11,24 +11,48 @@ if TYPE_CHECKING:
     from pce.envs.errors import InputError
     from pce.episode import Result, run_episode
     from pce.experiments.comparing import compare
+    from pce.gym import BeliefObservation
     from pce.mind import Mind
     from pce.policy import Context, Policy, Strategy, SubgoalPolicy
+    from pce.reasoning.tree import (
+        Assumption,
+        Composer,
+        Evaluator,
+        Leaf,
+        Plan,
+        Planner,
+        Score,
+        Split,
+        leaves,
+    )
     from pce.reporting import Report, report
+    from pce.search.planning import remaining_steps
     from pce.trace import Trace
 
 __all__ = [
+    "Assumption",
+    "BeliefObservation",
+    "Composer",
     "Context",
+    "Evaluator",
     "Halt",
     "InputError",
+    "Leaf",
     "Mind",
+    "Plan",
+    "Planner",
     "Policy",
     "Report",
     "Result",
+    "Score",
+    "Split",
     "Strategy",
     "Subgoal",
     "SubgoalPolicy",
     "Trace",
     "compare",
+    "leaves",
+    "remaining_steps",
     "report",
     "run_episode",
 ]
@@ -40,8 +64,14 @@ _HOMES = {
     "pce.envs.errors": ("InputError",),
     "pce.episode": ("Result", "run_episode"),
     "pce.experiments.comparing": ("compare",),
+    "pce.gym": ("BeliefObservation",),
     "pce.mind": ("Mind",),
     "pce.policy": ("Context", "Policy", "Strategy", "SubgoalPolicy"),
+    "pce.reasoning.tree": (
+        *("Planner", "Composer", "Evaluator"),
+        *("Assumption", "Plan", "Leaf", "Split", "Score", "leaves"),
+    ),
+    "pce.search.planning": ("remaining_steps",),
     "pce.reporting": ("Report", "report"),
     "pce.trace": ("Trace",),
 }
