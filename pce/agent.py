@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from pce.envs.actions import Action
+from pce.comms.strategies import PolicyDecides
+from pce.envs.actions import WAIT, Action
 from pce.envs.messages import Message
 from pce.envs.scenario import Briefing
 from pce.envs.sight import Observation
@@ -40,15 +41,28 @@ class Agent:
         mind.update(observation)
         if observation.speaking:
             return Turn()
-        action = self.policy.act(mind)
-        if not isinstance(action, Action):
-            raise TypeError(f"{type(self.policy).__name__}.act returned {action!r}, not an action")
-        message = self.strategy.speak(mind, action)
+        costly = mind.briefing.channel.cost > 0
+        action = self._act()
+        if isinstance(action, Message):
+            message: Message | None = action
+            mind.record_message(action)
+            second = WAIT if costly else self._act()  # free talk leaves time to act as well
+            action = WAIT if isinstance(second, Message) else second
+        elif (message := self._speak(action)) is not None:
+            mind.record_message(message)
+        mind.record_action(WAIT if message is not None and costly else action)
+        return Turn(action, message)
+
+    def _act(self) -> Action | Message:
+        choice, name = self.policy.act(self.mind), type(self.policy).__name__
+        if isinstance(choice, Message) and not isinstance(self.strategy, PolicyDecides):
+            raise TypeError(f"{name} returned a message, which needs the strategy 'policy'")
+        if not isinstance(choice, Action | Message):
+            raise TypeError(f"{name}.act returned {choice!r}, not an action")
+        return choice
+
+    def _speak(self, planned: Action) -> Message | None:
+        message, name = self.strategy.speak(self.mind, planned), type(self.strategy).__name__
         if not isinstance(message, Message | None):
-            raise TypeError(
-                f"{type(self.strategy).__name__}.speak returned {message!r}, not a Message or None"
-            )
-        turn = Turn(action, message)
-        mind.record(turn)
-        mind.news = False
-        return turn
+            raise TypeError(f"{name}.speak returned {message!r}, not a Message or None")
+        return message

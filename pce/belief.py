@@ -25,7 +25,7 @@ class Belief:
     def __init__(
         self, briefing: Briefing, prior: NDArray[np.float64], settings: BeliefSettings
     ) -> None:
-        self._briefing, self._prior, self._settings = briefing, prior, settings
+        self._briefing, self.prior, self._settings = briefing, prior, settings
         self._matrix = prior.copy()
         objects, places = prior.shape
         self._step = 0
@@ -138,6 +138,13 @@ class Belief:
         self._drift(passed)
         self._normalise(slice(None))
 
+    def lose_track(self, obj: Object) -> None:
+        """A partner has had an object for too long, and may have put it down anywhere."""
+        if not self._in_sight[obj.index]:
+            self._matrix[obj.index] += self._afresh(self.prior[obj.index])
+            self._matrix[obj.index] /= 2
+            self._last_place[obj.index] = NEVER
+
     def _rule_out(self, look: Observation, seen: list[int]) -> None:
         """Weigh down the places in view, by the chance of missing an object that is there."""
         places = [place.index for place in look.view.places]
@@ -177,10 +184,16 @@ class Belief:
         totals = block.sum(axis=1, keepdims=True)
         if not totals.all():
             emptied = totals[:, 0] == 0
-            age = np.where(self._checked == NEVER, 2 * self._step + 1, self._step - self._checked)
-            block[emptied] = self._prior[rows][emptied] * (age if age[len(HANDS) :].any() else 1)
+            block[emptied] = self._afresh(self.prior[rows][emptied])
             totals = block.sum(axis=1, keepdims=True)
         self._matrix[rows] = block / totals
+
+    def _afresh(self, prior: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The prior, with the places searched longest ago first in line."""
+        age = np.where(self._checked == NEVER, 2 * self._step + 1, self._step - self._checked)
+        weights = prior * age
+        weights = np.where(weights.any(axis=-1, keepdims=True), weights, prior)
+        return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
 
 def covered(house: House, site: Place | Room) -> list[Place]:

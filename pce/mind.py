@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from pce import skills
 from pce.belief import NEVER, Belief
-from pce.envs.actions import WAIT, Action, Subgoal
+from pce.envs.actions import Action, Subgoal
 from pce.envs.bus import admit
 from pce.envs.goals import Placed, Predicate, Sitting, TurnedOn
 from pce.envs.house import HANDS, Furniture, Place, Room
-from pce.envs.messages import At, Claim, Done, Heard, Intent, Searched
+from pce.envs.messages import At, Claim, Done, Heard, Intent, Message, Searched
 from pce.envs.scenario import Briefing, Object
 from pce.envs.sight import Body, Observation, View
-from pce.envs.world import Turn
 from pce.needs import Needs
 from pce.partners import Partner
 from pce.prior import prior_for
@@ -143,24 +142,25 @@ class Mind:
         digest = places, done, self.with_partners, self.claimed
         self.news |= digest != self._digest or bool(observation.messages or observation.failure)
         self._digest = digest
-        if all(done) and not self.doubted:  # yet the episode goes on, so something has changed
+        if not (self.doubted or self.needs.unsatisfied):  # yet the episode goes on
             rooms = dict.fromkeys(_room_of(predicate) for predicate in self.briefing.goal)
             self.doubted = [room for room in rooms if room and room not in observation.view.rooms]
 
-    def record(self, turn: Turn) -> None:
-        """Remember the agent's own turn."""
-        step, channel = self.observation.step, self.briefing.channel
-        if turn.message is not None:
-            sent, _ = admit(channel, turn.message)
-            self.dialogue.append(Heard(self.briefing.agent, step, sent))
-            for claim in sent.claims:
-                if isinstance(claim, Intent):
-                    self.announced = claim.subgoal, step
-                for partner in self.partners:
-                    if sent.to in (None, partner.agent):
-                        partner.knows.add(claim)
-        spoke = turn.message is not None and channel.cost > 0
-        self.history.append(Past(step, WAIT if spoke else turn.action))
+    def record_message(self, message: Message) -> None:
+        """Remember what the agent says, as far as the bus lets it out."""
+        step = self.observation.step
+        sent, _ = admit(self.briefing.channel, message)
+        self.dialogue.append(Heard(self.briefing.agent, step, sent))
+        for claim in sent.claims:
+            if isinstance(claim, Intent):
+                self.announced = claim.subgoal, step
+            for partner in self.partners:
+                if sent.to in (None, partner.agent):
+                    partner.knows.add(claim)
+
+    def record_action(self, action: Action) -> None:
+        self.history.append(Past(self.observation.step, action))
+        self.news = False
 
     def _partner(self, agent: int) -> Partner:
         return self.partners[agent - (agent > self.briefing.agent)]
@@ -240,8 +240,15 @@ class Mind:
             for obj, chance in zip(belief.needed, away.tolist(), strict=True)
             if chance > _GONE and not ((at := belief.located(obj)) and at.room)
         ]
-        self._gone_since = {obj: self._gone_since.get(obj, step) for obj in gone}
-        self.with_partners = [obj for obj in gone if step - self._gone_since[obj] <= self._patience]
+        for obj in list(self._gone_since):
+            if (at := belief.located(obj)) and at.index not in hands:
+                del self._gone_since[obj]
+        self.with_partners = []
+        for obj in gone:
+            if step - self._gone_since.setdefault(obj, step) <= self._patience:
+                self.with_partners.append(obj)
+            else:
+                belief.lose_track(obj)
         for partner in self.partners:
             if partner.last_seen != step:
                 hand = HANDS[partner.agent]

@@ -1,5 +1,6 @@
 """Where an agent expects things to be before it has seen anything."""
 
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -16,6 +17,7 @@ from pce.envs.suites.catalogue import usual_places
 
 NAMED_PRIORS = ("commonsense", "uniform")
 _UNLISTED = 0.01  # the share of a user's prior that is left for surprises
+_NEAR_MISS = 0.88  # of difflib's ratio: about one wrong letter
 _ALREADY_THERE = 0.1  # a goal is seldom set for objects that are at their target
 
 
@@ -50,12 +52,25 @@ def prior_for(briefing: Briefing, name: str) -> NDArray[np.float64]:
             if isinstance(predicate, Placed):
                 table[kinds[predicate.kind], predicate.place.index] *= _ALREADY_THERE
     elif name != "uniform":
-        for kind, weights in read_prior(name).classes.items():
+        classes = read_prior(name).classes
+        _refuse_typos(name, classes, briefing)
+        for kind, weights in classes.items():
             row = kinds.get(kind.strip().lower())
             if row is not None and (listed := _spread(house, weights)).any():
                 table[row] = _UNLISTED * table[row] + (1 - _UNLISTED) * listed / listed.sum()
     table /= table.sum(axis=1, keepdims=True)
     return table[[kinds[obj.kind] for obj in briefing.objects]]
+
+
+def _refuse_typos(file: str, classes: dict[str, dict[str, float]], briefing: Briefing) -> None:
+    """One file serves many houses, so a class may be absent. A near miss is taken for a slip."""
+    house = briefing.house
+    present = {record.kind for record in briefing.objects}
+    present |= {room.kind for room in house.rooms} | {piece.kind for piece in house.furniture}
+    for name in (*classes, *(name for weights in classes.values() for name in weights)):
+        kind = name.strip().lower()
+        if kind not in present and get_close_matches(kind, present, cutoff=_NEAR_MISS):
+            raise InputError(f"{file}: classes: no {name!r} is here. {suggest(kind, present)}")
 
 
 def _spread(house: House, weights: dict[str, float]) -> NDArray[np.float64]:

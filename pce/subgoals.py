@@ -52,14 +52,13 @@ class Options:
         needs, me = mind.needs, mind.observation.me
         own = [delivery(obj, place) for obj, place in needs.cargo.items()]
         own += [Subgoal("find", room) for room in mind.doubted]
+        own += _handovers(mind)
         self._gather(mind, own, respectful=True)
         seats = [p for p in mind.briefing.goal if isinstance(p, Sitting) and p.agent == me.agent]
         if not self.subgoals and seats:  # sitting comes last, since any move undoes it
             self.subgoals = [Subgoal("sit", p.furniture) for p in seats if p in needs.unsatisfied]
         elif not self.subgoals:
             self._gather(mind, own, respectful=False)
-        if not self.subgoals and me.seat is None:
-            self.subgoals = _handovers(mind)
         self.subgoals = self.subgoals or [WAITING]
 
     def _gather(self, mind: Mind, own: list[Subgoal], respectful: bool) -> None:
@@ -109,9 +108,14 @@ def _carriers(mind: Mind) -> list[Subgoal]:
 
 def _handovers(mind: Mind) -> list[Subgoal]:
     """Put down what another agent has to hold."""
+    needs, me, house = mind.needs, mind.observation.me, mind.briefing.house
     asked = {
-        p.kind for p in mind.unsatisfied if isinstance(p, Placed) and named_agent(p) is not None
+        p.kind
+        for p in needs.unsatisfied
+        if isinstance(p, Placed) and named_agent(p) not in (None, me.agent)
     }
-    house = mind.briefing.house
-    floor = house.floor(house.room_at(mind.observation.me.cell))
-    return [delivery(obj, floor) for obj in mind.needs.junk if obj.kind in asked]
+    return [
+        delivery(obj, house.floor(house.room_at(me.cell)))
+        for obj in me.carried
+        if obj.kind in asked and obj not in needs.cargo and obj not in needs.settled
+    ]

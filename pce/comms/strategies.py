@@ -22,6 +22,10 @@ class Telepathy(Silent):
     privileged = "pooled"
 
 
+class PolicyDecides(Silent):
+    """The policy speaks for itself, by returning a message as one of its options."""
+
+
 class Always(Strategy):
     """Speaks whenever it has any news."""
 

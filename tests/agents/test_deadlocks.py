@@ -4,7 +4,7 @@ import pytest
 from houses import Idle, Names, act, episode_of, flat
 
 import pce
-from pce.envs import SUITES, At, Done, Grab, Intent, Message, Open, PutIn, Wait
+from pce.envs import SUITES, At, Done, Grab, Intent, Message, Move, Open, Put, PutIn, Wait
 from pce.registry import registered
 
 pytestmark = pytest.mark.parametrize("policy", sorted(registered("policy").keys() - {"random"}))
@@ -89,9 +89,27 @@ def test_one_class_for_two_targets_with_none_to_spare(policy):
         assert result.success and result.invalid_actions == result.lost_races
 
 
-def test_an_object_that_a_partner_moved_is_followed(policy):
-    mover = scripted(
-        Open(the.cabinet), Grab(the.plate), Open(the.fridge), PutIn(the.plate, the.in_fridge)
-    )
+def test_an_object_that_a_partner_moved_unseen_is_followed(policy):
+    moves = Open(the.cabinet), Grab(the.plate), Open(the.fridge), PutIn(the.plate, the.in_fridge)
     scenario = flat(starts=[[9, 1], [1, 1]], known=[["plate"]])
-    assert run(scenario, [policy, mover]).success
+    assert run(scenario, [policy, scripted(*moves)]).success
+
+
+def test_an_object_last_seen_in_a_partners_hand_is_followed(policy):
+    east, west = [Move(1, 0)] * 7, [Move(-1, 0)] * 7
+    moves = Open(the.cabinet), Grab(the.plate), *east, Put(the.plate, the.on_sofa), *west
+    scenario = flat(goal=["inside(plate, fridge)"], starts=[[0, 2], [1, 1]])
+    partner = scripted(*moves)
+    assert run(scenario, [policy, partner], **{"belief.drift": 0}).success
+    assert run(scenario, [policy, partner]).success
+
+
+@pytest.mark.parametrize("thing", [the.plate, the.basket], ids=str)
+def test_what_another_agent_must_hold_is_handed_over(policy, thing):
+    goal = [f"holds(agent 1, {thing.kind})", "sitting(agent 0, sofa)"]
+    episode = episode_of(flat(goal=goal), [policy] * 2)
+    for action in (Open(the.cabinet), Grab(thing)):
+        act(episode.world, action)
+    while not episode.world.over:
+        episode.step()
+    assert episode.world.success

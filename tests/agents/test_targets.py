@@ -1,5 +1,6 @@
 """How well the built-in teams play."""
 
+from dataclasses import replace
 from statistics import mean
 
 import pytest
@@ -35,13 +36,33 @@ def test_every_real_scene_and_episode_is_solved(data):
     assert [result.success for result in results(scenarios, "greedy,greedy")] == [True] * 25
 
 
-@pytest.mark.parametrize("count", [5, pytest.param(100, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("suite", SUITES)
+@pytest.mark.parametrize(
+    ("suite", "count"),
+    [
+        *((suite, 5) for suite in SUITES),
+        *(
+            pytest.param(suite, 1000 if suite == "household" else 300, marks=pytest.mark.slow)
+            for suite in SUITES
+        ),
+    ],
+)
 def test_the_oracle_solves_every_suite_and_greedy_all_but_transport(suite, count):
     oracle, greedy = (results(generated(suite, count), [p, p]) for p in ("oracle", "greedy"))
     assert all(result.success for result in oracle)
-    assert suite == "transport" or all(result.success for result in greedy)
+    least = {"household": 1, "transport": 0.5}.get(suite, 0.99)
+    assert mean(result.success for result in greedy) >= least
     assert mean(r.steps for r in oracle) < mean(r.steps for r in greedy)
+
+
+@pytest.mark.slow
+def test_greedy_delivers_more_with_carriers_than_without():
+    def without(scenario):
+        objects = tuple(replace(obj, carrier=False) for obj in scenario.objects)
+        return replace(scenario, objects=objects)
+
+    scenarios = list(generated("transport", 200))
+    having, lacking = (results(s, "greedy,greedy") for s in (scenarios, map(without, scenarios)))
+    assert mean(r.progress for r in having) > mean(r.progress for r in lacking)
 
 
 @pytest.mark.parametrize("size", range(1, 7))

@@ -139,6 +139,9 @@ def test_a_prior_file_says_where_things_are(tmp_path):
     file.write_text("version: 1\nclasses:\n  Plate: {oven: 3, fridge: 1}\n")
     _, mind = mind_in(FLAT, **{"belief.prior": str(file)})
     assert inside(mind.belief) == approx([0, 0.25, 0, 0.75], abs=0.01)
+    file.write_text("version: 1\nclasses:\n  plates: {oven: 3}\n")
+    with pytest.raises(InputError, match="Did you mean 'plate'"):
+        mind_in(FLAT, **{"belief.prior": str(file)})
     file.write_text("version: 1\nclasses:\n  plate: {oven: -3}\n")
     with pytest.raises(InputError, match=r"classes\.plate\.oven"):
         mind_in(FLAT, **{"belief.prior": str(file)})

@@ -5,7 +5,7 @@ import pytest
 from houses import flat
 
 import pce
-from pce.envs import Wait
+from pce.envs import Message, Text, Wait
 
 
 class Nearest(pce.SubgoalPolicy):
@@ -60,6 +60,20 @@ def test_a_policy_adds_figures_to_the_row_and_reasons_to_the_trace():
     assert json.loads(json.dumps(result.row()))["counts"] == {"naps": 12}
     notes = result.trace.steps[2]["turns"][1]["notes"]
     assert notes == [{"text": "dozing", "depth": 0.5, "where": {"room": 1}}]
+
+
+@pytest.mark.parametrize(("cost", "first_action"), [(1, "Wait"), (0, "Open")])
+def test_a_policy_speaks_for_itself_under_the_strategy_policy(cost, first_action):
+    class Greeter(Nearest):
+        def choose(self, mind):
+            return super().choose(mind) if mind.dialogue else Message([Text("hello")])
+
+    arguments = {"scenario": flat(), "team": [Greeter, "greedy"], "settings": {"channel.cost": cost}}
+    result = pce.run_episode(comm="policy", **arguments)
+    assert result.success and result.messages == 1
+    assert result.trace.steps[0]["turns"][0]["action"]["type"] == first_action
+    with pytest.raises(TypeError, match="needs the strategy 'policy'"):
+        pce.run_episode(comm="silent", **arguments)
 
 
 def test_a_policy_that_returns_no_action_is_told_so():
