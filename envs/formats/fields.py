@@ -72,6 +72,8 @@ def _listed(value: object) -> object:
 T = TypeVar("T")
 
 Number = Annotated[float, BeforeValidator(_no_truth)]
+#: For a field with bounds of its own, which those of `Whole` would override.
+Integer = Annotated[int, BeforeValidator(_no_truth)]
 Whole = Annotated[int, Field(ge=0, le=MAX_ID), BeforeValidator(_no_truth)]
 Name = Annotated[str, Field(max_length=MAX_NAME), BeforeValidator(_text), AfterValidator(_visible)]
 Word = Annotated[Name, AfterValidator(tidy)]

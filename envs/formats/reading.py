@@ -72,7 +72,7 @@ class _Builder:
         self.file = file
         self.spell = printable if file.verbatim else tidy
         self.labels: dict[int, str] = {}
-        given = self._given_ids()
+        self.given = given = self._given_ids()
         self.free_ids = (number for number in count(1) if str(number) not in given)
         self.rooms = [
             Room(index, self._id(entry), self.spell(entry.kind))
@@ -92,6 +92,7 @@ class _Builder:
         floorplan.check_routes(house)
         site_names = sites(house, self.labels)
         objects, places = self._objects(house, site_names)
+        self._refuse_bare_cell()
         starts, known = [], []
         for agent, spot in enumerate(file.starts):
             with located(f"starts[{agent}]"):
@@ -216,6 +217,16 @@ class _Builder:
 
     def _spot(self, spot: Spot) -> int | Room:
         return self._cell(*spot.cell) if spot.cell else self.room_names.one(spot.room or "")
+
+    def _refuse_bare_cell(self) -> None:
+        """Two numbers as `starts` are only taken for rooms if the file gave those ids itself."""
+        names = [tidy(spot.room or "") for spot in self.file.starts]
+        if len(names) == 2 and all(map(str.isdecimal, names)) and set(names) - self.given.keys():
+            pair = f"[{', '.join(names)}]"
+            raise InputError(
+                f"starts: {pair} could be one cell or two rooms. Write [{pair}] for the cell, "
+                "or name the rooms."
+            )
 
     def _door(self, one: Spot, other: Spot) -> tuple[int, int]:
         a, b = self._spot(one), self._spot(other)

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from pce.envs.errors import suggest
 from pce.envs.formats import limits
-from pce.envs.formats.fields import Line, Many, Name, Number, Record, Whole, Word, tidy
+from pce.envs.formats.fields import Integer, Line, Many, Name, Number, Record, Whole, Word, tidy
 from pce.envs.house import MAX_AGENTS
 from pce.envs.settings import MAX_STEPS
 
@@ -95,7 +95,7 @@ class FurnitureEntry(Entry):
 class ObjectEntry(Entry):
     on: Line | None = None
     inside: Line | None = Field(None, alias="in")
-    count: Whole = Field(1, ge=1, le=limits.MAX_OBJECTS)
+    count: Integer = Field(1, ge=1, le=limits.MAX_OBJECTS)
     carrier: bool = False
 
 
@@ -139,6 +139,6 @@ class ScenarioFile(Record):
     goal: Annotated[Many[Line], BeforeValidator(_rejoined)] = Field([])
     starts: Team[Spot] = Field([])
     known: Team[Many[Line]] = Field([])
-    max_steps: Whole = Field(250, ge=1, le=MAX_STEPS)
+    max_steps: Integer = Field(250, ge=1, le=MAX_STEPS)
     miss_rate: Number = Field(0.0, ge=0, lt=1)
     measure: Annotated[Literal["steps", "progress"], BeforeValidator(_tidied)] = "steps"

@@ -229,3 +229,31 @@ def test_a_given_goal_replaces_the_files(own, save):
 @pytest.mark.parametrize("foreign", ['{"name": "a package"}', "a,b\n1,2", "[1, 2]"])
 def test_a_foreign_file_is_told_what_would_do(refusal, foreign):
     assert "this is no scenario. Give a scenario file" in refusal(foreign)
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        *(("max_steps", steps) for steps in (0, -1, 100_001, 999_999_999, True)),
+        *(("objects", {"class": "cup", "on": "hall", "count": n}) for n in (0, 5001, True)),
+        *(("miss_rate", rate) for rate in (-0.1, 1)),
+        *(("task_id", number) for number in (-1, 10**30)),
+        ("name", "x" * 101),
+        ("goal", "x" * 401),
+        ("rooms", []),
+        ("starts", ["hall"] * 7),
+        ("known", [[]] * 7),
+    ],
+)
+def test_a_field_beyond_its_bounds_is_refused(own, field, value):
+    with pytest.raises(InputError, match=rf"^{field}\S*: .*should"):
+        scenario_from_data(own | {field: value})
+
+
+def test_two_numbers_as_starts_are_rooms_only_if_the_file_gave_those_ids():
+    data = {"version": 1, "rooms": ["a", "b"], "doors": ["a", "b"], "starts": [2, 2]}
+    data |= {"objects": {"class": "ball", "on": "a"}, "goal": "on(ball, b)"}
+    with pytest.raises(InputError, match=r"starts: .* Write \[\[2, 2\]\]"):
+        scenario_from_data(data)
+    data["rooms"][1] = {"class": "b", "id": 2}
+    assert [room.kind for room in scenario_from_data(data).starts] == ["b", "b"]
