@@ -50,6 +50,8 @@ def admit(channel: Channel, message: Message) -> tuple[Message, tuple[Claim, ...
         else:
             held.append(claim)
         space -= length + len(SEPARATOR)
+    if tuple(sent) == message.claims:  # a new message would be checked again
+        return message, ()
     return Message(tuple(sent), message.to), tuple(held)
 
 

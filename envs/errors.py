@@ -2,10 +2,18 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class InputError(ValueError):
     """Bad input. The message says where, what is wrong and what to do."""
+
+
+def whole(value: object, where: str, least: int = 0) -> int:
+    """A number as a plain `int`. Numpy's integers pass; `True` does not."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{where}: it should be a whole number from {least} up (got {value!r}).")
+    return int(value)
 
 
 def suggest(name: object, choices: Iterable[str]) -> str:

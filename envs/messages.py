@@ -3,12 +3,17 @@
 A claim about the world carries its sender's `confidence` and the `step` of its evidence.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from types import NoneType
+from typing import ClassVar, NamedTuple, get_args
+
+import numpy as np
 
 from pce.envs.actions import Subgoal
+from pce.envs.errors import whole
 from pce.envs.goals import Predicate
-from pce.envs.house import Place, Room
+from pce.envs.house import Furniture, Place, Room
 from pce.envs.scenario import Object
 from pce.envs.settings import ClaimKind
 
@@ -112,6 +117,62 @@ class Text:
 
 Claim = At | Searched | Done | Intent | Question | Answer | Text
 
+_Rule = tuple[tuple[type, ...], str]  # a field's types, and the words for them
+_OBJECT: _Rule = (Object,), "an object, such as one of briefing.objects"
+_PLACE: _Rule = (Place,), "a place: house.on(piece), house.inside(piece) or house.floor(room)"
+_SITE: _Rule = (Place, Room), "a room, or a place such as house.inside(piece)"
+_PIECE: _Rule = (Furniture,), "a piece, such as one of house.furniture"
+_NOTHING: _Rule = (NoneType,), "left out"
+_EVIDENCE: dict[str, _Rule] = {
+    "confidence": ((float, int, np.floating, np.integer), "a number"),
+    "step": ((int, np.integer), "a whole number, such as observation.step"),
+}
+_CLAIM_FIELDS: dict[ClaimKind, dict[str, _Rule]] = {
+    "at": {"object": _OBJECT, "place": _PLACE, **_EVIDENCE},
+    "searched": {"site": _SITE, **_EVIDENCE, "besides": ((tuple,), "a tuple of objects")},
+    "done": {"predicate": (get_args(Predicate), "one of briefing.goal"), **_EVIDENCE},
+    "intent": {"subgoal": ((Subgoal,), "a Subgoal, such as one of mind.options()")},
+    "question": {"object": _OBJECT, "site": _SITE},
+    "answer": {
+        "question": ((Question,), "the Question that it answers"),
+        "yes": ((bool, np.bool_, NoneType), "True, False or None"),
+        **_EVIDENCE,
+    },
+    "text": {"text": ((str,), "a string")},
+}
+_SUBGOAL_FIELDS: dict[str, dict[str, _Rule]] = {
+    "find": {"site": _SITE, "object": _NOTHING},
+    **{skill: {"site": _PLACE, "object": _OBJECT} for skill in ("grab", "put", "put_in")},
+    **{skill: {"site": _PIECE, "object": _NOTHING} for skill in ("turn_on", "sit")},
+    "wait": {"site": _NOTHING, "object": _NOTHING},
+}
+
+
+def _check_fields(record: object, rules: dict[str, _Rule]) -> None:
+    for name, (types, wanted) in rules.items():
+        if not isinstance(value := getattr(record, name), types):
+            field = f"{type(record).__name__}.{name}"
+            raise TypeError(f"{field} should be {wanted} (got {type(value).__name__}).")
+
+
+def _check(claim: object) -> None:
+    """Refuse what a receiver would misread or crash on. Confidence is the bus's to judge."""
+    if not isinstance(claim, Claim):
+        raise TypeError("a Message holds claims, such as At(...) or Text('hello')")
+    _check_fields(claim, _CLAIM_FIELDS[claim.kind])
+    match claim:
+        case Searched(besides=besides) if not all(isinstance(obj, Object) for obj in besides):
+            raise TypeError("Searched.besides should hold only objects, from briefing.objects.")
+        case Answer(question):
+            _check(question)
+        case Intent(Subgoal(skill, site) as subgoal):
+            if not isinstance(skill, str) or skill not in _SUBGOAL_FIELDS:
+                skills = ", ".join(_SUBGOAL_FIELDS)
+                raise ValueError(f"Subgoal.skill should be one of {skills} (got {skill!r}).")
+            _check_fields(subgoal, _SUBGOAL_FIELDS[skill])
+            if isinstance(site, Place) and site.room is None:
+                raise ValueError("Subgoal.site should be a place in a room, and not a hand.")
+
 
 def confidence_of(claim: Claim) -> float | None:
     """What the gate judges a claim by; None for a claim that is not gated."""
@@ -129,9 +190,11 @@ class Message:
     to: int | None = None
 
     def __post_init__(self) -> None:
-        claims = (self.claims,) if isinstance(self.claims, Claim) else tuple(self.claims)
-        if not all(isinstance(claim, Claim) for claim in claims):
-            raise TypeError("a Message holds claims, such as At(...) or Text('hello')")
+        claims = tuple(self.claims) if isinstance(self.claims, Iterable) else (self.claims,)
+        for claim in claims:
+            _check(claim)
+        if self.to is not None:
+            object.__setattr__(self, "to", whole(self.to, "Message.to"))
         object.__setattr__(self, "claims", claims)
 
     def __str__(self) -> str:

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
-from pce.envs.errors import InputError, suggest
+from pce.envs.errors import InputError, suggest, whole
 from pce.envs.goals import Placed, Predicate, Sitting, TurnedOn, named_agent
 from pce.envs.house import Furniture, House, Place, Room
 from pce.envs.settings import Channel
@@ -57,6 +57,9 @@ class Scenario:
         """Refuse a house that cannot be walked through, or a goal that cannot be met in it."""
         import networkx as nx  # slow to import, and generated scenarios do without it
 
+        whole(self.max_steps, "max_steps", 1)
+        if not 0 <= self.miss_rate < 1:
+            raise InputError(f"miss_rate: give at least 0 and less than 1 (got {self.miss_rate}).")
         first, *cut_off = sorted(
             (sorted(part, key=hash) for part in nx.connected_components(self.house.room_graph())),
             key=len,

@@ -68,6 +68,11 @@ class Channel(Section):
         return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
+class WorldSettings(Section):
+    rules: Rules = Rules()
+    channel: Channel = Channel()
+
+
 Model = TypeVar("Model", bound=BaseModel)
 
 

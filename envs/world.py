@@ -1,18 +1,18 @@
 """The world: state, rules, sight and bus, behind one `step`."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from pce.envs.actions import WAIT, Action, Open, Wait
 from pce.envs.bus import Bus, Dispatch
-from pce.envs.errors import InputError
+from pce.envs.errors import InputError, whole
 from pce.envs.house import MAX_AGENTS, OUTSIDE, Room
 from pce.envs.messages import Message
 from pce.envs.rules import advance
 from pce.envs.scenario import Briefing, Scenario
-from pce.envs.settings import Channel, Rules
+from pce.envs.settings import Channel, Rules, WorldSettings, nested, validated
 from pce.envs.sight import Observation, Sight
 from pce.envs.state import State
 from pce.envs.streams import Streams
@@ -32,6 +32,7 @@ class World:
     """One episode's world. It can be copied and pickled at any step.
 
     `observations`, `actions` (those really carried out) and `dispatches` describe the last step.
+    `settings`, such as `{"channel.cost": 0}`, win over the ready-made `rules` and `channel`.
     """
 
     def __init__(
@@ -41,17 +42,22 @@ class World:
         *,
         seed: int = 0,
         repeat: int = 0,
+        settings: Mapping[str, Any] | None = None,
         rules: Rules = Rules(),  # noqa: B008 (frozen)
         channel: Channel = Channel(),  # noqa: B008
         privileges: Sequence[Privilege | None] = (),
     ) -> None:
-        if not 1 <= team_size <= MAX_AGENTS:
-            raise InputError(f"team_size: a team has 1 to {MAX_AGENTS} agents, not {team_size}.")
+        if team_size not in range(1, MAX_AGENTS + 1):
+            raise InputError(f"team_size: a team has 1 to {MAX_AGENTS} agents, not {team_size!r}.")
         scenario.check_team(team_size)
+        if settings is not None:
+            given = {"rules": dict(rules), "channel": dict(channel)}
+            tree = validated(WorldSettings, nested(given, settings), "settings")
+            rules, channel = tree.rules, tree.channel
         self.scenario, self.team_size, self.channel = scenario, team_size, channel
         self.max_steps = rules.max_steps or scenario.max_steps
         self.miss_rate = scenario.miss_rate if rules.miss_rate is None else rules.miss_rate
-        self.streams = Streams(seed, repeat, scenario.name)
+        self.streams = Streams(whole(seed, "seed"), whole(repeat, "repeat"), scenario.name)
         self._privileges = [*privileges, *[None] * (team_size - len(privileges))]
 
         team = range(team_size)
@@ -98,6 +104,9 @@ class World:
         """Take one turn from each agent, and return what each then observes."""
         if len(turns) != self.team_size:
             raise ValueError(f"{self.team_size} agents need as many turns, not {len(turns)}")
+        for agent, (_, message) in enumerate(turns):  # first, so that a refusal changes nothing
+            if message is not None:
+                self._check(agent, message)
         state, speaking = self.state, self._speaking
         self.actions, self.dispatches = [], []
         for agent, (action, message) in enumerate(turns):
@@ -114,6 +123,16 @@ class World:
             self.progress = state.progress(self.scenario)
         self.observations = self._observe(failures)
         return self.observations
+
+    def _check(self, sender: int, message: object) -> None:
+        if not isinstance(message, Message):
+            raise TypeError(f"agent {sender}: say a Message, such as Message([Text('hello')]).")
+        partners = [agent for agent in range(self.team_size) if agent != sender]
+        if message.to is not None and message.to not in partners:
+            raise InputError(
+                f"Message.to: agent {sender} has no partner {message.to}. "
+                f"Give one of {partners}, or None for everyone."
+            )
 
     def _start(self, agent: int) -> int:
         house, starts = self.scenario.house, self.scenario.starts

@@ -6,12 +6,13 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
+from pydantic import field_validator
 
 from pce.envs.errors import InputError, suggest
 from pce.envs.house import MAX_AGENTS
 from pce.envs.render import as_text
 from pce.envs.scenario import Scenario
-from pce.envs.settings import Channel, Rules, Section, nested, validated
+from pce.envs.settings import WorldSettings, nested, validated
 from pce.envs.suites import Suite, suite_named
 from pce.envs.world import Privilege, World
 
@@ -21,10 +22,13 @@ HELD_OUT = 1_000_000  # a reset without a seed never plays the scenarios below t
 ScenarioSource = Scenario | str | PathLike[str]
 
 
-class WorldSettings(Section):
-    rules: Rules = Rules()
-    channel: Channel = Channel()
+class _Settings(WorldSettings):
     goal: tuple[str, ...] | None = None  # replaces a scenario file's
+
+    @field_validator("goal", mode="before")
+    @classmethod
+    def _listed(cls, value: object) -> object:
+        return value.split(";") if isinstance(value, str) else value
 
 
 class Episodes:
@@ -40,10 +44,10 @@ class Episodes:
     ) -> None:
         if type(team_size) is not int or not 1 <= team_size <= MAX_AGENTS:
             raise InputError(f"team_size: a team has 1 to {MAX_AGENTS} agents, not {team_size!r}.")
-        tree = validated(WorldSettings, nested(settings), "settings")
+        tree = validated(_Settings, nested(settings), "settings")
         self.rules, self.channel = tree.rules, tree.channel
         self.team_size, self._privileges = team_size, tuple(privileges)
-        self._suite = suite if isinstance(suite, Suite) else suite_named(str(suite or "household"))
+        self._suite = suite_named(suite or "household")
         self._scenarios = _scenarios(scenario, tree.goal)
         for each in self._scenarios:
             each.check_team(team_size)

@@ -10,7 +10,7 @@ from gymnasium.utils.seeding import np_random
 from numpy.typing import NDArray
 from pettingzoo.utils.env import ParallelEnv
 
-from pce.envs.errors import InputError, suggest
+from pce.envs.errors import InputError, suggest, whole
 from pce.envs.rl import episodes
 from pce.envs.rl.controls import action_names
 from pce.envs.rl.encoder import Encoded, Encoder, action_space, observation_space
@@ -67,7 +67,7 @@ class TeamEnv(ParallelEnv[str, Encoded, SupportsIndex]):
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Encoded], Infos]:
         if seed is not None:
-            seed = int(seed) if isinstance(seed, np.integer) else seed
+            seed = whole(seed, "seed")
             self._rng, _ = np_random(seed)
         world = self._world = self._episodes.world(seed, self._rng)
         self.agents = list(self.possible_agents)

@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
+from pce.envs.errors import whole
 from pce.envs.rl import episodes
 from pce.envs.rl.controls import action_names
 from pce.envs.rl.encoder import Encoded, Encoder, action_space, observation_space
@@ -66,6 +67,7 @@ class LearnerEnv(gymnasium.Env[Encoded, SupportsIndex]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Encoded, dict[str, Any]]:
+        seed = None if seed is None else whole(seed, "seed")
         super().reset(seed=seed)
         world = self._episodes.world(seed, self.np_random)
         encoder = Encoder(world.briefing(0))

@@ -1,10 +1,12 @@
+import numpy as np
 import pytest
 from houses import Names, act, flat, world_of
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pce import Subgoal
-from pce.envs import Answer, At, Done, Intent, Message, Move, Question, Searched, Text, Turn
+from pce import InputError, Subgoal
+from pce.envs import Answer, At, Done, Intent, Message, Move, Question, Searched, Text, Turn, World
+from pce.envs.house import HANDS
 
 FLAT = flat()
 the = Names(FLAT)
@@ -86,3 +88,54 @@ def test_a_message_is_cut_at_the_size_limit(limit):
     )
     assert len(text) <= limit and str(message).startswith(text)
     assert limit < len(str(message)) or text == str(message)
+
+
+@pytest.mark.parametrize(
+    ("claim", "hint"),
+    [
+        (At(the.plate, the.kitchen, 1, 0), r"At.place .* house.floor\(room\)"),
+        (At(3, 4, 1, 0), "At.object"),
+        (At(the.plate, the.in_fridge, "sure", 0), "At.confidence"),
+        (At(the.plate, the.in_fridge, 1, 0.5), "At.step"),
+        (Searched(the.fridge, 1, 0), r"house.inside\(piece\)"),
+        (Searched(the.kitchen, 1, 0, (3,)), "Searched.besides"),
+        (Done("on(plate, table)", 1, 0), "briefing.goal"),
+        (Answer(Question("plate", the.hall), True), "Question.object"),
+        (Answer(ASKED, "no"), "True, False or None"),
+        (Text(5), "a string"),
+        (Intent("find"), "a Subgoal"),
+        (Intent(Subgoal("fly")), "one of find, grab"),
+        (Intent(Subgoal("find")), "Subgoal.site"),
+        (Intent(Subgoal("find", HANDS[0])), "not a hand"),
+        (Intent(Subgoal("grab", the.in_fridge)), "Subgoal.object"),
+        (None, "holds claims"),
+    ],
+)
+def test_a_malformed_claim_is_refused_when_its_message_is_built(claim, hint):
+    with pytest.raises((TypeError, ValueError), match=hint):
+        Message(claim)
+
+
+def test_numpys_numbers_serve_in_a_message():
+    claim = At(the.plate, the.in_fridge, np.float32(1), np.int64(0))
+    assert heard(act(world_of(FLAT), Message(claim, to=np.int64(1)))[1]) == [claim]
+
+
+@pytest.mark.parametrize("to", [9, 1, -1, "0", False, 0.0])
+def test_a_message_to_no_partner_is_refused_before_anything_is_sent(to):
+    world = world_of(FLAT)
+    with pytest.raises(ValueError, match=r"Message\.to"):
+        act(world, HELLO, Message(Text("psst"), to))
+    assert heard(act(world)[1]) == []
+
+
+def test_a_bare_claim_is_no_message():
+    with pytest.raises(TypeError, match="say a Message"):
+        world_of(FLAT).step([Turn(), Turn(message=Text("hello"))])
+
+
+def test_a_world_takes_dotted_and_nested_settings():
+    world = World(FLAT, settings={"channel.cost": 0, "rules": {"max_steps": 7}})
+    assert (world.channel.cost, world.channel.delay, world.max_steps) == (0, 1, 7)
+    with pytest.raises(InputError, match="Did you mean 'cost'"):
+        World(FLAT, settings={"channel.cots": 0})
