@@ -5,12 +5,12 @@ from types import MappingProxyType
 
 from pce.envs.errors import InputError, suggest
 from pce.envs.suites.catalogue import usual_places
-from pce.envs.suites.generator import Bounds, Suite
+from pce.envs.suites.generator import Suite
 from pce.envs.suites.tasks import TRANSPORT_TASKS, draw_goal
 
-__all__ = ["SUITES", "Bounds", "Suite", "draw_goal", "suite_named", "usual_places"]
+__all__ = ["SUITES", "Suite", "draw_goal", "suite_named", "usual_places"]
 
-TRANSPORT_STEPS = 80  # on training seeds, even the oracle does not always finish in this time
+TRANSPORT_STEPS = 130  # just above what the oracle needs in the worst of 400 training scenarios
 
 _LARGE_HOUSE = (
     *("kitchen", "livingroom", "bedroom", "bathroom", "hallway", "bedroom"),
@@ -52,8 +52,10 @@ _SUITES = (
 SUITES: Mapping[str, Suite] = MappingProxyType({suite.name: suite for suite in _SUITES})
 
 
-def suite_named(name: str) -> Suite:
+def suite_named(name: str | Suite) -> Suite:
     """The suite of that name, or an `InputError` that offers the nearest."""
-    if name not in SUITES:
+    if isinstance(name, Suite):
+        return name
+    if not isinstance(name, str) or name not in SUITES:
         raise InputError(f"suite: there is no suite named {name!r}. {suggest(name, SUITES)}")
     return SUITES[name]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, repeat
 from typing import TypeVar
 
-from pce.envs.errors import InputError
+from pce.envs.errors import whole
 from pce.envs.streams import Streams
 
 T = TypeVar("T")
@@ -17,9 +17,7 @@ class Dice:
     """The scenario's stream, drawn in bulk. `roll()` is uniform in [0, 1); `rng` is for arrays."""
 
     def __init__(self, seed: int) -> None:
-        if seed < 0:
-            raise InputError(f"seed: {seed} is negative. Give a whole number from 0 up.")
-        self.rng = rng = Streams(seed).of("scenario")
+        self.rng = rng = Streams(whole(seed, "seed")).of("scenario")
         self.roll = chain.from_iterable(rng.random(n).tolist() for n in repeat(192)).__next__
 
     def within(self, span: Span) -> int:

@@ -23,7 +23,7 @@ class FloorPlan(NamedTuple):
     boxes: list[tuple[range, range]]
 
 
-def lattice(rooms: int) -> tuple[int, int]:
+def _lattice(rooms: int) -> tuple[int, int]:
     """The most columns and rows of rooms: slack enough for long and branching houses."""
     side = ceil(sqrt(rooms))
     return side + 2, side + 1
@@ -55,7 +55,7 @@ def draw_floor_plan(rooms: int, room_side: Span, dice: Dice) -> FloorPlan:
 
 def _grow(rooms: int, dice: Dice) -> tuple[list[_Plot], list[tuple[_Plot, _Plot]]]:
     """The plots of the rooms, in random order, and the pairs of them that a door joins."""
-    columns, rows = lattice(rooms)
+    columns, rows = _lattice(rooms)
     first = dice.within((0, columns - 1)), dice.within((0, rows - 1))
     plots: list[_Plot] = []
     links = []

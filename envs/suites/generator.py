@@ -17,7 +17,7 @@ from pce.envs.house import MAX_AGENTS, OUTSIDE, House, Place
 from pce.envs.scenario import Object, Scenario
 from pce.envs.suites.catalogue import OBJECT_KINDS, usual_places
 from pce.envs.suites.dice import Dice, Span
-from pce.envs.suites.floorplan import draw_floor_plan, lattice
+from pce.envs.suites.floorplan import draw_floor_plan
 from pce.envs.suites.furnishing import FIRST_ID, FURNISHINGS, furnish
 from pce.envs.suites.tasks import (
     GOAL_CLASSES,
@@ -30,21 +30,6 @@ from pce.envs.suites.tasks import (
 
 CARRIER = "basket"
 _ROW_OF = {kind: row for row, kind in enumerate(OBJECT_KINDS)}
-
-
-@dataclass(frozen=True, slots=True)
-class Bounds:
-    """The most that any scenario of a suite can have, and every class name that it can use."""
-
-    width: int
-    height: int
-    rooms: int
-    furniture: int
-    objects: int
-    predicates: int
-    room_kinds: tuple[str, ...]
-    furniture_kinds: tuple[str, ...]
-    object_kinds: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -85,8 +70,7 @@ class Suite:
         placements = [predicate for predicate in goal if isinstance(predicate, Placed)]
 
         rows = self._draw_classes(house, placements, dice)
-        first_id = FIRST_ID + self.bounds.rooms + self.bounds.furniture
-        objects = tuple(map(_object, range(len(rows)), repeat(first_id), rows))
+        objects = tuple(map(_object, range(len(rows)), repeat(self._first_object_id), rows))
         indoors = np.flatnonzero(house.grid != OUTSIDE).tolist()
         return Scenario(
             f"{self.name}-{seed}",
@@ -112,24 +96,11 @@ class Suite:
         return replace(self, name=f"{self.name}-x{factor:g}", rooms=(least, most))
 
     @cached_property
-    def bounds(self) -> Bounds:
+    def _first_object_id(self) -> int:
+        """Clear of the ids of the most rooms and furniture that a house can have."""
         rooms = self._first_rooms(self.rooms[1])
-        columns, rows = lattice(len(rooms))
-        pieces = [entry for room in rooms for entry in FURNISHINGS[room].items()]
-        return Bounds(
-            width=columns * self.room_side[1],
-            height=rows * self.room_side[1],
-            rooms=len(rooms),
-            furniture=sum(most for _, (_, most) in pieces),
-            objects=max(
-                len(rooms) * self.objects_per_room[1],
-                2 * (self.goal_objects[1] + self.evening) + self.carriers[1],
-            ),
-            predicates=self.goal_classes[1] + 3 * self.evening,
-            room_kinds=tuple(sorted(set(rooms))),
-            furniture_kinds=tuple(sorted({kind for kind, _ in pieces})),
-            object_kinds=tuple(k for k in OBJECT_KINDS if k != CARRIER or self.carriers[1]),
-        )
+        pieces = sum(most for room in rooms for _, most in FURNISHINGS[room].values())
+        return FIRST_ID + len(rooms) + pieces
 
     def _first_rooms(self, count: int) -> list[str]:
         return list(islice(cycle(self.room_kinds), count))

@@ -6,6 +6,7 @@ from pytest import approx
 
 from pce.envs.house import MAX_AGENTS
 from pce.envs.suites import SUITES, usual_places
+from pce.envs.suites.catalogue import OBJECT_KINDS
 
 
 def chances(house, kind):
@@ -20,7 +21,7 @@ def chances(house, kind):
 @given(st.integers(0, 10**6), st.lists(st.text(max_size=12), max_size=3))
 def test_every_row_sums_to_one_and_rules_out_only_the_hands(seed, strange_kinds):
     house = SUITES["large"].scenario(seed).house
-    kinds = [*SUITES["transport"].bounds.object_kinds, *strange_kinds]
+    kinds = [*OBJECT_KINDS, *strange_kinds]
     prior = usual_places(house, kinds)
     assert prior.shape == (len(kinds), len(house.places))
     assert prior.sum(axis=1) == approx(1)

@@ -44,18 +44,11 @@ def contents(scenario):
     return plan, scenario.objects, scenario.places, scenario.goal, scenario.starts
 
 
-def assert_within(bounds, scenario):
-    house = scenario.house
-    assert house.width <= bounds.width
-    assert house.height <= bounds.height
-    assert len(scenario.goal) <= bounds.predicates
-    for records, most, kinds in (
-        (house.rooms, bounds.rooms, bounds.room_kinds),
-        (house.furniture, bounds.furniture, bounds.furniture_kinds),
-        (scenario.objects, bounds.objects, bounds.object_kinds),
-    ):
-        assert len(records) <= most
-        assert {record.kind for record in records} <= set(kinds)
+def assert_numbered(scenario):
+    lists = scenario.house.rooms, scenario.house.furniture, scenario.objects
+    ids = [record.id for records in lists for record in records]
+    assert ids == sorted(set(ids))
+    for records in lists:
         assert [record.index for record in records] == list(range(len(records)))
 
 
@@ -71,9 +64,9 @@ def test_every_scenario_can_be_solved_by_any_team_and_starts_with_nothing_done(n
 
 
 @every_suite
-def test_every_scenario_lies_within_its_suites_bounds(name):
+def test_rooms_furniture_and_objects_are_numbered_in_order(name):
     for scenario in sample(name):
-        assert_within(SUITES[name].bounds, scenario)
+        assert_numbered(scenario)
 
 
 @every_suite
@@ -177,7 +170,7 @@ def test_a_suite_scaled_by_ten_has_ten_times_the_rooms(name):
     suite = SUITES[name].scaled(10)
     scenario = suite.scenario(0)
     scenario.check()
-    assert_within(suite.bounds, scenario)
+    assert_numbered(scenario)
     assert len(scenario.house.rooms) >= 10 * min(len(s.house.rooms) for s in sample(name))
     assert len(scenario.objects) > 8 * min(len(s.objects) for s in sample(name))
 
@@ -186,7 +179,7 @@ def test_a_suite_without_clutter_has_only_what_the_goal_could_use():
     suite = replace(SUITES["household"], objects_per_room=(0, 0))
     for scenario in map(suite.scenario, range(10)):
         assert len(instances(scenario)) == len(scenario.objects)
-        assert_within(suite.bounds, scenario)
+        assert_numbered(scenario)
 
 
 def test_a_seed_gives_the_same_scenario_in_another_process():
@@ -208,7 +201,7 @@ def test_bad_input_is_refused_with_the_fix():
     assert suite_named("noisy") is SUITES["noisy"]
     with pytest.raises(InputError, match="Did you mean 'household'"):
         suite_named("Housold")
-    with pytest.raises(InputError, match="seed: -1 is negative"):
+    with pytest.raises(InputError, match="seed: it should be a whole number from 0 up"):
         SUITES["household"].scenario(-1)
     with pytest.raises(InputError, match="scaled by 1 or more"):
         SUITES["household"].scaled(0.5)
