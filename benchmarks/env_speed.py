@@ -17,8 +17,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from pce.envs.rl.parallel import parallel_env
-from pce.envs.suites import suite_named
+from pce.envs import SUITES, parallel_env
 
 BASELINE = "MiniGrid-FourRooms-v0"
 Timer = Callable[[float], float]  # runs for about so many seconds, and returns seconds a step
@@ -51,7 +50,7 @@ def with_resets(env: gymnasium.Env[Any, Any]) -> Timer:
 
 def steps_alone(scale: int, team_size: int, talking: bool) -> Timer:
     """The steps of a team of learners, without the resets."""
-    suite, kinds = suite_named("household").scaled(scale), "all" if talking else []
+    suite, kinds = SUITES["household"].scaled(scale), "all" if talking else []
     env = parallel_env(suite, team_size=team_size, settings={"channel.kinds": kinds})
     rng = random.Random(0)
     env.reset(seed=0)

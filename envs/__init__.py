@@ -9,7 +9,8 @@ from pce.envs.sight import Observation
 from pce.envs.world import Turn, World
 
 if TYPE_CHECKING:
-    from pce.envs.formats import load_scenarios
+    from pce.envs.formats import import_file, load_scenarios
+    from pce.envs.rl.encoder import Encoder
     from pce.envs.rl.parallel import parallel_env
     from pce.envs.suites import SUITES
 
@@ -21,6 +22,7 @@ __all__ = [
     "Briefing",
     "Close",
     "Done",
+    "Encoder",
     "Grab",
     "Intent",
     "Message",
@@ -38,12 +40,19 @@ __all__ = [
     "TurnOn",
     "Wait",
     "World",
+    "import_file",
     "load_scenarios",
     "parallel_env",
 ]
 
 # These are slow to import, so they load on first use.
-_HOMES = {"SUITES": "suites", "load_scenarios": "formats", "parallel_env": "rl.parallel"}
+_HOMES = {
+    "SUITES": "suites",
+    "Encoder": "rl.encoder",
+    "import_file": "formats",
+    "load_scenarios": "formats",
+    "parallel_env": "rl.parallel",
+}
 
 if not TYPE_CHECKING:
 

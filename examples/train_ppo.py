@@ -18,19 +18,19 @@ from gymnasium.wrappers import FilterObservation, FlattenObservation
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from pce.envs.rl.episodes import HELD_OUT
-from pce.envs.suites import suite_named
+from pce.envs import SUITES
 
 # Two rooms, two objects to bring, most of them hidden. Every episode has a new house.
 FLAT = replace(
-    suite_named("household"),
+    SUITES["household"],
     name="flat",
     rooms=(2, 2),
     goal_objects=(2, 2),
     goal_classes=(1, 2),
     max_steps=100,
 )
-TEST_SEEDS = range(200)  # training never draws these
+TEST_SEEDS = range(200)
+HELD_OUT = 1_000_000  # training starts here, and a reset without a seed never draws a lower one
 
 
 def make_env() -> gymnasium.Env[Any, Any]:

@@ -60,6 +60,10 @@ def _team(partners: list[Any], comms: list[Any], tree: Settings) -> Team:
             f"comm: {len(comms)} strategies for {len(partners)} partners. "
             "Give one for all, or one for each."
         )
+    if comms and not partners:
+        raise InputError("comm: it names the partners' strategy. Leave it out, or name a partner.")
+    if count < len(partners):
+        Team.of(partners, comms or None)  # a wrong name is refused even if `team_size` cuts it
     entries, strategies = (partners * count)[:count], ((comms or [None]) * count)[:count]
     return Team.of([_LEARNER, *entries], ["silent", *strategies], tree)
 

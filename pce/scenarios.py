@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from pce.envs.errors import InputError
+from pce.envs.errors import InputError, whole
 from pce.envs.scenario import Scenario
 from pce.envs.suites import Suite, suite_named
 
@@ -26,25 +26,29 @@ class Source:
 
     @staticmethod
     def of(
-        suite: str | None = None,
+        suite: str | Suite | None = None,
         scenario: Scenario | str | PathLike[str] | None = None,
-        tasks: Sequence[int] | None = None,
+        tasks: Sequence[int | str] | None = None,
         *,
         seed: int = 0,
         episodes: int | None = None,
         goal: Sequence[str] | None = None,
     ) -> Source:
         """A suite's scenarios from `seed` on, or a file's: all, its `tasks`, or its first few."""
-        if not isinstance(seed, int) or not 0 <= seed <= MAX_SEED:
+        if (seed := whole(seed, "seed")) > MAX_SEED:
             raise InputError(f"seed: it should be a whole number from 0 to 2**53 (got {seed!r}).")
-        if episodes is not None and episodes < 1:
-            raise InputError(f"episodes: it should be at least 1 (got {episodes}).")
+        if episodes is not None:
+            episodes = whole(episodes, "episodes", 1)
+        if not isinstance(scenario, Scenario | str | PathLike | None):
+            kind = type(scenario).__name__
+            raise InputError(f"scenario: give a file's path or a Scenario, not {kind}.")
         if scenario is not None and suite is not None:
             raise InputError("give a suite or a scenario file, not both.")
         if scenario is None or isinstance(scenario, Scenario):
             if tasks is not None or goal is not None:
                 raise InputError(f"{'goal' if goal else 'tasks'}: this needs a scenario file.")
             if scenario is not None:
+                scenario.check()
                 return Source(None, (scenario,), seed, 1)
             return Source(
                 suite_named("household" if suite is None else suite), (), seed, episodes or 1
@@ -54,7 +58,7 @@ class Source:
 
         loaded = load_scenarios(Path(scenario), goal=goal, seed=seed)
         if tasks is not None:
-            loaded = loaded.select(tasks)
+            loaded = loaded.select(map(_task_id, tasks))
         held = len(loaded.scenarios)
         if episodes is not None and episodes > held:
             raise InputError(
@@ -70,3 +74,7 @@ class Source:
 
     def scenario(self, number: int) -> Scenario:
         return self.suite.scenario(self.seed + number) if self.suite else self.scenarios[number]
+
+
+def _task_id(task: int | str) -> int:
+    return whole(int(task) if isinstance(task, str) and task.strip().isdecimal() else task, "task")

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from pce.envs.errors import InputError
-from pce.gym import BeliefObservation
+from pce import BeliefObservation, InputError
 
 SAY_FOUND, HEARD = 18, 23
 
@@ -81,6 +80,8 @@ def test_gymnasium_can_collect_frames():
     [
         ({"partner": "gredy"}, "'greedy'"),
         ({"comm": "silnt"}, "'silent'"),
+        ({"partner": None, "comm": "nonsense"}, "name a partner"),
+        ({"partner": "gredy", "settings": {"team_size": 1}}, "'greedy'"),
         ({"partners": "greedy"}, "'partner'"),
         ({"partner": ["greedy"] * 6}, "1 to 5"),
         ({"comm": ["silent", "always"]}, "2 strategies for 1"),
