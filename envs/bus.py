@@ -1,6 +1,7 @@
 """The bus: it gates, cuts, delays and loses messages. It never asks whether a claim is true."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from math import dist
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 from pce.envs.house import House
 from pce.envs.messages import SEPARATOR, Claim, Heard, Message, Text, confidence_of
 from pce.envs.settings import Channel
+from pce.envs.streams import Streams
 
 
 class Dispatch(NamedTuple):
@@ -68,9 +70,13 @@ def in_range(channel: Channel, house: House, cell: int, other: int) -> bool:
 class Bus:
     """The messages that are on their way."""
 
-    def __init__(self, channel: Channel, house: House, rng: np.random.Generator) -> None:
-        self._channel, self._house, self._rng = channel, house, rng
+    def __init__(self, channel: Channel, house: House, streams: Streams) -> None:
+        self._channel, self._house, self._streams = channel, house, streams
         self._due: dict[tuple[int, int], tuple[Heard, ...]] = {}  # by step and receiver
+
+    @cached_property
+    def _rng(self) -> np.random.Generator:
+        return self._streams.of("channel")  # slow to seed, and a silent team does without it
 
     def send(self, sender: int, message: Message, step: int, cells: Sequence[int]) -> Dispatch:
         """Take a message whose sender starts to speak in this step."""

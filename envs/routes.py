@@ -12,6 +12,7 @@ class Routes:
 
     The first rows lead into each room; the others, to within reach of each of `spots`.
     `steps` is a walk's length, `next` the cell after its first move, `arrival` its last cell.
+    `moves` is directions by cells: where a move leads, or the cell itself if a wall is in the way.
     """
 
     def __init__(
@@ -24,7 +25,7 @@ class Routes:
         rooms = int(grid.max()) + 1
         self.row_of = {cell: rooms + row for row, cell in enumerate(spots)}
         room_of, width = grid.ravel(), grid.shape[1]
-        moves = _moves(grid, doors, directions)
+        self.moves = moves = _moves(grid, doors, directions)
 
         # The work is done on cells by destinations, so that a move fetches whole rows.
         cells = np.arange(grid.size, dtype=np.int32)
@@ -36,16 +37,18 @@ class Routes:
 
         # Among equally short walks, keep close to the straight line. The last 4 bits of a rank
         # are the move's number, where 0 is staying.
-        rank = steps.astype(np.int64) << 36
-        rank[:, rooms:] |= beeline.astype(np.int64) << 4
+        shift = int(beeline.max()).bit_length() + 4
+        narrow = int(steps.max()).bit_length() + shift < 32  # half the bytes, in any usual house
+        rank: NDArray[np.signedinteger] = steps.astype(np.int32 if narrow else np.int64)
+        rank <<= shift
+        rank[:, rooms:] |= beeline << 4
         best = rank * (steps > 0)
         for move in moves:
             rank += 1
             np.minimum(best, rank.take(move, axis=0), out=best)
         self.steps = np.ascontiguousarray(steps.T)
-        self.next: NDArray[np.int32] = np.vstack([cells, moves]).take(
-            (best.T & 15) * grid.size + cells
-        )
+        ends = np.vstack([cells, moves], dtype=np.int32)
+        self.next: NDArray[np.int32] = ends.take((best.T & 15) * grid.size + cells)
         self.diameter = max(int(steps[room_of >= 0].max()), 1)
 
     @cached_property
@@ -59,22 +62,20 @@ class Routes:
 
 def _moves(
     grid: NDArray[np.int16], doors: Sequence[tuple[int, int]], directions: Sequence[tuple[int, int]]
-) -> NDArray[np.int32]:
-    """Directions by cells: where a move leads, or the cell itself where a wall is in the way."""
+) -> NDArray[np.intp]:
     height, width = grid.shape
-    cells = np.arange(grid.size, dtype=np.int32)
     padded = np.full((height + 2, width + 2), -1, grid.dtype)
     padded[1:-1, 1:-1] = grid
-    moves = np.empty((len(directions), grid.size), np.int32)
-    for row, (dx, dy) in enumerate(directions):
-        there = padded[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width]
-        moves[row] = cells + ((there == grid) & (grid >= 0)).ravel() * (dy * width + dx)
+    beside = [padded[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width] for dx, dy in directions]
+    free = ((np.array(beside) == grid) & (grid >= 0)).reshape(len(directions), -1)
+    offsets = np.array([[dy * width + dx] for dx, dy in directions], np.intp)
+    moves: NDArray[np.intp] = np.arange(grid.size) + free * offsets
     for a, b in (*doors, *((b, a) for a, b in doors)):
         moves[directions.index((b % width - a % width, b // width - a // width)), a] = b
     return moves
 
 
-def _flood(ends: NDArray[np.bool_], moves: NDArray[np.int32]) -> NDArray[np.int16]:
+def _flood(ends: NDArray[np.bool_], moves: NDArray[np.intp]) -> NDArray[np.int16]:
     """Breadth-first search for all destinations at once, with one bit for each in every cell."""
     cells, count = ends.shape
     bits = np.zeros((cells, -(-count // 64) * 64), bool)  # whole words move fastest

@@ -53,9 +53,9 @@ class State:
     def met(self, scenario: Scenario, predicate: Predicate) -> int:
         """How much of a predicate's count is met."""
         match predicate:
-            case Placed(kind, place, count):
-                there = self.contents[place.index]
-                return min(count, sum(scenario.objects[obj].kind == kind for obj in there))
+            case Placed():
+                kinds = [scenario.objects[obj].kind for obj in self.contents[predicate.place.index]]
+                return min(predicate.count, kinds.count(predicate.kind))
             case TurnedOn(piece):
                 return self.on[piece.index]
             case Sitting(agent, piece):

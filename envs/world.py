@@ -67,7 +67,7 @@ class World:
                 self.state.noticed[agent] = bytearray([True]) * len(scenario.objects)
         eyes = [self.streams.of("sight", agent) for agent in team] if self.miss_rate else []
         self._sight = Sight(scenario, self.miss_rate, eyes)
-        self._bus = Bus(channel, scenario.house, self.streams.of("channel"))
+        self._bus = Bus(channel, scenario.house, self.streams)
         self._rng = self.streams.of("world")
         self._speaking = [0] * team_size
         self._rooms = [OUTSIDE] * team_size
@@ -104,25 +104,34 @@ class World:
         """Take one turn from each agent, and return what each then observes."""
         if len(turns) != self.team_size:
             raise ValueError(f"{self.team_size} agents need as many turns, not {len(turns)}")
-        for agent, (_, message) in enumerate(turns):  # first, so that a refusal changes nothing
-            if message is not None:
-                self._check(agent, message)
         state, speaking = self.state, self._speaking
-        self.actions, self.dispatches = [], []
-        for agent, (action, message) in enumerate(turns):
-            if message is not None and not speaking[agent]:
-                self.dispatches.append(self._bus.send(agent, message, state.step, state.cell))
-                speaking[agent] = self.channel.cost
-            if speaking[agent]:
-                speaking[agent] -= 1
-                action = WAIT
-            self.actions.append(action)
-        failures = advance(self.scenario, state, self.actions, self._rng)
+        actions: list[Action] = []
+        talking = False
+        for action, message in turns:
+            if message is not None:
+                self._check(len(actions), message)
+                talking = True
+            actions.append(action)
+        self.actions, self.dispatches = actions, []
+        if talking or any(speaking):
+            self._speak(turns)
+        failures = advance(self.scenario, state, actions, self._rng)
         if state.changed:
             self._sight.forget(state.changed)
             self.progress = state.progress(self.scenario)
         self.observations = self._observe(failures)
         return self.observations
+
+    def _speak(self, turns: Sequence[Turn]) -> None:
+        """Send the new messages, and let whoever is still speaking wait."""
+        state, speaking = self.state, self._speaking
+        for agent, (_, message) in enumerate(turns):
+            if message is not None and not speaking[agent]:
+                self.dispatches.append(self._bus.send(agent, message, state.step, state.cell))
+                speaking[agent] = self.channel.cost
+            if speaking[agent]:
+                speaking[agent] -= 1
+                self.actions[agent] = WAIT
 
     def _check(self, sender: int, message: object) -> None:
         if not isinstance(message, Message):

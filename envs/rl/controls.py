@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,17 +59,8 @@ def mask_of(legal: int, free_speech: bool) -> NDArray[np.int8]:
 
 def walks(house: House) -> list[int]:
     """By cell: one bit for waiting, and one for each move that no wall blocks."""
-    width = house.width + 2
-    padded = np.full((house.height + 2, width), OUTSIDE)
-    padded[1:-1, 1:-1] = house.grid
-    cells = np.arange(padded.size).reshape(-1, width)[1:-1, 1:-1].reshape(-1, 1)
-    offsets = np.array([dy * width + dx for dx, dy in DIRECTIONS], np.intp)
-    free = padded.take(cells + offsets) == padded.take(cells)
-    bits: list[int] = (1 + free @ (2 << np.arange(len(DIRECTIONS)))).tolist()
-    for door in house.doors:
-        for cell, (dx, dy) in product(door, DIRECTIONS[:4]):
-            if house.neighbour(cell, dx, dy) is not None:
-                bits[cell] |= 2 << DIRECTIONS.index((dx, dy))
+    free = house.routes.moves != np.arange(house.grid.size)
+    bits: list[int] = (1 + (2 << np.arange(len(DIRECTIONS))) @ free).tolist()
     return bits
 
 

@@ -85,9 +85,13 @@ def _scenarios(source: ScenarioSource | None, goal: Sequence[str] | None) -> tup
 
 def outcome(world: World, progress_before: float) -> tuple[float, bool, bool]:
     """The last step's reward, and whether it terminated or truncated the episode."""
-    success = world.success
-    reward = world.progress - progress_before - 1 / world.max_steps
-    return reward, success, world.over and not success
+    progress, limit = world.progress, world.max_steps
+    success = progress == 1
+    return (
+        progress - progress_before - 1 / limit,
+        success,
+        world.state.step >= limit and not success,
+    )
 
 
 def info(world: World) -> dict[str, Any]:

@@ -136,7 +136,9 @@ class Memory:
         matters, bodies = self._matters, (observation.me, *observation.partners)
         self.in_sight = {obj: place for obj, place in view.objects if matters[obj.index]}
         for body in bodies:
-            self.in_sight.update((o, HANDS[body.agent]) for o in body.carried if matters[o.index])
+            for obj in body.carried:
+                if matters[obj.index]:
+                    self.in_sight[obj] = HANDS[body.agent]
         hands = [body.agent for body in bodies]
 
         def seen_through(place: Place) -> bool:
@@ -148,12 +150,11 @@ class Memory:
                 self.sightings[obj] = Sighting(None, step)
         self.date()
 
+        at_places = [(obj.kind, place.index) for obj, place in self.in_sight.items()]
         for predicate in self.briefing.goal:
             match predicate:
                 case Placed(kind, place, count):
-                    there = sum(
-                        o.kind == kind and p.index == place.index for o, p in self.in_sight.items()
-                    )
+                    there = at_places.count((kind, place.index))
                     met, visible = there >= count, seen_through(place)
                 case TurnedOn(piece):
                     met, visible = piece in view.on, piece.room in view.rooms

@@ -46,7 +46,7 @@ def ways(house: House) -> Vector:
     """Cells by routes by (dx, dy, length): each shortest walk's first move, and how far it goes."""
     routes = house.routes
     y, x = np.divmod(np.arange(house.grid.size, dtype=np.float32)[:, None], house.width)
-    after, steps = routes.next.T, routes.steps.T.astype(np.float32)
+    after, steps = routes.next.T.astype(np.intp, "C"), routes.steps.T.astype(np.float32, "C")
     table = np.zeros((len(after), after.shape[1] + 1, WAY), np.float32)
     table[:, :NOWHERE, 0] = x.take(after) - x
     table[:, :NOWHERE, 1] = y.take(after) - y

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from pce import InputError
 from pce.envs import SUITES, Close, Grab, Move, Open, Put, PutIn, Sit, TurnOn, Wait, World
 from pce.envs.house import DIRECTIONS
+from pce.envs.routes import Routes
 from pce.envs.rules import LOST_RACE
 
 FLAT = flat()
@@ -198,3 +199,10 @@ def test_a_copy_made_in_mid_episode_goes_on_as_the_original_does(clone):
         twin.step()
         assert twin.turns == original.turns
         assert twin.world.observations == original.world.observations
+
+
+def test_routes_hold_in_a_house_too_large_for_narrow_ranks():
+    grid = np.zeros((1, 700), np.int16)
+    routes = Routes(grid, [], DIRECTIONS, [699])
+    assert routes.steps[1, 0] == 698
+    assert routes.next[1, :698].tolist() == list(range(1, 699))
