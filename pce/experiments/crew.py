@@ -59,7 +59,7 @@ class _Process:
         if not self.ready and self._reply() != self.terms.source:
             raise Halt(
                 "a worker has another copy of pce than this run. Install the same one on every "
-                "machine, and do not edit it during a run."
+                "machine. If you have edited pce, start Python again."
             )
         self.ready = True
         with suppress(OSError):  # a dead worker shows in the reply

@@ -1,5 +1,6 @@
 """An experiment as its author gives it: in a file, in flags or arguments, or in both."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from os import PathLike
@@ -14,6 +15,7 @@ from pce.envs.formats.fields import Line, Many, Record, Whole, located, printabl
 from pce.envs.settings import nested, validated
 from pce.prior import NAMED_PRIORS
 from pce.registry import name_of
+from pce.scenarios import MAX_SEED
 from pce.team import listed
 
 VERSION = 1
@@ -38,17 +40,26 @@ class Description(Arm):
     tasks: Annotated[Many[Whole], Field(min_length=1), BeforeValidator(listed)] | None = None
     episodes: _Count | None = None
     repeats: _Count = 1
-    seed: Whole = 0
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
     arms: dict[Line, Arm] = Field({})
     baseline: Line | None = None
     sweep: dict[str, Any] = Field({})
 
+    @field_validator("seed", mode="before")
+    @classmethod
+    def _no_truth(cls, seed: object) -> object:
+        return str(seed) if isinstance(seed, bool) else seed
+
     @field_validator("arms", mode="before")
     @classmethod
-    def _empty_arms_take_defaults(cls, arms: object) -> object:
+    def _named_once(cls, arms: object) -> object:
         if not isinstance(arms, dict):
             return arms
-        return {name: {} if arm is None else arm for name, arm in arms.items()}
+        names = [name.strip() if isinstance(name, str) else name for name in arms]
+        for name, uses in Counter(map(str, names)).items():
+            if uses > 1:
+                raise ValueError(f"the name {name[:60]!r} is given twice. Keep one")
+        return {n: {} if arm is None else arm for n, arm in zip(names, arms.values(), strict=True)}
 
     @field_validator("sweep")
     @classmethod

@@ -16,7 +16,7 @@ from pce.experiments.job import Failed, Job
 OVERDUE = "time limit"
 
 _TICK = 0.1  # seconds
-_GRACE = 2.0
+_GRACE = 4.0
 _IDLE_LIMIT = 120.0  # on a cluster, nobody dismisses the workers of a client that was killed
 
 
@@ -32,6 +32,7 @@ class _Worker:
 
     def serve(self) -> None:
         faulthandler.enable(self._replies, all_threads=False)
+        self._wind_backstop()
         Thread(target=self._watch, daemon=True).start()
         reply: object = own_source()
         while True:
@@ -53,13 +54,9 @@ class _Worker:
     def _watch(self) -> None:
         """Count time in ticks, so that a stopped process or a sleeping laptop counts as one."""
         while os.name == "nt" or os.getppid() == self._parent:
-            if self._busy and not is_excused():
-                # Native code that holds the interpreter's lock stops this thread too.
-                wait = self._limit + _GRACE
-                faulthandler.dump_traceback_later(wait, file=self._replies, exit=True)
             start = time.monotonic()
             time.sleep(_TICK)
-            faulthandler.cancel_dump_traceback_later()
+            self._wind_backstop()
             with self._lock:
                 if not is_excused():
                     self._spent += min(time.monotonic() - start, 3 * _TICK)
@@ -69,6 +66,10 @@ class _Worker:
                             self._send(self._overdue())
                     os._exit(0)
         os._exit(0)
+
+    def _wind_backstop(self) -> None:
+        """Native code that holds the interpreter's lock stops `_watch`, but not this timer."""
+        faulthandler.dump_traceback_later(self._limit + _GRACE, file=self._replies, exit=True)
 
     def _overdue(self) -> Failed:
         error = f"TimeoutError: the episode ran past the time limit of {self._limit:g} s"
