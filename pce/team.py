@@ -98,7 +98,7 @@ def _member(agent: int, entry: Entry, comm: Comm | None, tree: Settings, folder:
     if "policy" not in fields:
         raise InputError(f"team[{agent}].policy: this field is missing.")
     policy = resolve(fields["policy"], "policy", Policy, folder)  # type: ignore[type-abstract]
-    speaker = fields.get("comm") or comm or policy.comm
+    speaker = next(name for name in (fields.get("comm"), comm, policy.comm) if name is not None)
     strategy = resolve(speaker, "strategy", Strategy, folder)  # type: ignore[type-abstract]
     settings = tree.member(agent, fields.get("set"))
     if settings.belief.prior not in NAMED_PRIORS:

@@ -54,10 +54,14 @@ def cluster(terms: Terms, address: str) -> Iterator[Backend]:
         dask = import_module("distributed")
     except ImportError:
         raise InputError("scheduler: this needs Dask: pip install 'pce-sim[cluster]'") from None
+    try:  # a client that is given a malformed address hangs as it closes
+        dask.comm.get_address_host_port(address, strict=True)
+    except (ValueError, NotImplementedError):
+        raise InputError(f"scheduler: {address!r} is no address like tcp://HOST:8786.") from None
     try:
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"scheduler: {error}. Give an address like tcp://HOST:8786.") from None
+        raise InputError(f"scheduler: {error}") from None
     except OSError:
         raise Halt(
             f"no Dask scheduler answers at {address}. Is `dask scheduler` running?"
