@@ -57,8 +57,10 @@ def _load(name: str, group: Group, folder: Path) -> object:
     except InputError:
         raise
     except (Exception, SystemExit) as error:  # a user's module can raise anything
+        meant_file = isinstance(error, ModuleNotFoundError) and (folder / f"{home}.py").is_file()
+        hint = f". Did you mean '{home}.py:{attribute}'?" * meant_file
         raise InputError(
-            f"{group} {name!r} cannot be loaded: {type(error).__name__}: {error}"
+            f"{group} {name!r} cannot be loaded: {type(error).__name__}: {error}{hint}"
         ) from error
     if not hasattr(module, attribute):
         classes = [key for key, value in vars(module).items() if isinstance(value, type)]

@@ -18,7 +18,9 @@ from pce.clock import Halt
 from pce.experiments.job import Failed, Finished, Job
 from pce.experiments.worker import OVERDUE
 
-ATTEMPTS = 3  # an episode that loses this many workers in a row is itself the cause
+ATTEMPTS = 3  # workers that one episode may lose
+_KILLED = (-1, -9, -15)  # SIGHUP, SIGKILL and SIGTERM come from outside; a crash gives others
+_DYING_SECONDS = 2  # in which a worker may finish writing its stack
 
 # Ctrl-C reaches every process of the terminal, and is for the run's own to handle.
 _START = (
@@ -66,7 +68,7 @@ class _Process:
             self._jobs.write(pickle.dumps(job))
             self._jobs.flush()
         reply = self._reply()
-        if isinstance(reply, Halt):
+        if isinstance(reply, Exception):
             raise reply
         return cast(Finished | Failed, reply)
 
@@ -74,8 +76,10 @@ class _Process:
         if self._replies.peek(1)[:1] == pickle.PROTO:
             with suppress(EOFError, pickle.UnpicklingError):
                 return pickle.load(self._replies)
+        with suppress(subprocess.TimeoutExpired):
+            self.child.wait(_DYING_SECONDS)
         self.child.kill()
-        raise _Lost(self._replies.read1().decode(errors="replace"))
+        raise _Lost(self._replies.read().decode(errors="replace"))
 
     def end(self) -> None:
         self.child.kill()
@@ -91,7 +95,10 @@ _dismissed: set[Terms] = set()
 
 
 def attempt(terms: Terms, job: Job) -> Finished | Failed:
-    """Run a job in an idle worker, or in a new one. If the worker is lost, try another."""
+    """Run a job in an idle worker, or in a new one. If the worker is lost, try another.
+
+    A crash that comes again is the policy's. A kill is never scored: its cause is not known.
+    """
     for tries in range(ATTEMPTS):
         process, fit = _engage(terms, fresh=tries > 0), False
         try:
@@ -110,8 +117,13 @@ def attempt(terms: Terms, job: Job) -> Finished | Failed:
     if last_words.startswith("Timeout"):
         error = f"TimeoutError: the episode ran past the time limit of {terms.time_limit:g} s"
         return Failed(OVERDUE, error, last_words)
+    if not last_words and process.child.returncode in _KILLED:
+        raise Halt(
+            f"an episode with seed {job.seed} lost {ATTEMPTS} workers in a row, the last to a "
+            "kill from outside. It is not scored. If memory ran out, use fewer workers."
+        )
     error = f"the episode ended its worker process {ATTEMPTS} times in a row"
-    return Failed("crash", error, last_words or f"{error}. Did it run out of memory?\n")
+    return Failed("crash", error, last_words or f"{error}, status {process.child.returncode}\n")
 
 
 def dismiss(terms: Terms) -> None:

@@ -16,6 +16,7 @@ import pce
 from pce.envs.formats import scenario_to_data
 from pce.envs.scenario import Scenario
 from pce.experiments.description import dotted, names_a_file
+from pce.experiments.folder import OWN_SOURCE
 from pce.registry import FILES
 from pce.team import Team
 
@@ -44,7 +45,7 @@ def of_arm(team: Team, swept: Sequence[str], files: Mapping[str, bytes]) -> dict
     marks |= {k: Path(v).name if names_a_file(k, v) else v for k, v in settings.items()}
     marks |= {_FILE + Path(path).name: _digest([data]) for path, data in files.items()}
     marks |= {f"version of {package}": number for package, number in versions().items()}
-    marks["source of pce"] = own_source()
+    marks[OWN_SOURCE] = own_source()
     return dict(json.loads(json.dumps(marks, default=lambda value: _digest(_parts(value, {})))))
 
 

@@ -15,6 +15,7 @@ from pce.envs.settings import validated
 FORMAT = "pce-results"
 VERSION = 1
 MANIFEST, EPISODES, ERRORS, TRACES = "manifest.json", "episodes.jsonl", "errors.jsonl", "traces"
+OWN_SOURCE = "source of pce"  # in each arm's fingerprint
 
 Row = dict[str, Any]
 _Count = Annotated[float, Field(ge=0, le=2**53)]

@@ -13,11 +13,11 @@ from typing import Any, Literal
 
 import cloudpickle  # type: ignore[import-untyped]
 
-from pce.clock import Halt
+from pce.clock import Halt, excused
 from pce.envs.errors import InputError
 from pce.envs.scenario import Scenario
 from pce.envs.suites import Suite
-from pce.episode import play
+from pce.episode import Episode, play
 from pce.prior import NAMED_PRIORS
 from pce.registry import FILES, run_source
 from pce.team import Team
@@ -49,9 +49,10 @@ class Parcel:
     @contextmanager
     def opened(self) -> Iterator[Team]:
         try:
-            for path, source in self.sources:
-                run_source(path, source)
-            team: Team = _unpickled(self.team)
+            with excused():  # or a worker's first episode would pay for every import
+                for path, source in self.sources:
+                    run_source(path, source)
+                team: Team = _unpickled(self.team)
         except (Exception, SystemExit) as error:
             raise Halt(
                 f"a worker cannot load the team: {type(error).__name__}: {error}. Install what it "
@@ -97,7 +98,9 @@ class Job:
     traces: Traces
 
     def run(self) -> Finished | Failed:
-        scenario = _scenario(self.scenario, self.seed)
+        """What this raises is not the policy's fault, and ends the run."""
+        with excused():
+            scenario = _scenario(self.scenario, self.seed)
         with self.parcel.opened() as team:
             try:
                 result = play(scenario, team, self.seed, self.repeat, self.traces != "none")
@@ -107,12 +110,20 @@ class Job:
             except (Halt, KeyboardInterrupt):
                 raise
             except BaseException as error:  # a policy may even call sys.exit()
+                if isinstance(error, InputError) and not _under_way(error):
+                    raise InputError(f"{error} (on {scenario.name})") from None
                 frame = traceback.extract_tb(error.__traceback__)[-1]
                 name = type(error).__name__
                 line = " ".join(f"{name}: {error}".removesuffix(": ").split())[:300]
                 return Failed(
                     f"{name} {frame.filename} {frame.lineno}", line, traceback.format_exc()
                 )
+
+
+def _under_way(error: Exception) -> bool:
+    """Before the first step, bad input is the user's. Later it is a policy's, as in a message."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(frame.f_code is Episode.step.__code__ for frame, _ in frames)
 
 
 _unpickled = lru_cache(64)(pickle.loads)

@@ -23,7 +23,7 @@ from pce.experiments import backends
 from pce.experiments.crew import Terms
 from pce.experiments.experiment import Experiment, Slot
 from pce.experiments.fingerprint import own_source
-from pce.experiments.folder import Row
+from pce.experiments.folder import ERRORS, Row
 from pce.experiments.job import Failed, Finished, Job, Traces
 from pce.experiments.store import Store, opened
 
@@ -136,6 +136,8 @@ class _Run:
         self.store.add(row, None, outcome.traceback)
         if len(self.experiment) > 1 and slot.cell.arm not in self._failing_arms:
             self._say(f"{slot.cell.arm} failed on {row['scenario']}: {outcome.error}")
+            if not self._failing_arms:
+                self._say(f"Tracebacks go to {ERRORS}, in the folder that --out names.")
         self._failing_arms[slot.cell.arm] += 1
         self._failures.setdefault(outcome.kind, outcome)
 

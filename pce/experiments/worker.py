@@ -10,6 +10,7 @@ from contextlib import suppress
 from threading import Lock, Thread, main_thread
 
 from pce.clock import Halt, is_excused
+from pce.envs.errors import InputError
 from pce.experiments.fingerprint import own_source
 from pce.experiments.job import Failed, Job
 
@@ -46,6 +47,10 @@ class _Worker:
                 reply = job.run()
             except Halt as halt:
                 reply = Halt(str(halt))  # a plug-in's own subclass may not survive pickling
+            except InputError as error:
+                reply = error
+            except Exception:
+                reply = Halt(f"a worker cannot set up an episode:\n{traceback.format_exc()}")
 
     def _send(self, reply: object) -> None:
         self._replies.write(pickle.dumps(reply))

@@ -51,6 +51,8 @@ class Once(Greedy):
     def sleep(self): time.sleep(1000)
     def native(self): ctypes.PyDLL(None).sleep(1000)  # keeps the interpreter's lock
     def crash(self): os._exit(7)
+    def misaddress(self): self.choose = lambda mind: pce.envs.Message([pce.envs.Text("hi")], to=-1)
+    def killed(self): os.kill(os.getpid(), 9)
     def halt(self): raise pce.Halt("the quota is spent")
     def compile(self):
         with excused():

@@ -149,6 +149,7 @@ def test_a_bad_file_is_refused_before_anything_is_written(lab, old, new, message
         ("--comm silent --sweep channel.loss", "key=a,b"),
         ("--comm silent --sweep team_size=1,99", "team_size"),
         ("--comm silent --workers 2 --scheduler tcp://127.0.0.1:1", "a cluster has its own"),
+        ("--team mine:Steady", "Did you mean 'mine.py:Steady'?"),
         ("--comm silent,,always", "unknown strategy ''"),
         ("--comm silent --scheduler 127.0.0.1:port", "tcp://HOST:8786"),
         ("--comm silent --out mine.py", "cannot write here"),

@@ -10,6 +10,10 @@ import pytest
 import pce
 from pce.agents.greedy import Greedy
 from pce.clock import cpu_time, excused
+from pce.experiments import crew
+from pce.experiments.comparing import prepare
+from pce.experiments.fingerprint import own_source
+from pce.experiments.job import Job
 from pce.trace import Trace
 
 STUDY = "compare --team greedy,random --comm silent,always --episodes 3 --repeats 2 --json"
@@ -67,6 +71,7 @@ def test_a_run_in_which_every_episode_fails_alike_stops_early(lab):
     ("deed", "error", "place"),
     [
         ("throw", "ValueError: two lines", "in throw"),
+        ("misaddress", "InputError: Message.to", "in <lambda>"),
         pytest.param("leave", "SystemExit: 3", "in leave", marks=pytest.mark.slow),
         pytest.param("spin", "past the time limit of 1 s", "in spin", marks=pytest.mark.slow),
         pytest.param("sleep", "past the time limit of 1 s", "in sleep", marks=pytest.mark.slow),
@@ -76,7 +81,8 @@ def test_a_run_in_which_every_episode_fails_alike_stops_early(lab):
 )
 def test_a_faulty_policy_costs_one_episode_which_resuming_tries_again(lab, deed, error, place):
     command = f"{ONCE} --set plugins.once.deed={deed} --time-limit 1 --out results"
-    assert lab(command)[0] == 0
+    status, _, err = lab(command)
+    assert status == 0 and "errors.jsonl" in err
     before, failed, after = lab.rows("results")
     assert before["error"] is after["error"] is None and error in failed["error"]
     assert (failed["success"], failed["steps"], failed["progress"]) == (False, 13, 0)
@@ -90,11 +96,45 @@ def test_a_faulty_policy_costs_one_episode_which_resuming_tries_again(lab, deed,
         assert Path("results/errors.jsonl").read_text() == ""
 
 
-def test_halt_stops_the_run_and_is_never_scored(lab):
-    status, _, err = lab(f"{ONCE} --set plugins.once.deed=halt --out results")
-    assert (status, err) == (1, "pce: the quota is spent\n")
+@pytest.mark.parametrize(
+    ("deed", "message"),
+    [
+        ("halt", "pce: the quota is spent\n"),
+        pytest.param("killed", "use fewer workers.\n", marks=pytest.mark.slow),
+    ],
+)
+def test_a_halt_or_repeated_kills_stop_the_run_and_are_never_scored(lab, deed, message):
+    status, _, err = lab(f"{ONCE} --set plugins.once.deed={deed} --out results")
+    assert (status, err.count("\n")) == (1, 1) and err.endswith(message)
     limits = [row["sweep"]["rules.max_steps"] for row in lab.rows("results")]
     assert 12 in limits and 13 not in limits and Path("results/errors.jsonl").read_text() == ""
+
+
+@pytest.mark.parametrize("episodes", [1, 2])
+def test_bad_input_that_shows_only_in_an_episode_is_never_scored(lab, episodes):
+    Path("prior.yaml").write_text("{version: 1, classes: {plate: {fridgee: 1}}}")
+    flags = f"--episodes {episodes} --workers 1 --set belief.prior=prior.yaml --out results"
+    status, _, err = lab(f"run --team greedy {flags}")
+    assert (status, err.count("\n"), lab.rows("results")) == (2, 1, [])
+    assert "prior.yaml" in err and "Did you mean 'fridge'? (on household-" in err
+
+
+def test_a_fault_in_setting_up_an_episode_halts_and_is_never_scored():
+    [slot] = prepare(None, {"episodes": 1}, ["greedy"])
+    terms = crew.Terms("test", 60, own_source())
+    try:
+        with pytest.raises(pce.Halt, match="cannot set up an episode"):
+            crew.attempt(terms, Job(slot.cell.parcel, b"no scenario", 0, 0, "none"))
+    finally:
+        crew.dismiss(terms)
+
+
+@pytest.mark.slow
+def test_a_slow_import_does_not_count_toward_the_time_limit(lab):
+    with Path("mine.py").open("a") as file:
+        file.write("time.sleep(1.5)")
+    status, out, _ = lab("run --team mine.py:Steady --time-limit 1 --json")
+    assert status == 0 and json.loads(out)["error"] is None
 
 
 @pytest.mark.slow
