@@ -5,6 +5,8 @@ import sys
 from rich.console import Console
 from rich.text import Text
 
+from pce.envs.formats.fields import printable
+
 
 def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
@@ -12,10 +14,10 @@ def console(stderr: bool = False) -> Console:
 
 def text(value: object, style: str = "") -> Text:
     """Any value as one line of harmless text."""
-    return Text("".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(value)), style)
+    return Text(printable(str(value)), style)
 
 
 def say(remark: str) -> None:
     """A remark on standard error, with its lines kept whole."""
     for line in remark.splitlines():
-        print(text(line).plain, file=sys.stderr)
+        print(printable(line), file=sys.stderr)

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from pce.envs.errors import InputError
-from pce.reporting import documents, tables, terminal
+from pce.envs.formats.fields import printable
+from pce.reporting import documents, terminal
 from pce.reporting.figures import Figures, figures_of
 from pce.reporting.joining import join
 
@@ -52,7 +53,7 @@ class Report:
 
     def __repr__(self) -> str:
         figures = self._figures
-        return tables.printable(f"<Report on {figures.source}: {', '.join(figures.arms)}>")
+        return printable(f"<Report on {figures.source}: {', '.join(figures.arms)}>")
 
 
 def report(*folders: str | PathLike[str], baseline: str | None = None) -> Report:

@@ -5,9 +5,10 @@ import io
 import re
 from collections.abc import Mapping, Sequence
 
+from pce.envs.formats.fields import printable
 from pce.reporting.columns import Record
 from pce.reporting.figures import Figures
-from pce.reporting.tables import Table, notes, printable, tables, value_text
+from pce.reporting.tables import Table, notes, tables, value_text
 
 _LATEX = {
     **{c: "\\" + c for c in "#$%&_{}"},

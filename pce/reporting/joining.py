@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pce.envs.errors import InputError, suggest
-from pce.experiments.folder import Results, read_results
+from pce.experiments.folder import OWN_SOURCE, Results, read_results
 from pce.reporting.tally import Tally
 
 #: A sweep point: for each of its settings, the place of its value in `Joined.sweep`.
@@ -59,13 +59,13 @@ def join(folders: Sequence[Path], baseline: str | None) -> Joined:
         hint = suggest(joined.baseline, joined.arms)
         raise InputError(f"baseline: no arm is called {joined.baseline!r}. {hint}")
 
-    scenarios = _add_rows(joined, results, names)
-    if not scenarios:
+    _add_rows(joined, results, names)
+    if not joined.tallies:
         raise InputError(f"{first.folder}: it holds no episodes yet. Run the experiment first.")
-    if not source["suite"] and len({name for name, _ in scenarios}) < len(scenarios):
+    marks = [arm["fingerprint"] for result in results for arm in result.manifest["arms"].values()]
+    if any(mark.get(OWN_SOURCE) != marks[0].get(OWN_SOURCE) for mark in marks):
         joined.notes.append(
-            "The file's scenarios were run with several seeds, and n counts each seed apart, so "
-            "the intervals may be too narrow. Use repeats of one seed instead."
+            "The arms were run with different copies of pce, whose rules or reasoning may differ."
         )
     order = sorted(joined.tallies, key=lambda key: (key[0], joined.arms.index(key[1])))
     joined.tallies = {key: joined.tallies[key] for key in order}
@@ -107,9 +107,10 @@ def _name_arms(joined: Joined, results: Sequence[Results]) -> dict[tuple[Path, s
 
 def _add_rows(
     joined: Joined, results: Sequence[Results], names: Mapping[tuple[Path, str], str]
-) -> list[tuple[str, int]]:
-    """Tally each episode once, and return the scenarios that were met."""
-    scenarios: dict[tuple[str, int], int] = {}
+) -> None:
+    """Tally each episode once."""
+    suite = results[0].manifest["source"]["suite"]
+    scenarios: dict[object, int] = {}
     twice = 0
     # Errors are read in a second pass, so that an episode which finished elsewhere counts as such.
     for errors in (False, True):
@@ -122,9 +123,12 @@ def _add_rows(
                 key = joined.point(row["sweep"]), names[result.folder, row["arm"]]
                 if key not in joined.tallies:
                     joined.tallies[key] = Tally(row["team"], row["comm"])
-                scenario = scenarios.setdefault((row["scenario"], row["seed"]), len(scenarios))
+                # A suite's seed makes the scenario. With a file, another seed is one more repeat.
+                seed, repeat = row["seed"], row["repeat"]
+                name, repeat = (seed, repeat) if suite else (row["scenario"], (seed, repeat))
+                scenario = scenarios.setdefault(name, len(scenarios))
                 try:
-                    twice += not joined.tallies[key].add(scenario, row)
+                    twice += not joined.tallies[key].add(scenario, repeat, row)
                 except (TypeError, AttributeError):
                     raise InputError(
                         f"{result.folder}: a figure of {row['arm']} on {row['scenario']} is not a "
@@ -133,4 +137,3 @@ def _add_rows(
         results = list(unfinished.values())
     if twice:
         joined.notes.append(f"Episodes that appear more than once count once ({twice} left out).")
-    return list(scenarios)

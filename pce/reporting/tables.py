@@ -95,8 +95,3 @@ def point_text(point: Mapping[str, Any]) -> str:
 
 def value_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def printable(text: str) -> str:
-    """One line, with control characters written as their escapes."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -22,11 +22,11 @@ class Tally:
         self.fallbacks: Counter[int] = Counter()
         self.sums: dict[str, array[float]] = defaultdict(lambda: array("d"))  # by scenario
         self._repeats = array("d")
-        self._seen: dict[int, array[int]] = defaultdict(lambda: array("b"))  # by repeat
+        self._seen: dict[object, array[int]] = defaultdict(lambda: array("b"))  # by repeat
 
-    def add(self, scenario: int, row: Row) -> bool:
+    def add(self, scenario: int, repeat: object, row: Row) -> bool:
         """Count a row, unless that repeat of that scenario has been counted. Say which."""
-        seen = self._seen[row["repeat"]]
+        seen = self._seen[repeat]
         if scenario < len(seen) and seen[scenario]:
             return False
         _add(seen, scenario, 1)

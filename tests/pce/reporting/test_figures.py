@@ -91,10 +91,20 @@ def test_different_suites_versions_or_files_are_never_paired(results, rows, one,
         pce.report(*folders)
 
 
-def test_a_renamed_file_joins_but_a_second_seed_brings_a_warning(results, rows, capsys):
+def test_a_renamed_file_joins_and_a_second_seed_is_one_more_repeat(results, rows):
     first = results(rows("a", [10], scenario="flat"), source=FILE)
     second = results(rows("a", [20], 1, scenario="flat"), source=FILE | {"scenario": "copy.yaml"})
-    assert "several seeds" in shown(capsys, first, second)
+    (a,) = pce.report(first, second).records
+    assert (a["n"], a["episodes"], a["steps"], a["low"]) == (1, 2, 15, None)
+
+
+def test_arms_from_different_copies_of_pce_bring_a_warning(results, rows, capsys):
+    a, b, c = (
+        results(rows(arm, [10]), fingerprint={"source of pce": digest})
+        for arm, digest in zip("abc", ("old", "old", "new"), strict=True)
+    )
+    assert "different copies" not in shown(capsys, a, b)
+    assert "different copies" in shown(capsys, a, c)
 
 
 def test_bad_input_is_explained(results, rows):
