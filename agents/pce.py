@@ -3,6 +3,7 @@
 import pce
 from pce.envs.messages import Message
 from pce.reasoning.belief import BeliefComposer, BeliefEvaluator, BeliefPlanner
+from pce.reasoning.searched import SearchEvaluator
 from pce.reasoning.tree import Composer, Evaluator, Planner, best_leaf, leaves, tree_data
 
 
@@ -17,7 +18,8 @@ class PCE(pce.SubgoalPolicy):
         """Set the three stages. A subclass calls this, and then replaces any of them."""
         self.planner = BeliefPlanner(context.settings.pce)
         self.composer = BeliefComposer(context.settings.pce)
-        self.evaluator = BeliefEvaluator()
+        searching = context.settings.pce.gain == "search"
+        self.evaluator = SearchEvaluator(context) if searching else BeliefEvaluator()
 
     def choose(self, mind: pce.Mind) -> pce.Subgoal | Message:
         weight = self.context.settings.pce.cost_weight

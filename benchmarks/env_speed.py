@@ -1,6 +1,6 @@
 """Steps per second of CPU time, against MiniGrid in the same run.
 
-    pip install minigrid
+    pip install ".[benchmarks]"
     python benchmarks/env_speed.py
 
 Every environment comes from `gymnasium.make` and takes random legal actions, drawn in the same

@@ -9,6 +9,9 @@ arms:
   pce+pce: {team: [pce, pce], comm: confident}
   greedy+pce: {team: [greedy, pce], comm: confident}
   pce+greedy: {team: [pce, greedy], comm: confident}
+  mcts+mcts: {team: [mcts, mcts], comm: confident}
+  mcts+greedy: {team: [mcts, greedy], comm: confident}
+  mcts+pce: {team: [mcts, pce], comm: confident}
   pce+silent:
     team: [{policy: pce, comm: confident}, {policy: greedy, comm: silent}]
   pce+random:

@@ -9,9 +9,10 @@ from os import PathLike
 from typing import Any
 
 from pce.clock import cpu_time
-from pce.envs.errors import InputError
+from pce.envs.errors import InputError, whole
 from pce.envs.rules import LOST_RACE
 from pce.envs.scenario import Scenario
+from pce.envs.suites import Suite
 from pce.envs.world import Turn, World
 from pce.scenarios import Source
 from pce.team import Comm, Entry, Team
@@ -146,7 +147,7 @@ def play(
 
 def run_episode(
     *,
-    suite: str | None = None,
+    suite: str | Suite | None = None,
     scenario: Scenario | str | PathLike[str] | None = None,
     task: int | None = None,
     seed: int = 0,
@@ -165,6 +166,4 @@ def run_episode(
     source = Source.of(suite, scenario, tasks, seed=seed, goal=members.settings.goal)
     if len(source) > 1:
         raise InputError(f"{scenario}: it holds {len(source)} episodes. Pick one with task=ID.")
-    if not isinstance(repeat, int) or repeat < 0:
-        raise InputError(f"repeat: it should be a whole number, 0 or more (got {repeat!r}).")
-    return play(source.scenario(0), members, source.seed_of(0), repeat, trace)
+    return play(source.scenario(0), members, source.seed_of(0), whole(repeat, "repeat"), trace)

@@ -199,6 +199,9 @@ class Mind:
         self.seen_done.update(dict.fromkeys(done, step))
         for partner in self.partners:
             if body := bodies.get(partner.agent):
+                if partner.last_seen != step:
+                    moved = partner.last_seen == step - 1 and partner.cell != body.cell
+                    partner.came_from = partner.cell if moved else None
                 partner.cell, partner.last_seen, partner.holding = body.cell, step, body.carried
                 if view.rooms == (house.room_at(body.cell),):
                     partner.knows.searched.update(sites)

@@ -44,6 +44,7 @@ class Partner:
     agent: int
     cell: int | None = None  # where it was last seen
     last_seen: int | None = None  # and in which step
+    came_from: int | None = None  # its cell one step before that, if it was seen to move
     holding: tuple[Object, ...] = ()  # as last seen or said
     intent: Subgoal | None = None  # the subgoal that it has claimed, until the claim lapses
     intent_step: int = 0

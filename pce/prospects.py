@@ -26,6 +26,7 @@ CARRIER = 1.0  # a carrier, for each object in the agent's share beyond two
 # The share of an option that is left to the agent when a partner ...
 RIVAL = 0.1  # is ahead of it, and would choose the same
 AHEAD = 0.75  # is only ahead of it, or has not been seen and owns the room by convention
+ASTRAY = 0.1  # not a share: how much less likely it is to choose what it was not walking toward
 MEMORY = 12  # steps for which a sighting tells where a partner is
 
 
@@ -102,9 +103,13 @@ def _shares(mind: Mind, table: dict[Subgoal, Prospect]) -> dict[Subgoal, float]:
         if partner.intent or full or age > MEMORY:
             continue
         walks = {option: house.distance(partner.cell, site) for option, site in sites.items()}
-        choice = max(
-            sites, key=lambda option: table[option].gain * shares[option] / (walks[option] + 1)
-        )
+        rates = {
+            option: table[option].gain * shares[option] / (walks[option] + 1) for option in sites
+        }
+        for option, site in sites.items() if partner.came_from is not None else ():
+            if house.distance(partner.came_from or 0, site) <= walks[option]:
+                rates[option] *= ASTRAY
+        choice = max(rates, key=rates.__getitem__)
         for option, site in sites.items():
             if (walks[option] - age, partner.agent) < (house.distance(me.cell, site), me.agent):
                 shares[option] *= RIVAL if option == choice else AHEAD

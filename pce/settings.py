@@ -9,6 +9,8 @@ from pce.envs.errors import InputError
 from pce.envs.house import MAX_AGENTS
 from pce.envs.settings import Channel, Rules, Section, nested, validated
 
+MAX_SIMULATIONS = 100_000
+
 
 class BeliefSettings(Section):
     prior: str = Field("commonsense", description="commonsense, uniform, or a file")
@@ -23,15 +25,25 @@ class BeliefSettings(Section):
 
 class PceSettings(Section):
     reasoner: Literal["belief"] = Field("belief", description="what fills the three stages")
+    gain: Literal["belief", "search"] = Field("belief", description="where G comes from")
     depth: int = Field(3, ge=0, le=6, description="assumptions on a path of the tree")
     candidates: int = Field(6, ge=1, le=50, description="subgoals that the Planner proposes")
     cost_weight: float = Field(1.0, ge=0, description="lambda in U = L*G - lambda*C")
+
+
+class MctsSettings(Section):
+    simulations: int = Field(500, ge=1, le=MAX_SIMULATIONS, description="for each decision")
+    depth: int = Field(3, ge=1, le=20, description="own decisions in the tree, before the rollout")
+    options: int = Field(8, ge=2, le=1000, description="subgoals searched at the root")
+    c_init: float = Field(12.0, ge=0, description="exploration, in steps")
+    c_base: float = Field(1e6, gt=0, description="visits over which exploration grows")
 
 
 class MemberSettings(Section):
     """What can also be set for one member of a team."""
 
     belief: BeliefSettings = BeliefSettings()
+    mcts: MctsSettings = MctsSettings()
     pce: PceSettings = PceSettings()
     plugins: dict[str, dict[str, Any]] = Field({}, description="a plug-in's own, by its name")
 

@@ -1,6 +1,6 @@
 """The `belief` reasoner: all three stages, computed from the belief with no model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pce.envs.actions import Subgoal
 from pce.envs.house import Room
@@ -87,5 +87,10 @@ class BeliefEvaluator:
             else:
                 saved, spent = 0.0, mind.briefing.channel.cost
             judged.append((outlook.likelihood(path), saved, spent))
-        scale = max(mind.briefing.house.routes.diameter, *(saved for _, saved, _ in judged))
-        return [Score(chance, saved / scale, spent / scale) for chance, saved, spent in judged]
+        return in_one_scale(mind, judged)
+
+
+def in_one_scale(mind: Mind, judged: Sequence[tuple[float, float, int]]) -> list[Score]:
+    """Scores from each leaf's likelihood, steps saved and steps spent."""
+    scale = max(mind.briefing.house.routes.diameter, *(saved for _, saved, _ in judged))
+    return [Score(chance, saved / scale, spent / scale) for chance, saved, spent in judged]

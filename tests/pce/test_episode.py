@@ -68,7 +68,11 @@ def test_a_policy_speaks_for_itself_under_the_strategy_policy(cost, first_action
         def choose(self, mind):
             return super().choose(mind) if mind.dialogue else Message([Text("hello")])
 
-    arguments = {"scenario": flat(), "team": [Greeter, "greedy"], "settings": {"channel.cost": cost}}
+    arguments = {
+        "scenario": flat(),
+        "team": [Greeter, "greedy"],
+        "settings": {"channel.cost": cost},
+    }
     result = pce.run_episode(comm="policy", **arguments)
     assert result.success and result.messages == 1
     assert result.trace.steps[0]["turns"][0]["action"]["type"] == first_action

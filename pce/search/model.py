@@ -1,0 +1,251 @@
+"""From a mind to the arrays of the household model, and from its jobs back to subgoals."""
+
+from collections.abc import Sequence
+from math import isqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pce.envs.actions import Subgoal
+from pce.envs.goals import Placed, Sitting, TurnedOn
+from pce.envs.house import HANDS, MAX_AGENTS, Place, Room, room_of
+from pce.envs.messages import At, Claim, Done, Searched
+from pce.mind import Mind
+from pce.partners import Partner
+from pce.search import layout
+from pce.search.layout import (
+    CARRIER,
+    DELIVER,
+    GONE,
+    HOLD,
+    JUNK,
+    LONG_AGO,
+    NONE,
+    SIT,
+    SWITCH,
+    Problem,
+    State,
+)
+from pce.search.records import Records
+
+_PENALTY = 1.0  # house diameters charged for each unit of the goal that is left undone
+_CATCH_UP = 2  # house diameters: at most this much of an unseen partner's past is simulated
+
+
+class Model:
+    """What one agent believes at one moment, laid out for the inner loop.
+
+    With `told`, the agent first speaks those claims and claims its subgoal, at the channel's cost.
+    """
+
+    def __init__(self, mind: Mind, told: Sequence[Claim] | None = None) -> None:
+        briefing, me = mind.briefing, mind.observation.me
+        self._mind, self._house, self._now = mind, briefing.house, mind.observation.step
+        self.things = list(dict.fromkeys((*mind.belief.needed, *mind.carriers, *me.carried)))
+        self._rows = [obj.index for obj in self.things]
+        self._belief = mind.belief.matrix[self._rows]
+        self._kinds = [p.kind if isinstance(p, Placed) else None for p in briefing.goal]
+        self._anywhere = np.flatnonzero(self._house.grid.ravel() >= 0)
+        self._starts = {me.agent: np.array([me.cell])}  # the cells in which each agent may be
+
+        team, sites, things = briefing.team_size, len(mind.sites.all), len(self.things)
+        bodies = np.zeros(team, layout.BODY)
+        bodies["job"] = bodies["claim"] = bodies["came_from"] = bodies["met_cell"] = NONE
+        bodies["stale"], bodies["met_time"] = True, LONG_AGO
+        options = np.zeros(sites + things + len(briefing.goal), layout.OPTION)
+        self.start = State(self._sites(), self._parts(), self._things(), bodies, options)
+        chances = np.empty((team, things, sites))
+        chances[:] = mind.sites.chances(mind.belief.prior[self._rows])
+        chances[me.agent] = mind.sites.chances(self._belief)
+        self._fill_own()
+        for partner in mind.partners:
+            self._fill_partner(partner)
+
+        routes, channel = self._house.routes, briefing.channel
+        news_time = LONG_AGO
+        if told is not None:
+            news_time = max(channel.cost, 1) - 1 + max(channel.delay, 1)
+            self.start.bodies["wakes"][me.agent] = channel.cost
+            self._fill_news(told)
+        self.problem = Problem(
+            routes.steps,
+            routes.next,
+            self._house.grid.ravel().astype(np.int64),
+            self._places(),
+            chances,
+            me.agent,
+            briefing.max_steps - self._now,
+            _PENALTY * routes.diameter,
+            float(briefing.miss_rate),
+            news_time,
+        )
+
+    def job(self, subgoal: Subgoal | None) -> int:
+        """A subgoal's number, or `NONE` if the model has no such job."""
+        mind = self._mind
+        sites, things = len(mind.sites.all), len(self.things)
+        match subgoal:
+            case Subgoal("find", Room() | Place() as site):
+                return mind.sites.column.get(site, NONE)
+            case Subgoal("grab", _, obj) if obj in self.things and obj:
+                return sites + self.things.index(obj)
+            case Subgoal(skill, site, obj):
+                for number, predicate in enumerate(mind.briefing.goal):
+                    match predicate:
+                        case Placed(kind, place) if obj and (obj.kind, site) == (kind, place):
+                            return sites + things + number
+                        case TurnedOn(piece) if (skill, site) == ("turn_on", piece):
+                            return sites + things + number
+                        case Sitting(_, piece) if (skill, site) == ("sit", piece):
+                            return sites + things + number
+        return NONE
+
+    def draw(self, count: int, rng: np.random.Generator) -> Records:
+        """Worlds in which each object's place follows its row of the belief."""
+        team, things = len(self.start.bodies), len(self.things)
+        worlds = np.zeros((count, things + team), layout.DRAW)
+        luck = _spread_evenly(things + team, count, rng)
+        for thing, running in enumerate(self._belief.cumsum(axis=1)):
+            worlds["place"][:, thing] = running.searchsorted(luck[thing] * running[-1], "right")
+        for agent, cells in self._starts.items():
+            worlds["place"][:, things + agent] = cells[
+                (luck[things + agent] * len(cells)).astype(int)
+            ]
+        if miss_rate := self._mind.briefing.miss_rate:
+            worlds["misses"][:, :things, :team] = (
+                rng.geometric(1 - miss_rate, (count, things, team)) - 1
+            )
+        return worlds
+
+    def _places(self) -> Records:
+        house, sites = self._house, self._mind.sites
+        places = np.zeros(len(house.places), layout.PLACE)
+        places[:MAX_AGENTS] = NONE
+        places["route"][MAX_AGENTS:] = [house.route(p) for p in house.places[MAX_AGENTS:]]
+        places["site"][MAX_AGENTS:] = sites.of_place
+        places["room"][MAX_AGENTS:] = sites.rooms[sites.of_place]
+        return places
+
+    def _sites(self) -> Records:
+        mind, house = self._mind, self._house
+        sites = np.zeros(len(mind.sites.all), layout.SITE)
+        sites["route"] = [house.route(site) for site in mind.sites.all]
+        sites["room"], sites["unseen"] = mind.sites.rooms, 1
+        sites["open"] = [isinstance(s, Room) or not mind.believes_closed(s) for s in mind.sites.all]
+        sites["shut"] = 1 - sites["open"][:, None]
+        watched = np.array([mind.looked_at.get(room, LONG_AGO) for room in house.rooms])
+        sites["watched"] = watched[mind.sites.rooms] - self._now
+        return sites
+
+    def _parts(self) -> Records:
+        parts = np.zeros(len(self._kinds), layout.PART)
+        parts["place"] = parts["agent"] = parts["kind"] = parts["room"] = NONE
+        for part, predicate in zip(parts, self._mind.briefing.goal, strict=True):
+            part.count = predicate.count
+            site = predicate.place if isinstance(predicate, Placed) else predicate.furniture
+            if site.room:
+                part.route, part.room = self._house.route(site), site.room.index
+            match predicate:
+                case Placed(kind, place):
+                    part.kind, part.place = self._kinds.index(kind), place.index
+                    part.role, part.agent = (DELIVER, NONE) if place.room else (HOLD, place.id)
+                case TurnedOn():
+                    part.role, part.on = SWITCH, self._mind.believes_done(predicate)
+                case Sitting(agent):
+                    part.role, part.agent = SIT, agent
+        return parts
+
+    def _things(self) -> Records:
+        seen = self._mind.observation
+        packed = [obj for body in (seen.me, *seen.partners) for obj in body.packed]
+        things = np.zeros(len(self.things), layout.THING)
+        things["part"] = things["told"] = NONE
+        things["packed"] = [obj in packed for obj in self.things]
+        things["kind"] = [
+            self._kinds.index(obj.kind)
+            if obj.kind in self._kinds
+            else CARRIER
+            if obj.carrier
+            else JUNK
+            for obj in self.things
+        ]
+        return things
+
+    def _fill_own(self) -> None:
+        mind, start, me = self._mind, self.start, self._mind.briefing.agent
+        start.things["known"][:, me] = [
+            place.index
+            if (place := mind.belief.located(obj))
+            else GONE
+            if obj in mind.with_partners
+            else NONE
+            for obj in self.things
+        ]
+        for part, predicate in zip(start.parts, mind.briefing.goal, strict=True):
+            if part.role == SIT:
+                start.bodies[part.agent].seated = mind.believes_done(predicate)
+            elif part.role != HOLD:
+                part.done[me] = mind.believes_done(predicate)
+
+    def _fill_partner(self, partner: Partner) -> None:
+        mind, start, agent, knows = self._mind, self.start, partner.agent, partner.knows
+        start.things["known"][:, agent] = [
+            # If it no longer holds a thing, it knows that it has delivered it.
+            NONE if place is None else GONE if place == HANDS[agent] else place.index
+            for place in map(knows.places.get, self.things)
+        ]
+        searched = [mind.sites.column[site] for site in knows.searched if site in mind.sites.column]
+        start.sites["unseen"][searched, agent] = mind.briefing.miss_rate
+        start.parts["done"][:, agent] = [p in knows.done for p in mind.briefing.goal]
+        since, self._starts[agent] = self._whereabouts(partner)
+        body, me = start.bodies[agent], start.bodies[mind.briefing.agent]
+        body.wakes = max(since - self._now, -_CATCH_UP * self._house.routes.diameter)
+        if partner.came_from is not None and since == partner.last_seen:
+            body.came_from = partner.came_from
+        if partner.intent in mind.claimed:
+            body.job = body.claim = self.job(partner.intent)
+        if partner.cell is not None and partner.last_seen is not None:
+            me.met_cell[agent], me.met_time[agent] = partner.cell, partner.last_seen - self._now
+
+    def _whereabouts(self, partner: Partner) -> tuple[int, NDArray[np.intp]]:
+        """The last step at which a partner can be placed, and the cells where it may have been."""
+        house, since = self._house, partner.last_seen or 0
+        cells = self._anywhere if partner.cell is None else np.array([partner.cell])
+        if partner.cell is None and 0 in (since, self._now):
+            first = next(iter(self._mind.looked_at))  # it was not in the room where I started
+            elsewhere = cells[house.grid.ravel()[cells] != room_of(first).index]
+            cells = elsewhere if len(elsewhere) else cells
+        for heard in self._mind.dialogue:
+            for claim in heard.message.claims if heard.sender == partner.agent else ():
+                if not isinstance(claim, Searched) or claim.site in HANDS:
+                    continue
+                newer = heard.step > since or (heard.step == since and len(cells) > 1)
+                if newer and claim.step == heard.step:  # it was looking at the site as it spoke
+                    since, cells = heard.step, house.cells(room_of(claim.site))
+        return since, cells
+
+    def _fill_news(self, told: Sequence[Claim]) -> None:
+        mind, start = self._mind, self.start
+        for claim in told:
+            match claim:
+                case At(obj, place) if obj in self.things:
+                    start.things["told"][self.things.index(obj)] = place.index
+                case Searched(site) if site in mind.sites.column:
+                    start.sites["told"][mind.sites.column[site]] = True
+                case Done(predicate) if predicate in mind.briefing.goal:
+                    start.parts["done"][mind.briefing.goal.index(predicate)] = True
+
+
+def _spread_evenly(rows: int, count: int, rng: np.random.Generator) -> NDArray[np.float64]:
+    """Columns of independent uniform numbers, of which any first few cover [0, 1) evenly.
+
+    Each row starts at random and goes round in strides of a prime's square root. So an option that
+    has met only a few worlds has still met a fair sample of them.
+    """
+    prime = np.ones(16 * rows + 4, bool)  # the n-th prime is below 16 n, for any n that can occur
+    prime[:2] = False
+    for factor in range(2, isqrt(len(prime)) + 1):
+        prime[factor * factor :: factor] = False
+    strides = np.sqrt(np.flatnonzero(prime)[:rows])
+    luck = rng.random((rows, 1)) + np.outer(strides, np.arange(count))
+    return np.asarray(luck - np.floor(luck))

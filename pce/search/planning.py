@@ -1,0 +1,108 @@
+"""The readable door to the search."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from threading import Timer
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pce.clock import excused
+from pce.envs.actions import Subgoal
+from pce.envs.errors import InputError
+from pce.envs.messages import Claim
+from pce.mind import Mind
+from pce.search.layout import NONE, State
+from pce.search.model import Model
+from pce.search.records import Records
+from pce.settings import MAX_SIMULATIONS, MctsSettings
+
+_PRIOR_POWER = 0.15  # gain per step only hints at the best option, so the priors are nearly flat
+_SLOW_START = 3.0  # seconds; loading from the disk takes less, so a longer start is a compilation
+_NOTICE = "pce: compiling the search. This takes some 15 seconds, and is kept for the next time."
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """What a search found out about one option. `value` is minus the team's remaining steps."""
+
+    subgoal: Subgoal
+    visits: int
+    value: float
+    prior: float
+
+    def as_data(self) -> dict[str, Any]:
+        figures = {"visits": self.visits, "value": round(self.value, 2)}
+        return {"do": str(self.subgoal), **figures, "prior": round(self.prior, 3)}
+
+
+def priors(mind: Mind, model: Model, most: int) -> dict[Subgoal, float]:
+    """The most promising options that the model has jobs for, weighed by the skills' heuristics."""
+    rates = {option: mind.gain(option) / mind.cost(option) for option in mind.options()}
+    jobs: dict[int, Subgoal] = {}
+    for option in sorted(rates, key=lambda option: -rates[option]):
+        jobs.setdefault(model.job(option), option)
+    jobs.pop(NONE, None)
+    weights = {option: rates[option] ** _PRIOR_POWER for option in list(jobs.values())[:most]}
+    return {option: weight / (sum(weights.values()) or 1) for option, weight in weights.items()}
+
+
+def search(
+    model: Model, options: dict[Subgoal, float], worlds: Records, settings: MctsSettings
+) -> list[Verdict]:
+    """Run as many simulations as there are worlds. The best verdict, the most visited, is first."""
+    edges, plain = _run(model, options, worlds, settings)
+    edges = edges[: len(options)]
+    usual = float(plain[: max(edges["visits"].max(), 1)].mean())
+    verdicts = [
+        Verdict(option, visits, value / max(visits, 1) - usual, prior)
+        for option, (_, _, visits, value, prior) in zip(options, edges.tolist(), strict=True)
+    ]
+    return sorted(verdicts, key=lambda verdict: (-verdict.visits, -verdict.value))
+
+
+def remaining_steps(
+    mind: Mind, told: Sequence[Claim] | None = None, *, simulations: int = 200, seed: int = 0
+) -> float:
+    """The steps that the team still needs, by the search's model, if all follow `greedy`'s rule.
+
+    With `told`, the agent first says those claims, at the channel's cost, and they arrive. Calls
+    with one seed meet the same worlds, so their difference is far more exact than either figure.
+    """
+    if not 1 <= simulations <= MAX_SIMULATIONS:
+        raise InputError(f"simulations: it should be from 1 to {MAX_SIMULATIONS:,}.")
+    model = Model(mind, told)
+    worlds = model.draw(simulations, np.random.default_rng(seed))
+    return float(_run(model, {}, worlds, MctsSettings())[1].mean())
+
+
+def _run(
+    model: Model, options: dict[Subgoal, float], worlds: Records, settings: MctsSettings
+) -> tuple[Records, NDArray[np.float64]]:
+    """The tree's edges, and the steps of the plain rollout in each world that was met."""
+    loop = _loop()
+    tree = loop.tree_for(len(worlds), len(options), settings)
+    state = State(*(array.copy() for array in model.start))
+    jobs = np.array([model.job(option) for option in options], np.int64)
+    weights, plain = np.array(list(options.values()), np.float64), np.zeros(len(worlds))
+    fixed = model.problem, model.start, state, worlds, tree, settings.depth
+    if not getattr(loop.simulate, "signatures", True):  # the first call loads or compiles it
+        notice = Timer(_SLOW_START, sys.stderr.write, [f"{_NOTICE}\n"])
+        notice.start()
+        try:
+            with excused():
+                loop.simulate(*fixed, jobs[:0], weights[:0], plain[:0])
+        finally:
+            notice.cancel()
+    loop.simulate(*fixed, jobs, weights, plain)
+    return tree.edges, plain
+
+
+@cache
+def _loop() -> Any:
+    with excused():
+        from pce.search import loop
+    return loop
