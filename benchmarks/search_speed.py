@@ -3,10 +3,12 @@
 Needs the extra `benchmarks`. All times are CPU time on one core.
 """
 
+import os
 import random
 import subprocess
 import sys
 from statistics import mean
+from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
 import numpy as np
@@ -38,16 +40,14 @@ def ours(mind: pce.Mind, simulations: int) -> tuple[float, float]:
     return process_time() - start, -best.value
 
 
-def against_pouct(simulations: int = 2000) -> None:
+def against_pouct(simulations: int = SETTINGS.simulations) -> None:
     random.seed(0)
     minds = [first_mind(seed, "greedy") for seed in range(10)]
     rates = []
     for name, plan in (("pce", ours), ("POUCT", plan_with_pouct)):
         times, steps = zip(*(plan(mind, simulations) for mind in minds), strict=True)
         rates.append(simulations / mean(times))
-        print(
-            f"one agent, {name}: {rates[-1]:,.0f}/s; expects {mean(steps):.1f} steps"
-        )
+        print(f"one agent, {name}: {rates[-1]:,.0f}/s; expects {mean(steps):.1f} steps")
     print(f"ratio: {rates[0] / rates[1]:.1f}")
 
 
@@ -63,10 +63,10 @@ def whole_episodes(factor: int, episodes: int) -> None:
     print(f"a pair, {4 * factor} rooms: {rate:,.0f}/s; {seconds / episodes:.2f} s an episode")
 
 
-def start_up(team: str) -> float:
+def start_up(team: str, **variables: str) -> float:
     start = perf_counter()
     command = [sys.executable, "-m", "pce", "run", "--team", team, "--set", "rules.max_steps=1"]
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run(command, check=True, capture_output=True, env=os.environ | variables)
     return perf_counter() - start
 
 
@@ -74,6 +74,8 @@ def main() -> None:
     ours(first_mind(0, "greedy"), 10)  # compiles, if need be
     searching, plain = (min(start_up(team) for _ in range(3)) for team in ("mcts", "greedy"))
     print(f"loading the compiled search adds {searching - plain:.2f} s to a start")
+    with TemporaryDirectory() as empty:
+        print(f"compiling it adds {start_up('mcts', NUMBA_CACHE_DIR=empty) - plain:.1f} s")
     against_pouct()
     for factor, episodes in ((1, 100), (2, 20), (5, 8), (10, 5)):
         whole_episodes(factor, episodes)

@@ -4,7 +4,7 @@ suite: household
 episodes: 200
 baseline: greedy
 arms:
-  greedy: {team: [greedy, greedy], comm: silent}
-  mcts: {team: [mcts, mcts], comm: silent}
+  greedy: {team: [greedy, greedy], comm: confident}
+  mcts: {team: [mcts, mcts], comm: confident}
 sweep:
   mcts.simulations: [20, 100, 500, 2000]

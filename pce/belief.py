@@ -108,6 +108,19 @@ class Belief:
         self._matrix[np.ix_(rows, places)] *= 1 - weight
         self._normalise(self._rows)
 
+    def hear_done(self, predicate: Placed, confidence: float, step: int) -> None:
+        """A delivery is complete: take it that the likeliest instances have arrived."""
+        target = predicate.place
+        nearness = self._matrix[:, self._partners].sum(axis=1) + 2 * self._matrix[:, target.index]
+        instances = [o for o in self.needed if o.kind == predicate.kind]
+        instances = [
+            o
+            for o in instances
+            if self.located(o) in (None, target, *(HANDS[a] for a in self._partners))
+        ]
+        for obj in sorted(instances, key=lambda o: -nearness[o.index])[: predicate.count]:
+            self.hear(At(obj, target, confidence, step), step)
+
     def update(self, observation: Observation) -> None:
         """Let a step pass, and take in what is seen. Eyes win over what was heard before."""
         passed, self._step = observation.step - self._step, observation.step

@@ -59,6 +59,7 @@ class Mind:
         self._done: dict[Predicate, tuple[bool, int]] = {}  # seen or heard, and the step of that
         self._open: set[Furniture] = set()
         self._gone_since: dict[Object, int] = {}
+        self.claim_life = briefing.house.routes.diameter + _CLAIM_SLACK
         self._patience = settings.belief.patience * briefing.house.routes.diameter
         self._views: dict[int, tuple[View, list[Place | Room], dict[Object, Place]]] = {}
         self._digest: object = None
@@ -168,6 +169,7 @@ class Mind:
     def _hear(self, heard: Heard) -> None:
         self.dialogue.append(heard)
         sender = self._partner(heard.sender)
+        sender.active = max(sender.active, heard.step)
         for claim in heard.message.claims:
             for partner in self.partners if heard.message.to is None else (sender,):
                 partner.knows.add(claim)
@@ -178,6 +180,8 @@ class Mind:
                     when = min(step, heard.step)
                     if confidence > 0.5 and when > self._done.get(predicate, (False, NEVER))[1]:
                         self._done[predicate] = True, when
+                        if isinstance(predicate, Placed):
+                            self.belief.hear_done(predicate, confidence, when)
                 case Intent(subgoal):
                     sender.intent, sender.intent_step = subgoal, heard.step
 
@@ -202,6 +206,9 @@ class Mind:
                 if partner.last_seen != step:
                     moved = partner.last_seen == step - 1 and partner.cell != body.cell
                     partner.came_from = partner.cell if moved else None
+                if (partner.cell, partner.holding) != (body.cell, body.carried):
+                    partner.active = step
+                partner.saw_me_at = self.observation.me.cell
                 partner.cell, partner.last_seen, partner.holding = body.cell, step, body.carried
                 if view.rooms == (house.room_at(body.cell),):
                     partner.knows.searched.update(sites)
@@ -258,7 +265,7 @@ class Mind:
                 partner.holding = tuple(
                     o for o in (*gone, *self.carriers) if belief.located(o) == hand
                 )
-            if step - partner.intent_step > self.briefing.house.routes.diameter + _CLAIM_SLACK:
+            if step - partner.intent_step > self.claim_life:
                 partner.intent = None
 
 

@@ -45,6 +45,8 @@ class Partner:
     cell: int | None = None  # where it was last seen
     last_seen: int | None = None  # and in which step
     came_from: int | None = None  # its cell one step before that, if it was seen to move
+    saw_me_at: int | None = None  # where this agent itself stood then
+    active: int = 0  # the last step in which it was heard, or seen to have moved or handled things
     holding: tuple[Object, ...] = ()  # as last seen or said
     intent: Subgoal | None = None  # the subgoal that it has claimed, until the claim lapses
     intent_step: int = 0

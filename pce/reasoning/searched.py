@@ -33,16 +33,17 @@ class SearchEvaluator:
         context, outlook, settings = self._context, Outlook(mind), self._context.settings.mcts
         count = max(settings.simulations // len(paths), 2 * len(subgoals))
         pool = model.draw(_POOL * count, context.rng)
-        options, bodies = dict.fromkeys(subgoals, 1 / len(subgoals)), model.start.bodies.copy()
+        options = dict.fromkeys(subgoals, 1 / len(subgoals))
+        bodies, things = model.start.bodies.copy(), model.start.things.copy()
         judged = []
         for path, choice in paths:
             spent = mind.cost(choice) if isinstance(choice, Subgoal) else mind.briefing.channel.cost
             saved, fitting = 0.0, pool[_fits(mind, model, pool, path)]
             if isinstance(choice, Subgoal) and len(fitting):
-                model.start.bodies[:] = bodies
+                model.start.bodies[:], model.start.things[:] = bodies, things
                 taken = [a.about for a, holds in path if a.kind == "partner" and holds]
                 for partner, subgoal in zip(mind.partners, taken, strict=False):
-                    model.start.bodies[partner.agent].job = model.job(subgoal)
+                    model.assign(partner.agent, subgoal)
                 worlds = fitting[np.arange(count) % len(fitting)]
                 values = {v.subgoal: v.value for v in search(model, options, worlds, settings)}
                 context.count("simulations", count)

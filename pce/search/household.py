@@ -36,8 +36,8 @@ def undone(state: State) -> int:
     for index in range(len(state.parts)):
         part = state.parts[index]
         lacking = part.count
-        if part.role == SWITCH:
-            lacking -= part.on
+        if part.on or part.role == SWITCH:
+            lacking *= not part.on
         elif part.role == SIT:
             lacking -= state.bodies[part.agent].seated
         else:

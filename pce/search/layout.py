@@ -28,7 +28,8 @@ SITE = record(
     shut=_EACH,
 )
 PART = record(
-    *("role", "count", "place", "route", "room", "agent", "on"),
+    *("role", "count", "place", "route", "room", "agent"),
+    "on",  # switched on, or a delivery that is taken to be complete
     "kind",  # the number of the first part that asks for the same class
     *("lacks", "wanted", "lying"),  # for the agent who is choosing; the last two are by kind
     done=_EACH,  # seen to be switched on, or said to be met
@@ -41,6 +42,8 @@ THING = record(
 )
 BODY = record(
     *("cell", "job", "claim", "looked", "seated", "space", "late"),
+    "idle",  # a partner that is not counted on
+    "claim_ends",
     "wakes",  # the time of its first step
     "came_from",  # the cell that it was seen to leave: a hint at its first job
     "stale",  # whether it has reason to choose again

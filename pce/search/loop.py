@@ -74,8 +74,12 @@ def _play(problem: Problem, state: State, tree: Tree, edge: int, depth: int) -> 
         busy = time < max(problem.news_time, 0)
         for agent in range(len(bodies)):
             body = bodies[agent]
+            if time > body.claim_ends:
+                body.claim = NONE
             if body.wakes > time:
                 busy = True
+                continue
+            if body.idle:
                 continue
             if changed or time == body.wakes or time == 0:
                 look(problem, state, agent, time)
@@ -88,7 +92,7 @@ def _play(problem: Problem, state: State, tree: Tree, edge: int, depth: int) -> 
                         level = depth if below == NONE else level + 1
                         if below != NONE:
                             edge, body.job = below, tree.edges[below].move
-                body.stale, body.claim = False, body.claim if body.claim == body.job else NONE
+                body.stale = False
             busy |= body.job != NONE
         if not busy:
             break

@@ -29,7 +29,8 @@ from pce.search.layout import (
 from pce.search.records import Records
 
 _PENALTY = 1.0  # house diameters charged for each unit of the goal that is left undone
-_CATCH_UP = 2  # house diameters: at most this much of an unseen partner's past is simulated
+_LOST = 2  # house diameters without a sign of life, after which a partner is not counted on
+_STILL = 8  # steps for which it may be seen to stand in one spot before that
 
 
 class Model:
@@ -57,6 +58,8 @@ class Model:
         chances = np.empty((team, things, sites))
         chances[:] = mind.sites.chances(mind.belief.prior[self._rows])
         chances[me.agent] = mind.sites.chances(self._belief)
+        # Seeing a searched room again is no news, and so no reason to choose again.
+        self.start.sites["unseen"][:, me.agent] = chances[me.agent].any(axis=0) | self._unvisited()
         self._fill_own()
         for partner in mind.partners:
             self._fill_partner(partner)
@@ -66,6 +69,7 @@ class Model:
         if told is not None:
             news_time = max(channel.cost, 1) - 1 + max(channel.delay, 1)
             self.start.bodies["wakes"][me.agent] = channel.cost
+            self.start.bodies["claim_ends"][me.agent] = mind.claim_life
             self._fill_news(told)
         self.problem = Problem(
             routes.steps,
@@ -117,6 +121,16 @@ class Model:
             )
         return worlds
 
+    def assign(self, agent: int, subgoal: Subgoal | None) -> None:
+        """Start a partner on a subgoal. If that is a grab, it knows where the object is."""
+        job = self.start.bodies[agent].job = self.job(subgoal)
+        if job != NONE and subgoal and subgoal.skill == "grab" and isinstance(subgoal.site, Place):
+            known = self.start.things[job - len(self.start.sites)].known
+            known[agent] = subgoal.site.index if known[agent] == NONE else known[agent]
+
+    def _unvisited(self) -> NDArray[np.bool_]:
+        return np.array([site not in self._mind.looked_at for site in self._mind.sites.all])
+
     def _places(self) -> Records:
         house, sites = self._house, self._mind.sites
         places = np.zeros(len(house.places), layout.PLACE)
@@ -150,7 +164,7 @@ class Model:
                     part.kind, part.place = self._kinds.index(kind), place.index
                     part.role, part.agent = (DELIVER, NONE) if place.room else (HOLD, place.id)
                 case TurnedOn():
-                    part.role, part.on = SWITCH, self._mind.believes_done(predicate)
+                    part.role = SWITCH
                 case Sitting(agent):
                     part.role, part.agent = SIT, agent
         return parts
@@ -185,7 +199,7 @@ class Model:
             if part.role == SIT:
                 start.bodies[part.agent].seated = mind.believes_done(predicate)
             elif part.role != HOLD:
-                part.done[me] = mind.believes_done(predicate)
+                part.done[me] = part.on = mind.believes_done(predicate)
 
     def _fill_partner(self, partner: Partner) -> None:
         mind, start, agent, knows = self._mind, self.start, partner.agent, partner.knows
@@ -196,16 +210,27 @@ class Model:
         ]
         searched = [mind.sites.column[site] for site in knows.searched if site in mind.sites.column]
         start.sites["unseen"][searched, agent] = mind.briefing.miss_rate
+        start.sites["shut"][len(self._house.rooms) :, agent] = True  # but for those it saw open
+        start.sites["shut"][searched, agent] = False
         start.parts["done"][:, agent] = [p in knows.done for p in mind.briefing.goal]
         since, self._starts[agent] = self._whereabouts(partner)
         body, me = start.bodies[agent], start.bodies[mind.briefing.agent]
-        body.wakes = max(since - self._now, -_CATCH_UP * self._house.routes.diameter)
+        body.idle = self._now - partner.active > _LOST * self._house.routes.diameter
+        body.idle |= (partner.last_seen or 0) - partner.active > _STILL
+        body.wakes = 0 if body.idle else since - self._now
         if partner.came_from is not None and since == partner.last_seen:
             body.came_from = partner.came_from
-        if partner.intent in mind.claimed:
-            body.job = body.claim = self.job(partner.intent)
+        if partner.intent in mind.claimed and not body.idle:
+            self.assign(agent, partner.intent)
+            body.claim, body.claim_ends = (
+                body.job,
+                partner.intent_step + mind.claim_life - self._now,
+            )
         if partner.cell is not None and partner.last_seen is not None:
             me.met_cell[agent], me.met_time[agent] = partner.cell, partner.last_seen - self._now
+        if partner.saw_me_at is not None:
+            body.met_cell[mind.briefing.agent] = partner.saw_me_at
+            body.met_time[mind.briefing.agent] = me.met_time[agent]
 
     def _whereabouts(self, partner: Partner) -> tuple[int, NDArray[np.intp]]:
         """The last step at which a partner can be placed, and the cells where it may have been."""

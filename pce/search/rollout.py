@@ -23,13 +23,17 @@ def list_options(problem: Problem, state: State, agent: int, time: int) -> int:
         _gains_of_things(problem, state, agent, errands, respectful)
         seat = _gains_of_parts(state, agent)
         for other in range(len(state.bodies)):
-            if respectful and other != agent and state.bodies[other].claim != NONE:
-                options[state.bodies[other].claim].rate = 0
+            claim = state.bodies[other].claim  # a delivery is claimed for one object, not for all
+            part = claim - len(state.sites) - len(state.things)
+            shared = part >= 0 and state.parts[part].role == DELIVER
+            if respectful and other != agent and claim != NONE and not shared:
+                options[claim].rate = 0
         for job in range(len(options)):
-            if job == seat and count == 0 and not state.bodies[agent].seated:
-                options[job].rate = ERRAND
             if options[job].rate > (_SLIGHT if respectful else 0.0):
                 count += _offer(problem, state, agent, time, job, count)
+        if seat != NONE and count == 0 and not state.bodies[agent].seated:
+            options[seat].rate = ERRAND
+            count += _offer(problem, state, agent, time, seat, count)
         if count or seat != NONE:
             break
     for other in range(len(state.bodies)):

@@ -36,7 +36,8 @@ def finish(process):
     ("suites", "simulations", "steps"),
     [
         (["household"], 8, 6),
-        pytest.param(["evening", "noisy", "transport"], 90, 10, marks=pytest.mark.slow),
+        pytest.param(["evening", "noisy", "transport"], 20, 8, marks=pytest.mark.slow),
+        pytest.param(["informed"], 240, 1, marks=pytest.mark.slow),  # grows nodes below the root
     ],
 )
 def test_results_are_the_same_with_the_compiler_off(tmp_path, suites, simulations, steps):

@@ -4,9 +4,11 @@ import copy
 
 import numpy as np
 import pytest
-from houses import episode_of
+from houses import Names, act, episode_of, flat, mind_in
 
-from pce.envs import SUITES, Grab, Put, PutIn, Sit, Turn, TurnOn
+from pce import remaining_steps
+from pce.envs import SUITES, At, Done, Grab, Message, Put, PutIn, Sit, Turn, TurnOn, Wait
+from pce.envs.house import HANDS
 from pce.search import household, rollout
 from pce.search.layout import State
 from pce.search.model import Model
@@ -64,14 +66,15 @@ def predicted_steps(world, mind, subgoal):
 @pytest.mark.parametrize("suite", ["household", "evening", "transport"])
 def test_a_subgoal_takes_the_predicted_steps_in_the_real_world(suite):
     skills = set()
-    for world, mind in moments(suite, "greedy", range(3), every=3):
+    for world, mind in moments(suite, "greedy", range(6 if suite == "household" else 3), every=3):
         best = sorted(mind.options(), key=lambda option: -mind.gain(option) / mind.cost(option))
         for subgoal in best[:2]:
             real = real_steps(world, mind, subgoal)
             assert predicted_steps(world, mind, subgoal) == real
             assert mind.cost(subgoal) == real[0]
             skills.add(subgoal.skill)
-    assert skills >= {"find", "grab", "put"} | ({"turn_on", "sit"} if suite == "evening" else set())
+    assert skills >= {"find", "grab", "put"}
+    assert skills >= {"evening": {"turn_on", "sit"}, "household": {"put_in"}}.get(suite, set())
 
 
 @pytest.mark.parametrize("suite", ["household", "noisy"])
@@ -85,3 +88,16 @@ def test_drawn_worlds_agree_with_the_belief(suite):
             frequency = np.bincount(drawn[:, column], minlength=len(row)) / count
             assert not frequency[row == 0].any()
             assert (abs(frequency - row) <= 5 * np.sqrt(row * (1 - row) / count) + 2 / count).all()
+
+
+def test_hearing_that_a_part_is_done_does_not_lengthen_the_estimate():
+    scenario = flat(goal=["on(plate, table)", "on(apple, sofa)"])
+    the = Names(scenario)
+    estimates = []
+    for claims in ([At(the.plate, the.on_table, 1.0, 1)], [Done(scenario.goal[0], 1.0, 1)]):
+        world, mind = mind_in(scenario, 2)
+        for message in (Message([At(the.plate, HANDS[1], 1.0, 0)]), Message(claims)):
+            mind.update(act(world, Wait(), message)[0])
+        assert mind.belief.located(the.plate) == the.on_table
+        estimates.append(remaining_steps(mind))
+    assert estimates[1] <= estimates[0] < 12
