@@ -56,6 +56,8 @@ class Mind:
         self.with_partners: list[Object] = []  # needed objects that they are taken to be bringing
         self.doubted: list[Room] = []  # where to check a goal that only seems to be met
         self.announced: tuple[Subgoal, int] | None = None  # its own last claim, and its step
+        self.wavered = 0  # changes of subgoal since it last learnt anything
+        self._before: tuple[Subgoal | None, int] = None, 0
         self._done: dict[Predicate, tuple[bool, int]] = {}  # seen or heard, and the step of that
         self._open: set[Furniture] = set()
         self._gone_since: dict[Object, int] = {}
@@ -161,7 +163,10 @@ class Mind:
 
     def record_action(self, action: Action) -> None:
         self.history.append(Past(self.observation.step, action))
-        self.news = False
+        subgoal, searched = self._before
+        learnt = self.news or len(self.looked_at) > searched
+        self.wavered = 0 if learnt else self.wavered + (self.subgoal != subgoal)
+        self._before, self.news = (self.subgoal, len(self.looked_at)), False
 
     def _partner(self, agent: int) -> Partner:
         return self.partners[agent - (agent > self.briefing.agent)]

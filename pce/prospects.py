@@ -10,7 +10,7 @@ import numpy as np
 from pce.envs.actions import Subgoal
 from pce.envs.house import Place, Site, room_of
 from pce.envs.scenario import HAND_COUNT
-from pce.skills import approach
+from pce.skills import approach, has_looked
 
 if TYPE_CHECKING:
     from pce.mind import Mind
@@ -28,6 +28,9 @@ RIVAL = 0.1  # is ahead of it, and would choose the same
 AHEAD = 0.75  # is only ahead of it, or has not been seen and owns the room by convention
 ASTRAY = 0.1  # not a share: how much less likely it is to choose what it was not walking toward
 MEMORY = 12  # steps for which a sighting tells where a partner is
+_LIKELY = 0.05  # the chance from which a search gets all of `NEARBY`
+_WAVERINGS = 3  # changes of mind with nothing learnt, after which it sees a subgoal through
+_RESOLVE = 1000  # multiplies that subgoal's worth
 
 
 class Prospect(NamedTuple):
@@ -48,6 +51,13 @@ def prospects(mind: Mind) -> dict[Subgoal, Prospect]:
     table = {option: searches.get(option) or _errand(mind, option) for option in mind.options()}
     for option, share in _shares(mind, table).items():
         table[option] = table[option]._replace(share=share)
+    if (
+        mind.wavered >= _WAVERINGS
+        and (own := mind.subgoal) in table
+        and own
+        and not has_looked(mind, own)
+    ):
+        table[own] = table[own]._replace(worth=_RESOLVE * table[own].worth)
     return table
 
 
@@ -56,9 +66,11 @@ def _searches(mind: Mind) -> dict[Subgoal, Prospect]:
     lying = Counter(obj.kind for obj in needs.lying if obj not in needs.promised)
     weights = [1.0 if offer.wanted[obj.kind] > lying[obj.kind] else SPARE for obj in offer.sought]
     found = (np.array(weights)[:, None] * offer.chances).sum(axis=0)
-    found += NEARBY * (np.bincount(sites.rooms, found)[sites.rooms] - found)
-    found *= 1 if needs.space > 0 else HANDS_FULL
     chances = 1 - np.prod(1 - np.minimum(offer.chances, 1), axis=0)
+    # A site that is all but ruled out earns no credit, or agents would go in and out of its door.
+    credit = NEARBY * np.minimum(chances / _LIKELY, 1)
+    found += credit * (np.bincount(sites.rooms, found)[sites.rooms] - found)
+    found *= 1 if needs.space > 0 else HANDS_FULL
     return {
         Subgoal("find", site): Prospect(chance, 1.0, gain / chance)
         for site, chance, gain in zip(sites.all, chances.tolist(), found.tolist(), strict=True)

@@ -113,3 +113,16 @@ def test_what_another_agent_must_hold_is_handed_over(policy, thing):
     while not episode.world.over:
         episode.step()
     assert episode.world.success
+
+
+@pytest.mark.parametrize("drift", [0.004, 0.1])
+def test_nobody_goes_in_and_out_of_a_searched_rooms_door(policy, drift):
+    boxes = [{"class": "box", "id": 100 + x, "at": [x, 0], "is": "closable"} for x in (0, 1, 2, 29)]
+    scenario = flat(
+        plan=["k" * 20 + "h" * 10],
+        doors=[["kitchen", "hall"]],
+        furniture=[*boxes, {"class": "table", "at": [3, 0]}],
+        objects=[{"class": "plate", "in": "box 129", "count": 2}],
+        starts=[[19, 0], [0, 0]],
+    )
+    assert run(scenario, [policy, Idle], **{"belief.drift": drift}).steps < 120
