@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ _ALREADY_THERE = 0.1  # a goal is seldom set for objects that are at their targe
 class PriorFile(Section):
     """For each class of object, the weight of each class of furniture, or of a room's floor."""
 
-    version: Literal[1]
+    version: int = Field(ge=1, le=1)
     classes: dict[str, dict[str, Annotated[float, Field(ge=0, le=1e12)]]]
 
 

@@ -136,7 +136,7 @@ def test_rows_sum_to_one(seed, suite, drift):
 
 def test_a_prior_file_says_where_things_are(tmp_path):
     file = tmp_path / "prior.yaml"
-    file.write_text("version: 1\nclasses:\n  Plate: {oven: 3, fridge: 1}\n")
+    file.write_text("version: '1'\nclasses:\n  Plate: {oven: 3, fridge: 1}\n")
     _, mind = mind_in(FLAT, **{"belief.prior": str(file)})
     assert inside(mind.belief) == approx([0, 0.25, 0, 0.75], abs=0.01)
     file.write_text("version: 1\nclasses:\n  plates: {oven: 3}\n")
