@@ -9,6 +9,7 @@ from pce.envs.scenario import Briefing
 from pce.envs.sight import Observation
 from pce.envs.streams import Streams
 from pce.envs.world import Turn
+from pce.llm.model import Model
 from pce.mind import Mind
 from pce.policy import Context, Policy, Strategy
 from pce.settings import Settings
@@ -29,9 +30,10 @@ class Agent:
         self.policy, self.strategy = policy, strategy
         self.notes: list[dict[str, Any]] = []  # of the last step
         self.counts: dict[str, float] = {}
+        self.model = Model(settings.llm, cap=settings.cap, repeat=streams.repeat)
         for name, part in (("policy", policy), ("strategy", strategy)):
             rng = streams.of(name, briefing.agent)
-            part.context = Context(briefing, rng, settings, self.notes, self.counts)
+            part.context = Context(briefing, rng, settings, self.model, self.notes, self.counts)
             part.reset(part.context)
 
     def step(self, observation: Observation) -> Turn:

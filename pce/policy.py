@@ -10,9 +10,14 @@ from pce.envs.actions import Action, Subgoal
 from pce.envs.messages import Message
 from pce.envs.scenario import Briefing
 from pce.envs.world import Privilege
+from pce.llm.model import Model
 from pce.mind import Mind
 from pce.settings import Settings
 from pce.skills import has_looked, next_action
+
+
+class Forfeit(Exception):
+    """A policy gives the episode up. It has failed at the step limit, and keeps its counts."""
 
 
 @dataclass
@@ -22,6 +27,7 @@ class Context:
     briefing: Briefing
     rng: np.random.Generator  # its own
     settings: Settings  # with this member's own changes
+    model: Model  # cached, capped and counted
     notes: list[dict[str, Any]] = field(default_factory=list, repr=False)
     counts: dict[str, float] = field(default_factory=dict, repr=False)
 

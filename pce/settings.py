@@ -8,6 +8,8 @@ from pydantic import Field, field_validator
 from pce.envs.errors import InputError
 from pce.envs.house import MAX_AGENTS
 from pce.envs.settings import Channel, Rules, Section, nested, validated
+from pce.llm.ledger import Cap
+from pce.llm.settings import ModelSettings
 
 MAX_SIMULATIONS = 100_000
 
@@ -24,7 +26,12 @@ class BeliefSettings(Section):
 
 
 class PceSettings(Section):
-    reasoner: Literal["belief"] = Field("belief", description="what fills the three stages")
+    reasoner: Literal["auto", "belief", "llm", "grounded"] = Field(
+        "auto", description="what fills the stages; auto is llm with a model, and else belief"
+    )
+    planner: bool = Field(True, description="false: the Composer starts from the bare options")
+    composer: bool = Field(True, description="false: the candidates are scored as a flat list")
+    evaluator: bool = Field(True, description="false: a leaf is named, or the likeliest taken")
     gain: Literal["belief", "search"] = Field("belief", description="where G comes from")
     depth: int = Field(3, ge=0, le=6, description="assumptions on a path of the tree")
     candidates: int = Field(6, ge=1, le=50, description="subgoals that the Planner proposes")
@@ -39,18 +46,28 @@ class MctsSettings(Section):
     c_base: float = Field(1e6, gt=0, description="visits over which exploration grows")
 
 
+class LlmSettings(ModelSettings):
+    prompts: str | None = Field(None, description="a folder of templates that replace ours")
+    talk: Literal["claims", "text", "both"] = Field("both", description="what a model may send")
+    fallback: Literal["belief", "wait", "fail"] = Field(
+        "belief", description="what happens when a reply is still unusable after its repair"
+    )
+
+
 class MemberSettings(Section):
     """What can also be set for one member of a team."""
 
     belief: BeliefSettings = BeliefSettings()
     mcts: MctsSettings = MctsSettings()
     pce: PceSettings = PceSettings()
+    llm: LlmSettings = LlmSettings()
     plugins: dict[str, dict[str, Any]] = Field({}, description="a plug-in's own, by its name")
 
 
 class Settings(MemberSettings):
     rules: Rules = Rules()
     channel: Channel = Channel()
+    cap: Cap = Cap()
     team_size: int | None = Field(
         None, ge=1, le=MAX_AGENTS, description="repeats or cuts the team's list to this length"
     )

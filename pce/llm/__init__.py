@@ -1,0 +1,1 @@
+"""The model client: one small interface, wrapped by cache, cap and accounts."""

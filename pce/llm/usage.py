@@ -1,0 +1,31 @@
+"""Tokens, and what they cost."""
+
+from typing import NamedTuple
+
+from pce.llm.settings import ModelSettings
+
+
+class Usage(NamedTuple):
+    """`cached` is a part of `prompt`, and `reasoning` of `completion`."""
+
+    prompt: int = 0
+    completion: int = 0
+    cached: int = 0
+    reasoning: int = 0
+
+    def money(self, settings: ModelSettings) -> float | None:
+        """None where no prices are given."""
+        full, reduced, reply = (
+            settings.prompt_price,
+            settings.cached_price,
+            settings.completion_price,
+        )
+        if full is None or reply is None:
+            return None
+        saved = 0.0 if reduced is None else self.cached * (full - reduced)
+        return (self.prompt * full - saved + self.completion * reply) / 1e6
+
+
+def estimate_tokens(text: str) -> int:
+    """About what a tokenizer would make of a text."""
+    return len(text) // 3 + 1

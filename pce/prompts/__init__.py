@@ -1,0 +1,1 @@
+"""Prompts: the templates, and what fills them."""
