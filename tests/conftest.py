@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,29 @@ from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
+
+
+def pytest_configure():
+    """No test, and no fixture of any scope, can reach a real service with the user's key."""
+    for name in [name for name in os.environ if name.startswith("OPENAI_")]:
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _cache_of_shared_fixtures(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PCE_CACHE", str(tmp_path_factory.mktemp("replies")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def reply_cache(_cache_of_shared_fixtures, monkeypatch):
+    """Each test's own cache folder, which does not exist yet."""
+    folder = Path(os.environ["PCE_CACHE"], os.urandom(8).hex())
+    monkeypatch.setenv("PCE_CACHE", str(folder))
+    if server := sys.modules.get("pce.llm.server"):
+        server.habits.clear()  # a port may come round again
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -1,26 +1,32 @@
 """The one interface to a language model."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any, TypeVar, overload
 
+from pydantic import BaseModel
+
+from pce.clock import excused
+from pce.envs.errors import InputError, whole
+from pce.envs.settings import nested, validated
+from pce.llm import cache, rehearsal, server
 from pce.llm.ledger import Cap
+from pce.llm.replies import BadReply, Reply, clean, read
+from pce.llm.request import Request, digest, prompt_of
+from pce.llm.schemas import json_schema
 from pce.llm.settings import ModelSettings
+from pce.llm.usage import Usage, estimate_tokens
+from pce.llm.wire import address_of
 
+__all__ = ["BadReply", "Model"]
 
-class BadReply(Exception):
-    """The server answered, and the answer cannot be used. The message says why, for the model."""
-
-    def __init__(
-        self,
-        problem: str,
-        kind: Literal["malformed", "cut_off", "refused", "too_long"] = "malformed",
-        text: str = "",
-    ) -> None:
-        super().__init__(problem)
-        self.kind, self.text = kind, text
+Messages = str | Sequence[Mapping[str, str]]
+Answer = TypeVar("Answer", bound=BaseModel)
 
 
 class Model:
+    """A model behind any OpenAI-compatible server: cached, capped and counted."""
+
     def __init__(
         self,
         settings: ModelSettings | Mapping[str, Any],
@@ -28,14 +34,110 @@ class Model:
         cap: Cap | None = None,
         repeat: int = 0,
     ) -> None:
+        if not isinstance(settings, ModelSettings):
+            settings = validated(ModelSettings, nested(settings), "llm")
+        self.settings = settings
+        #: What each stage has used, cached or not.
         self.usage: dict[str, dict[str, float]] = {}
+        #: Each prompt with its reply.
         self.exchanges: list[dict[str, Any]] = []
+        self._cap = Cap() if cap is None else validated(Cap, cap, "cap")
+        self._repeat = whole(repeat, "repeat")
+        self._asked: dict[str, int] = {}
+
+    @overload
+    def ask(
+        self,
+        messages: Messages,
+        *,
+        schema: None = None,
+        stage: str = "policy",
+        max_tokens: int | None = None,
+    ) -> str: ...
+
+    @overload
+    def ask(
+        self,
+        messages: Messages,
+        *,
+        schema: type[Answer],
+        stage: str = "policy",
+        max_tokens: int | None = None,
+    ) -> Answer: ...
 
     def ask(
         self,
-        messages: str | Sequence[Mapping[str, str]],
+        messages: Messages,
         *,
-        schema: Any = None,
+        schema: type[BaseModel] | None = None,
         stage: str = "policy",
+        max_tokens: int | None = None,
     ) -> Any:
-        raise NotImplementedError
+        """The reply as text, or as an instance of `schema`. Asking again draws a new sample.
+
+        An unusable reply raises `BadReply`, and a fault that no reply could mend `Halt`.
+        `max_tokens` can only lower the setting.
+        """
+        if self.settings.model is None:
+            raise InputError("this policy needs a model. Name one with --model or llm.model.")
+        if not isinstance(stage, str):
+            raise InputError("ask: `stage` should be a name, such as 'planner'.")
+        limit = self.settings.max_tokens
+        if max_tokens is not None:
+            limit = min(limit, whole(max_tokens, "ask: max_tokens", 1))
+        form = None if schema is None else json_schema(schema)
+        request = Request(self.settings, _listed(messages), form, limit, self._repeat)
+        if rehearsal.rehearsing():
+            text, tokens = rehearsal.stand_in(schema, limit)
+            usage = Usage(estimate_tokens(prompt_of(request.body())), tokens)
+            reply = Reply(text, "stop", usage=usage)
+        else:
+            reply = self._fetch(request, stage)
+        self._count(stage, reply)
+        exchange = {
+            "stage": stage,
+            "messages": request.messages,
+            "reply": reply.text,
+            "finish_reason": reply.finish_reason,
+            "prompt_tokens": reply.usage.prompt,
+            "completion_tokens": reply.usage.completion,
+        } | ({"reasoning": reply.reasoning} if reply.reasoning else {})
+        self.exchanges.append(exchange)
+        try:
+            return read(reply, schema, form)
+        except BadReply as bad:
+            exchange["problem"] = bad.problem
+            raise
+
+    def _fetch(self, request: Request, stage: str) -> Reply:
+        key, address = digest(request.identity()), address_of(self.settings)
+        request = replace(request, sample=self._asked.get(key, 0))
+        with excused():
+            reply = cache.fetch(
+                request, address, lambda keep: server.send(request, address, self._cap, stage, keep)
+            )
+        self._asked[key] = request.sample + 1
+        return reply
+
+    def _count(self, stage: str, reply: Reply) -> None:
+        used: dict[str, float] = {"llm_calls": 1}
+        used |= {f"{kind}_tokens": count for kind, count in reply.usage._asdict().items()}
+        if (money := reply.usage.money(self.settings)) is not None:
+            used["money"] = money
+        if reply.estimated:
+            used["estimated_calls"] = 1
+        totals = self.usage.setdefault(stage, {})
+        for name, amount in used.items():
+            totals[name] = totals.get(name, 0) + amount
+
+
+def _listed(messages: Messages) -> list[dict[str, str]]:
+    if isinstance(messages, str):
+        messages = [{"role": "user", "content": messages}]
+    try:
+        listed = [{part: clean(m[part]) for part in ("role", "content")} for m in messages]
+    except (TypeError, LookupError):
+        listed = []
+    if not listed:
+        raise InputError("ask: give a text, or a list of {'role': ..., 'content': ...} with texts.")
+    return listed

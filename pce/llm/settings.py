@@ -1,18 +1,102 @@
 """Which model to ask, and how."""
 
-from pydantic import Field
+import json
+import re
+from collections.abc import Mapping
+from typing import Literal
+from urllib.parse import urlsplit
+
+from pydantic import ConfigDict, Field, JsonValue, field_validator, model_validator
 
 from pce.envs.settings import Section
 
+USUAL_KEY = "OPENAI_API_KEY"
+
+#: Settings of `llm` that shape no row, so that a run may be resumed with other values.
+INCIDENTAL = frozenset({"timeout", "retries", "cache", "cache_dir", "key_env"})
+
+#: Request fields that `extra` may not hold, each with the setting that takes its place.
+_TAKEN = {
+    **{name: name for name in ("model", "temperature", "top_p", "seed", "reasoning_effort")},
+    **dict.fromkeys(("max_tokens", "max_completion_tokens", "n_predict"), "max_tokens"),
+    **dict.fromkeys(("messages", "n", "stream"), ""),
+    "response_format": "reply_format",
+    "api_key": "key_env",
+}
+
 
 class ModelSettings(Section):
-    model: str | None = Field(None, description="the model's name on its server")
+    """A sampling setting that is left out is not sent, so the server's own holds."""
+
+    model_config = ConfigDict(hide_input_in_errors=True, coerce_numbers_to_str=True)
+
+    model: str | None = Field(None, min_length=1, description="the model's name on its server")
     base_url: str | None = Field(None, description="the server; else OPENAI_BASE_URL, or OpenAI")
-    max_tokens: int = Field(400, ge=1, description="the longest reply")
+    key_env: str = Field(USUAL_KEY, description="the name of the variable that holds the key")
+    temperature: float | None = Field(None, ge=0, description="of sampling")
+    top_p: float | None = Field(None, gt=0, le=1, description="of sampling")
+    seed: int | None = Field(None, ge=0, lt=2**31, description="each sample's seed comes from it")
+    max_tokens: int = Field(400, ge=1, le=10**7, description="the longest reply, with reasoning")
+    max_tokens_field: Literal["auto", "max_tokens", "max_completion_tokens", "omit"] = Field(
+        "auto", description="the name under which max_tokens is sent"
+    )
+    reasoning_effort: str | None = Field(None, description="such as low, medium or high")
+    extra: dict[str, JsonValue] = Field({}, description="more fields for each request")
+    reply_format: Literal["auto", "schema", "object", "text"] = Field(
+        "auto", description="how JSON is asked for; auto takes the first that the server accepts"
+    )
+    timeout: float = Field(120.0, gt=0, le=86_400, description="seconds for one request")
+    retries: int = Field(5, ge=0, le=100, description="more tries after a passing fault")
+    cache: Literal["on", "off", "replay"] = Field("on", description="replay sends nothing")
+    cache_dir: str | None = Field(None, description="else PCE_CACHE, or the user's cache folder")
+    revision: str = Field("", description="change it to get fresh replies")
     prompt_price: float | None = Field(None, ge=0, description="money for a million tokens")
     cached_price: float | None = Field(None, ge=0, description="the same, if the server had them")
     completion_price: float | None = Field(None, ge=0, description="the same, for a reply")
 
+    @field_validator("cache", mode="before")
+    @classmethod
+    def _switch(cls, value: object) -> object:
+        # YAML reads `on` and `off` as truth values.
+        return ("on" if value else "off") if isinstance(value, bool) else value
 
-#: Settings of `llm` that shape no row, so that a run may be resumed with other values.
-INCIDENTAL: frozenset[str] = frozenset()
+    @field_validator("extra")
+    @classmethod
+    def _only_new_fields(cls, extra: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        for name in sorted(extra.keys() & _TAKEN.keys()):
+            fix = f"Use llm.{_TAKEN[name]}" if _TAKEN[name] else "Leave it out"
+            raise ValueError(f"{name!r} cannot be an extra field. {fix}")
+        json.dumps(extra, allow_nan=False)
+        return extra
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_secrets(cls, data: object) -> object:
+        # A field's own validator would have the value quoted in the message.
+        if isinstance(data, Mapping):
+            url = data.get("base_url")
+            if isinstance(url, str) and (problem := address_problem(url)):
+                raise ValueError(f"base_url: {problem}")
+            if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", str(data.get("key_env", USUAL_KEY))):
+                raise ValueError(
+                    "key_env: give the name of an environment variable, in capitals, "
+                    "and never the key itself"
+                )
+        return data
+
+
+def address_problem(url: str) -> str | None:
+    """What is wrong with a server's address, in words that do not repeat it."""
+    if re.search(r"[@?#]", url):
+        return (
+            "an address may hold no password, key or query. "
+            f"Put the key in {USUAL_KEY}, or in the variable that llm.key_env names"
+        )
+    try:
+        parts = urlsplit(url)
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    if sound and url.isprintable() and " " not in url:
+        return None
+    return "give an address such as http://localhost:8000/v1"

@@ -1,0 +1,115 @@
+"""Replies on disk, one file each, shared by all workers."""
+
+import json
+import logging
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from pce.clock import Halt
+from pce.llm.replies import Reply
+from pce.llm.request import Request, digest
+from pce.llm.settings import ModelSettings
+
+FORMAT = 1
+
+Keep = Callable[[Reply], None]
+
+
+class _Entry(BaseModel):
+    format: int
+    server: str
+    reply: Reply
+
+
+def folder_of(settings: ModelSettings) -> Path:
+    usual = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
+    folder = settings.cache_dir or os.environ.get("PCE_CACHE") or f"{usual}/pce/replies"
+    return Path(os.path.expanduser(folder))  # noqa: PTH111 (Path's raises for an unknown user)
+
+
+def fetch(request: Request, server: str, send: Callable[[Keep], Reply]) -> Reply:
+    """The stored reply, or else that of `send`, which is handed the way to store it."""
+    settings = request.settings
+    if settings.cache == "off":
+        return send(lambda reply: None)
+    folder, key = folder_of(settings), digest(request.identity())
+    path = folder / key[:2] / f"{key}-{digest(server)[:12]}.json"
+    try:
+        if settings.cache == "replay":
+            return _replay(path, key, settings)
+        if entry := _load(path):
+            return entry.reply
+        from filelock import FileLock
+
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = path.with_suffix(".lock")
+        with FileLock(lock).acquire(poll_interval=0.02):
+            if entry := _load(path):
+                reply = entry.reply
+            else:
+                _set_aside(path)
+                reply = send(lambda reply: _store(path, request, server, reply))
+        with suppress(OSError):
+            lock.unlink()  # safe only now: whoever comes next finds the entry
+        return reply
+    except OSError as error:
+        raise Halt(
+            f"cannot use the cache in {folder}: {error.strerror or error}. "
+            "Name another folder with llm.cache_dir or PCE_CACHE, or set llm.cache=off."
+        ) from None
+
+
+def _load(path: Path) -> _Entry | None:
+    """None if the entry is missing or damaged."""
+    try:
+        data = json.loads(path.read_bytes())
+        if data["format"] > FORMAT:
+            raise Halt(
+                f"{path}: a newer pce wrote this cache entry. "
+                "Upgrade pce, or name another folder with llm.cache_dir."
+            )
+        return _Entry.model_validate(data)
+    except (FileNotFoundError, ValueError, TypeError, KeyError, RecursionError):
+        return None
+
+
+def _set_aside(path: Path) -> None:
+    if path.exists():
+        kept = path.replace(path.with_suffix(f".{os.urandom(4).hex()}.damaged"))
+        logging.getLogger("pce").warning("A damaged cache entry is asked again. It is now %s", kept)
+
+
+def _store(path: Path, request: Request, server: str, reply: Reply) -> None:
+    entry = _Entry(format=FORMAT, server=server, reply=reply).model_dump()
+    draft = path.with_suffix(".part")
+    with draft.open("w", encoding="ascii") as file:
+        json.dump(entry | {"request": request.identity()}, file)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def _replay(path: Path, key: str, settings: ModelSettings) -> Reply:
+    if not path.exists():
+        others = sorted(path.parent.glob(f"{key}-*.json"))
+        if not others:
+            raise Halt(
+                f"llm.cache is replay, and {folder_of(settings)} holds no reply to a request for "
+                f"{settings.model!r}. Check llm.cache_dir, and use the settings and the version "
+                "of pce that filled it. With llm.cache=on, the server is asked."
+            )
+        # An address that came from the author's environment is in no published setting.
+        if len(others) > 1 or settings.base_url:
+            servers = ", ".join(entry.server for entry in map(_load, others) if entry)
+            raise Halt(
+                f"llm.cache is replay, and this reply is stored only for: {servers}. "
+                "Give that address as llm.base_url; nothing is sent to it."
+            )
+        path = others[0]
+    if entry := _load(path):
+        return entry.reply
+    raise Halt(f"{path}: this cache entry is damaged. Copy it anew, or set llm.cache=on.")

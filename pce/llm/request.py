@@ -1,0 +1,61 @@
+"""One question to a model: what identifies it, and what is sent for it."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from pce.llm.schemas import Schema, is_strict, reminder
+from pce.llm.settings import ModelSettings
+
+_SAMPLING = {"temperature", "top_p", "seed", "reasoning_effort"}
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    settings: ModelSettings
+    messages: list[dict[str, str]]
+    schema: Schema | None
+    max_tokens: int
+    repeat: int
+    sample: int = 0  # how often the same was asked before
+
+    def identity(self) -> dict[str, Any]:
+        """All that shapes the reply, but for the server's address. It is a part of the format."""
+        shaping = {"model", "extra", "revision", "reply_format", "max_tokens_field", *_SAMPLING}
+        return self.settings.model_dump(include=shaping) | {
+            "messages": self.messages,
+            "schema": self.schema,
+            "max_tokens": self.max_tokens,
+            "repeat": self.repeat,
+            "sample": self.sample,
+        }
+
+    def body(self, reply_format: str = "schema", limit_field: str = "omit") -> dict[str, Any]:
+        settings = self.settings
+        body = settings.extra | settings.model_dump(
+            include={"model"} | _SAMPLING, exclude_none=True
+        )
+        body["messages"] = messages = [dict(message) for message in self.messages]
+        if settings.seed is not None and (self.repeat or self.sample):
+            body["seed"] = int(digest([settings.seed, self.repeat, self.sample]), 16) % 2**31
+        if limit_field != "omit":
+            body[limit_field] = self.max_tokens
+        if self.schema is None:
+            return body
+        last = next((m for m in reversed(messages) if m["role"] == "user"), messages[-1])
+        last["content"] += reminder(self.schema, prompt_of(body), enforced=reply_format == "schema")
+        if reply_format == "schema":
+            form = {"name": "reply", "strict": is_strict(self.schema), "schema": self.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": form}
+        elif reply_format == "object":
+            body["response_format"] = {"type": "json_object"}
+        return body
+
+
+def prompt_of(body: dict[str, Any]) -> str:
+    return "\n".join(message["content"] for message in body["messages"])
