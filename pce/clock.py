@@ -6,8 +6,11 @@ from threading import Lock
 from time import process_time
 
 
-class Halt(Exception):
-    """Stops the whole run with this message. Finished episodes are kept, and none is scored."""
+class Halt(BaseException):
+    """Stops the whole run with this message. Finished episodes are kept, and none is scored.
+
+    Like Ctrl-C it passes `except Exception`, so that no policy turns it into a fallback.
+    """
 
 
 _lock = Lock()
@@ -18,7 +21,7 @@ _spared = 0.0
 
 @contextmanager
 def excused() -> Iterator[None]:
-    """Work, such as compiling, that counts neither toward the time limit nor toward `seconds`."""
+    """Compiling, or waiting for a server: it counts toward neither time limit nor `seconds`."""
     global _depth, _since, _spared
     with _lock:
         if not _depth:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from typing import Any
@@ -14,9 +14,10 @@ from pce.envs.rules import LOST_RACE
 from pce.envs.scenario import Scenario
 from pce.envs.suites import Suite
 from pce.envs.world import Turn, World
+from pce.policy import Forfeit
 from pce.scenarios import Source
 from pce.team import Comm, Entry, Team
-from pce.trace import Recorder, Trace
+from pce.trace import Recorder, Trace, plain
 
 #: What each agent's share of a row holds, and the row itself in total.
 TALLIES = (
@@ -29,6 +30,8 @@ TALLIES = (
     "llm_calls",
     "prompt_tokens",
     "completion_tokens",
+    "cached_tokens",
+    "reasoning_tokens",
     "fallbacks",
 )
 
@@ -55,14 +58,19 @@ class Result:
     llm_calls: int
     prompt_tokens: int
     completion_tokens: int
+    cached_tokens: int  # of the prompt tokens, those that the server had in its own cache
+    reasoning_tokens: int  # of the completion tokens
     fallbacks: int
+    money: float | None  # None where no model has prices
+    stages: dict[str, dict[str, float]]  # calls, tokens and money, by stage
     counts: dict[str, float]  # the figures of plug-ins
     seconds: float  # CPU time
     agents: list[dict[str, Any]] = field(repr=False)
     trace: Trace | None = field(default=None, repr=False, compare=False)
+    exchanges: list[dict[str, Any]] = field(default_factory=list, repr=False, compare=False)
 
     def row(self) -> dict[str, Any]:
-        return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "trace"}
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.compare}
 
 
 class Episode:
@@ -81,11 +89,24 @@ class Episode:
         )
         self.agents = [team.agent(index, self.world) for index in range(len(team.members))]
         self.turns: list[Turn] = []
+        self.exchanges: list[dict[str, Any]] = []  # every prompt and reply so far
+        self.forfeited = False
         self._tallies: list[Counter[str]] = [Counter() for _ in self.agents]
 
     def step(self) -> None:
-        world = self.world
-        self.turns = [a.step(seen) for a, seen in zip(self.agents, world.observations, strict=True)]
+        """Take a step, unless a policy forfeits."""
+        world, self.turns = self.world, []
+        for index, (agent, seen) in enumerate(zip(self.agents, world.observations, strict=True)):
+            try:
+                self.turns.append(agent.step(seen))
+            except Forfeit:
+                self.forfeited, agent.counts["forfeits"] = True, 1
+                return
+            finally:
+                if asked := agent.model.exchanges:
+                    place = {"step": world.state.step, "agent": index}
+                    self.exchanges += [place | plain(exchange) for exchange in asked]
+                    asked.clear()
         for tally, seen in zip(self._tallies, world.step(self.turns), strict=True):
             if seen.failure:
                 tally.update(invalid_actions=1, lost_races=int(seen.failure == LOST_RACE))
@@ -103,16 +124,22 @@ class Episode:
         for member, agent, tally in zip(members, self.agents, self._tallies, strict=True):
             own = {name: n for name, n in agent.counts.items() if name not in TALLIES}
             counts.update(own)
-            figures = {name: tally[name] + agent.counts.get(name, 0) for name in TALLIES}
+            stages = {stage: _summed([used]) for stage, used in agent.model.usage.items()}
+            used = _summed(stages.values())
+            figures = {n: tally[n] + agent.counts.get(n, 0) + used.get(n, 0) for n in TALLIES}
             shares.append(
                 {
                     "policy": member.policy_name,
                     "comm": member.strategy_name,
                     **figures,
+                    "money": used.get("money"),
+                    "stages": stages,
                     "counts": own,
                 }
             )
         totals: dict[str, Any] = {name: sum(share[name] for share in shares) for name in TALLIES}
+        names = dict.fromkeys(stage for share in shares for stage in share["stages"])
+        stages = {n: _summed(share["stages"].get(n, {}) for share in shares) for n in names}
         return Result(
             scenario=world.scenario.name,
             seed=world.streams.seed,
@@ -121,13 +148,23 @@ class Episode:
             comm=[member.strategy_name for member in members],
             ceiling=any(self.team.privileges),
             success=world.success,
-            steps=world.state.step,
+            steps=world.max_steps if self.forfeited else world.state.step,
             progress=world.progress,
+            money=_summed(stages.values()).get("money"),
+            stages=stages,
             counts=dict(counts),
             seconds=round(seconds, 4),
             agents=shares,
+            exchanges=self.exchanges,
             **totals,
         )
+
+
+def _summed(parts: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    total: Counter[str] = Counter()
+    for part in parts:
+        total.update(part)
+    return {name: round(value, 10) for name, value in total.items()}
 
 
 def play(
@@ -139,6 +176,8 @@ def play(
     recorder = Recorder(episode) if trace else None
     while not episode.world.over:
         episode.step()
+        if episode.forfeited:
+            break
         if recorder:
             recorder.record()
     result = episode.result(cpu_time() - start)

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import gzip
-import json
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from math import isfinite
@@ -19,13 +16,14 @@ from pce.envs.errors import InputError
 from pce.envs.house import Furniture, Place, Room
 from pce.envs.scenario import Object
 from pce.envs.state import State
+from pce.llm.settings import INCIDENTAL
+from pce.stored import Format
 
 if TYPE_CHECKING:
     from pce.episode import Episode
+    from pce.settings import Settings
 
-FORMAT = "pce-trace"
-VERSION = 1
-MAX_BYTES = 256 * 2**20  # unpacked
+TRACE = Format("pce-trace", 1, "a trace")
 
 _STATE_ARRAYS = ("cell", "seat", "place", "carrier", "open", "on")
 _BELIEF_PLACES = 12  # the likeliest that are kept for each object
@@ -44,9 +42,7 @@ class Trace:
     row: dict[str, Any]
 
     def to_bytes(self) -> bytes:
-        data = {"format": FORMAT, "version": VERSION}
-        data |= {field.name: getattr(self, field.name) for field in fields(self)}
-        return gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)
+        return TRACE.packed({field.name: getattr(self, field.name) for field in fields(self)})
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write compressed JSON. The usual ending is `.json.gz`."""
@@ -58,25 +54,7 @@ class Trace:
         from pydantic import TypeAdapter, ValidationError
 
         try:
-            with Path(path).open("rb") as file:
-                packed = file.peek(2)[:2] == b"\x1f\x8b"
-                text = (gzip.GzipFile(fileobj=file) if packed else file).read(MAX_BYTES + 1)
-            data = json.loads(text) if len(text) <= MAX_BYTES else None
-        except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, RecursionError):
-            raise InputError(f"{path}: this is not a trace, or it is damaged.") from None
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}.") from None
-        if len(text) > MAX_BYTES:
-            raise InputError(f"{path}: a trace unpacks to at most {MAX_BYTES >> 20} MB.")
-        if not isinstance(data, dict) or data.get("format") != FORMAT:
-            raise InputError(f"{path}: this is not a trace.")
-        if data.get("version") != VERSION:
-            raise InputError(
-                f"{path}: this trace has format version {data.get('version')!r:.20}, and this pce "
-                f"reads version {VERSION}. Upgrade pce."
-            )
-        try:
-            return TypeAdapter(Trace).validate_python(data)
+            return TypeAdapter(Trace).validate_python(TRACE.read(path))
         except ValidationError as error:
             field = error.errors()[0]["loc"][0]
             raise InputError(f"{path}: {field}: this part of the trace is damaged.") from None
@@ -128,7 +106,7 @@ class Recorder:
         return Trace(
             scenario_to_data(scenario),
             {name: [str(record) for record in records] for name, records in named.items()},
-            [member.settings.model_dump(mode="json") for member in self._episode.team.members],
+            [shaping(member.settings, "json") for member in self._episode.team.members],
             self._start,
             self._steps,
             {name: value for name, value in row.items() if name != "seconds"},
@@ -161,6 +139,12 @@ class Recorder:
                 [belief.needed[number].index, [[p, row.item(p)] for p in likeliest if row[p]]]
             )
         return changed
+
+
+def shaping(settings: Settings, mode: str = "python") -> dict[str, Any]:
+    """The settings without those that shape no row, and so may change when a run is resumed."""
+    apart: dict[str, Any] = {"cap": True, "llm": set(INCIDENTAL)}
+    return settings.model_dump(mode=mode, exclude=apart)
 
 
 def plain(value: object) -> Any:

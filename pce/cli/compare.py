@@ -32,6 +32,8 @@ def compare(
         str | None, Option(metavar="ARM", help="The arm to compare with.  [default: the first]")
     ] = None,
     pairs: flags.Set = None,
+    model: flags.Model = None,
+    base_url: flags.BaseUrl = None,
     sweep: Annotated[
         list[str] | None, Option(metavar="KEY=A,B", help="Run every arm at each of these values.")
     ] = None,
@@ -64,7 +66,7 @@ def compare(
         "seed": seed,
         "comm": comm,
         "baseline": baseline,
-        "set": flags.settings_of(pairs),
+        "set": flags.settings_of(pairs, model, base_url),
         "sweep": flags.sweep_of(sweep),
     }
     how = {

@@ -25,6 +25,10 @@ Team = Annotated[
 Set = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting; see `pce list`.")
 ]
+Model = Annotated[str | None, Option(metavar="NAME", help="A language model: sets llm.model.")]
+BaseUrl = Annotated[
+    str | None, Option(metavar="URL", help="Its OpenAI-compatible server: sets llm.base_url.")
+]
 Json = Annotated[bool, Option("--json", help="Write one JSON line for each episode, and no more.")]
 Workers = Annotated[
     int | None, Option(metavar="N", help="Processes.  [default: one for each core]")
@@ -45,7 +49,9 @@ Redo = Annotated[
 ]
 
 
-def settings_of(pairs: list[str] | None) -> dict[str, Any]:
+def settings_of(
+    pairs: list[str] | None, model: str | None = None, base_url: str | None = None
+) -> dict[str, Any]:
     """`key=value` pairs as a mapping. A value is a number, a [list], null, or else text."""
     from pce.envs.errors import InputError
     from pce.envs.formats.fields import located
@@ -58,6 +64,11 @@ def settings_of(pairs: list[str] | None) -> dict[str, Any]:
             raise InputError(f"--set {pair}: write it as key=value, such as channel.cost=0.")
         with located(f"--set {key}"):
             settings[key] = read_yaml(value) if value[0] in "[{\"'" or " " not in value else value
+    for key, given in (("llm.model", model), ("llm.base_url", base_url)):
+        if given is not None:
+            if not given.strip():
+                raise InputError(f"--{key[4:].replace('_', '-')}: it is empty. Give a value.")
+            settings[key] = given
     return settings
 
 

@@ -26,6 +26,8 @@ def run(
         Option(metavar="NAME", help="One strategy, or one for each member.  [default: confident]"),
     ] = None,
     pairs: flags.Set = None,
+    model: flags.Model = None,
+    base_url: flags.BaseUrl = None,
     workers: flags.Workers = None,
     time_limit: flags.TimeLimit = None,
     out: flags.Out = None,
@@ -50,7 +52,7 @@ def run(
         "repeats": repeats,
         "seed": seed,
         "arms": {name: {"team": team, "comm": comm}},
-        "set": flags.settings_of(pairs),
+        "set": flags.settings_of(pairs, model, base_url),
     }
     how = {"workers": workers, "time_limit": time_limit, "traces": traces, "redo": redo}
     with stopping(out), rows_only(as_json, without=("arm", "sweep", "trace")) as on_row:

@@ -68,7 +68,7 @@ class _Process:
             self._jobs.write(pickle.dumps(job))
             self._jobs.flush()
         reply = self._reply()
-        if isinstance(reply, Exception):
+        if isinstance(reply, BaseException):
             raise reply
         return cast(Finished | Failed, reply)
 

@@ -44,6 +44,7 @@ class Description(Arm):
     arms: dict[Line, Arm] = Field({})
     baseline: Line | None = None
     sweep: dict[str, Any] = Field({})
+    notes: Many[str] = Field([])  # printed under the tables
 
     @field_validator("seed", mode="before")
     @classmethod
@@ -130,7 +131,7 @@ def dotted(tree: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
     return leaves
 
 
-def with_priors_in(folder: Path, settings: Mapping[Any, Any]) -> dict[str, Any]:
+def with_paths_in(folder: Path, settings: Mapping[Any, Any]) -> dict[str, Any]:
     """Settings whose file names start from `folder`."""
     return {
         key: str(folder / value) if names_a_file(key, value) else value
@@ -139,8 +140,9 @@ def with_priors_in(folder: Path, settings: Mapping[Any, Any]) -> dict[str, Any]:
 
 
 def names_a_file(setting: str, value: object) -> bool:
-    is_prior = f".{setting}".endswith(".belief.prior")
-    return is_prior and isinstance(value, str) and value not in NAMED_PRIORS
+    if f".{setting}".endswith(".belief.prior"):
+        return isinstance(value, str) and value not in NAMED_PRIORS
+    return f".{setting}".endswith(".llm.prompts") and isinstance(value, str)
 
 
 def _find(path: Path) -> Path:
@@ -170,10 +172,10 @@ def _read(path: Path) -> Description:
         file.scenario = file.scenario and folder / file.scenario
         parts: list[Arm] = [file, *file.arms.values()]
         for part in parts:
-            part.set = with_priors_in(folder, part.set)
+            part.set = with_paths_in(folder, part.set)
             for entry in part.team or ():
                 if isinstance(entry, dict) and isinstance(entry.get("set"), dict):
-                    entry["set"] = with_priors_in(folder, entry["set"])
+                    entry["set"] = with_paths_in(folder, entry["set"])
         return file
 
 

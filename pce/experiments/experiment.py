@@ -12,8 +12,8 @@ from pce.envs.errors import InputError, suggest
 from pce.envs.formats.fields import located
 from pce.envs.formats.limits import at_most
 from pce.experiments import fingerprint
-from pce.experiments.description import Description, dotted, with_priors_in
-from pce.experiments.folder import FORMAT, VERSION, Row
+from pce.experiments.description import Description, dotted, with_paths_in
+from pce.experiments.folder import RESULTS, Row
 from pce.experiments.job import Parcel
 from pce.scenarios import Source
 from pce.settings import settings_from
@@ -105,7 +105,7 @@ class Experiment:
         cells = []
         for point, (name, arm) in product(points, plan.arms.items()):
             with located(f"arms.{name}" if len(plan.arms) > 1 else ""):
-                settings = settings_from(arm.set, with_priors_in(folder, point))
+                settings = settings_from(arm.set, with_paths_in(folder, point))
                 team = Team.of(arm.team or (), arm.comm, settings, folder)
                 parcel = Parcel.of(team)
             scenarios = source(settings.goal)
@@ -117,7 +117,7 @@ class Experiment:
         arms = {}
         for name, arm in plan.arms.items():
             team = Team.of(arm.team or (), arm.comm, arm.set, folder)
-            files = {p: b for c in cells if c.arm == name for p, b in c.parcel.files.items()}
+            files = {p: b for c in cells if c.arm == name for p, b in c.parcel.contents.items()}
             arms[name] = {
                 "team": [member.policy_name for member in team.members],
                 "comm": [member.strategy_name for member in team.members],
@@ -125,14 +125,14 @@ class Experiment:
                 "fingerprint": fingerprint.of_arm(team, list(sweep), files),
             }
         manifest = {
-            "format": FORMAT,
-            "version": VERSION,
+            **RESULTS.header,
             "versions": fingerprint.versions(),
             "source": _origin(plan, cells[0]),
             "measure": cells[0].source.scenario(0).measure,
             "baseline": plan.baseline or next(iter(arms)),
             "sweep": sweep,
             "arms": arms,
+            "notes": list(plan.notes),
         }
         return Experiment(tuple(cells), plan.repeats, plan.baseline, manifest)
 
@@ -149,7 +149,7 @@ def _values(setting: str, written: list[Any], folder: Path) -> list[Any]:
             raise InputError("give at least one value, as in [0, 0.5].")
         for value in written:
             value = value.strip() if isinstance(value, str) else value
-            tree = settings_from(with_priors_in(folder, {setting: value})).model_dump()
+            tree = settings_from(with_paths_in(folder, {setting: value})).model_dump()
             resolved = dotted(tree).get(setting)
             try:
                 number = isinstance(resolved, int | float)

@@ -19,6 +19,7 @@ from pce.experiments.description import dotted, names_a_file
 from pce.experiments.folder import OWN_SOURCE
 from pce.registry import FILES
 from pce.team import Team
+from pce.trace import shaping
 
 # Built-in policies are hashed one by one, and the others here only run episodes or show them.
 _APART = {"agents", "cli", "configs", "experiments", "reporting", "viewer"}
@@ -28,11 +29,11 @@ _ABSENT = "not set"
 
 def of_arm(team: Team, swept: Sequence[str], files: Mapping[str, bytes]) -> dict[str, Any]:
     """`team` is the arm before the sweep, so that values can be added to a sweep later."""
-    shared = dotted(team.settings.model_dump(exclude={"agents"}))
+    shared = dotted(shaping(team.settings) | {"agents": {}})
     settings = {name: value for name, value in shared.items() if name not in swept}
     marks: dict[str, Any] = {"swept settings": sorted(swept)}
     for agent, member in enumerate(team.members):
-        own = dotted(member.settings.model_dump(exclude={"agents"}))
+        own = dotted(shaping(member.settings))
         settings |= {f"agents.{agent}.{k}": v for k, v in own.items() if v != shared.get(k)}
     for field, classes in (
         ("team", [member.policy for member in team.members]),
@@ -72,6 +73,7 @@ def own_source() -> str:
     root = Path(pce.__file__).parent
     parts = [part for part in root.iterdir() if part.is_dir() and part.name not in _APART]
     paths = [*root.glob("*.py"), *(path for part in parts for path in part.rglob("*.py"))]
+    paths += root.glob("prompts/*.txt")
     return _digest(path.read_bytes() for path in sorted(paths, key=Path.as_posix))
 
 

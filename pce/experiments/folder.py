@@ -11,9 +11,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from pce.envs.errors import InputError
 from pce.envs.settings import validated
+from pce.stored import Format
 
-FORMAT = "pce-results"
-VERSION = 1
+RESULTS = Format("pce-results", 1, "the manifest of a results folder")
 MANIFEST, EPISODES, ERRORS, TRACES = "manifest.json", "episodes.jsonl", "errors.jsonl", "traces"
 OWN_SOURCE = "source of pce"  # in each arm's fingerprint
 
@@ -48,6 +48,7 @@ class _Manifest(_Shape):
     baseline: str
     sweep: dict[str, list[Any]]
     arms: dict[str, _Arm]
+    notes: list[str] = []
 
 
 class _Row(_Shape):
@@ -71,6 +72,7 @@ class _Row(_Shape):
     prompt_tokens: _Count
     completion_tokens: _Count
     fallbacks: _Count
+    money: _Count | None = None
     counts: dict[str, float]
     seconds: _Count
     agents: list[dict[str, Any]]
@@ -112,13 +114,7 @@ def read_results(folder: str | PathLike[str]) -> Results:
         raise InputError(f"{path}: {error.strerror}.") from None
     except (ValueError, RecursionError):
         raise InputError(f"{path}: this file is damaged. Restore it from a copy.") from None
-    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise InputError(f"{folder}: this is not a results folder: pce did not write {MANIFEST}.")
-    if manifest.get("version") != VERSION:
-        raise InputError(
-            f"{path}: these results have format version {manifest.get('version')!r:.20}, and "
-            f"this pce reads version {VERSION}. Upgrade pce."
-        )
+    RESULTS.checked(manifest, path)
     if validated(_Manifest, manifest, str(path)).baseline not in manifest["arms"]:
         raise InputError(f"{path}: baseline: it is none of the arms. Name one of them.")
     return Results(folder, manifest)

@@ -1,6 +1,7 @@
 """One episode as a job, which needs nothing from the disk of the machine that made it."""
 
 import json
+import os
 import pickle
 import traceback
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from pce.envs.errors import InputError
 from pce.envs.scenario import Scenario
 from pce.envs.suites import Suite
 from pce.episode import Episode, play
+from pce.exchanges import EXCHANGES
 from pce.prior import NAMED_PRIORS
 from pce.registry import FILES, run_source
 from pce.team import Team
@@ -32,6 +34,11 @@ class Parcel:
     team: bytes
     sources: tuple[tuple[str, bytes], ...]
     files: dict[str, bytes]
+    templates: dict[str, bytes]  # by folder. A run with a model stays on its machine
+
+    @property
+    def contents(self) -> dict[str, bytes]:
+        return self.files | self.templates
 
     @staticmethod
     def of(team: Team) -> "Parcel":
@@ -44,7 +51,10 @@ class Parcel:
             ) from error
         priors = {member.settings.belief.prior for member in team.members} - {*NAMED_PRIORS}
         sources = tuple(source for name, source in FILES.items() if name.encode() in packed)
-        return Parcel(packed, sources, {path: Path(path).read_bytes() for path in sorted(priors)})
+        files = {path: Path(path).read_bytes() for path in sorted(priors)}
+        models = [member.settings.llm for member in team.members if member.settings.llm.model]
+        templates = {llm.prompts: _templates(llm.prompts) for llm in models if llm.prompts}
+        return Parcel(packed, sources, files, templates)
 
     @contextmanager
     def opened(self) -> Iterator[Team]:
@@ -58,6 +68,9 @@ class Parcel:
                 f"a worker cannot load the team: {type(error).__name__}: {error}. Install what it "
                 "imports on every worker, or put the class in a file and name it as file.py:Class."
             ) from error
+        for name, templates in self.templates.items():
+            if _templates(name) != templates:
+                raise Halt(f"{name}: a template has changed since the run began.")
         if all(Path(p).is_file() and Path(p).read_bytes() == b for p, b in self.files.items()):
             yield team
             return
@@ -77,7 +90,8 @@ class Parcel:
 @dataclass(frozen=True, slots=True)
 class Finished:
     row: dict[str, Any]
-    trace: bytes | None
+    trace: bytes | None = None
+    exchanges: bytes | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,8 +119,11 @@ class Job:
             try:
                 result = play(scenario, team, self.seed, self.repeat, self.traces != "none")
                 row = json.loads(json.dumps(result.row(), allow_nan=False))
-                wanted = self.traces == "all" or not result.success
-                return Finished(row, result.trace.to_bytes() if result.trace and wanted else None)
+                if not result.trace or (result.success and self.traces != "all"):
+                    return Finished(row)
+                asked = {"exchanges": result.exchanges}
+                exchanges = EXCHANGES.packed(asked) if result.exchanges else None
+                return Finished(row, result.trace.to_bytes(), exchanges)
             except (Halt, KeyboardInterrupt):
                 raise
             except BaseException as error:  # a policy may even call sys.exit()
@@ -118,6 +135,17 @@ class Job:
                 return Failed(
                     f"{name} {frame.filename} {frame.lineno}", line, traceback.format_exc()
                 )
+
+
+def _templates(folder: str) -> bytes:
+    """The names and texts of a folder's templates."""
+    try:
+        paths = sorted(path for path in Path(folder).iterdir() if path.suffix == ".txt")
+        return b"\0".join(part for p in paths for part in (os.fsencode(p.name), p.read_bytes()))
+    except OSError as error:
+        raise InputError(
+            f"llm.prompts: {error.filename}: {error.strerror}. Name a folder of templates."
+        ) from None
 
 
 def _under_way(error: Exception) -> bool:

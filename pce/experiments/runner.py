@@ -130,10 +130,10 @@ class _Run:
     def _record(self, slot: Slot, outcome: Finished | Failed) -> None:
         place = {"arm": slot.cell.arm, "sweep": slot.cell.point}
         if isinstance(outcome, Finished):
-            self.store.add(outcome.row | place | {"error": None}, outcome.trace, None)
+            self.store.add(outcome.row | place | {"error": None}, outcome.trace, outcome.exchanges)
             return
         row = _failed_row(slot) | place | {"error": outcome.error}
-        self.store.add(row, None, outcome.traceback)
+        self.store.add(row, traceback=outcome.traceback)
         if len(self.experiment) > 1 and slot.cell.arm not in self._failing_arms:
             self._say(f"{slot.cell.arm} failed on {row['scenario']}: {outcome.error}")
             if not self._failing_arms:
@@ -166,7 +166,11 @@ def _failed_row(slot: Slot) -> Row:
     """A failure at the step limit."""
     team, source = slot.cell.team, slot.cell.source
     scenario = source.scenario(slot.number)
-    nothing: dict[str, Any] = dict.fromkeys(TALLIES, 0) | {"counts": {}}
+    nothing: dict[str, Any] = dict.fromkeys(TALLIES, 0) | {
+        "money": None,
+        "stages": {},
+        "counts": {},
+    }
     return Result(
         scenario=scenario.name,
         seed=source.seed_of(slot.number),

@@ -15,6 +15,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from pce.envs.errors import InputError, suggest
+from pce.exchanges import beside
 from pce.experiments.experiment import Experiment, Key, point_text
 from pce.experiments.fingerprint import differences
 from pce.experiments.folder import (
@@ -53,13 +54,21 @@ class Store:
     def row(self, key: Key) -> Row:
         return dict(json.loads(next(self._lines([key]))))
 
-    def add(self, row: Row, trace: bytes | None, traceback: str | None) -> None:
+    def add(
+        self,
+        row: Row,
+        trace: bytes | None = None,
+        exchanges: bytes | None = None,
+        traceback: str | None = None,
+    ) -> None:
         """The row is written last: an episode without one is run again."""
         row["trace"] = trace and _trace_path(row)
         if trace:
             path = self.folder / row["trace"]
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(trace)
+            if exchanges:
+                beside(path).write_bytes(exchanges)
         if traceback is not None:
             fields = ("arm", "sweep", "scenario", "seed", "repeat", "error")
             self._append(ERRORS, {name: row[name] for name in fields} | {"traceback": traceback})
@@ -228,7 +237,9 @@ def _joined(old: Mapping[str, Any], kept: Mapping[str, Any], experiment: Experim
         covered = all(value in values for value in before)
         sweep[setting] = values if covered else before + [v for v in values if v not in before]
     baseline = old["baseline"] if others and old["baseline"] in arms else new["baseline"]
-    return new | {"arms": arms, "sweep": sweep, "baseline": experiment.baseline or baseline}
+    notes = list(dict.fromkeys([*(old.get("notes", ()) if others else ()), *new["notes"]]))
+    baseline = experiment.baseline or baseline
+    return new | {"arms": arms, "sweep": sweep, "baseline": baseline, "notes": notes}
 
 
 def _replace(path: Path, chunks: Iterable[bytes]) -> None:

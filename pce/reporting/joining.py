@@ -50,6 +50,8 @@ def join(folders: Sequence[Path], baseline: str | None) -> Joined:
         first.manifest["measure"],
         first.manifest["baseline"] if baseline is None else baseline,
     )
+    noted = (note for result in results for note in result.manifest.get("notes", ()))
+    joined.notes += dict.fromkeys(noted)
     for result in results:
         for setting, values in result.manifest["sweep"].items():
             for value in values:
