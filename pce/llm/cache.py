@@ -13,14 +13,14 @@ from pce.clock import Halt
 from pce.llm.replies import Reply
 from pce.llm.request import Request, digest
 from pce.llm.settings import ModelSettings
+from pce.stored import Format
 
-FORMAT = 1
+REPLY = Format("pce-reply", 1, "a stored reply")
 
 Keep = Callable[[Reply], None]
 
 
 class _Entry(BaseModel):
-    format: int
     server: str
     reply: Reply
 
@@ -67,12 +67,12 @@ def _load(path: Path) -> _Entry | None:
     """None if the entry is missing or damaged."""
     try:
         data = json.loads(path.read_bytes())
-        if data["format"] > FORMAT:
+        if data["version"] > REPLY.version:
             raise Halt(
                 f"{path}: a newer pce wrote this cache entry. "
                 "Upgrade pce, or name another folder with llm.cache_dir."
             )
-        return _Entry.model_validate(data)
+        return _Entry.model_validate(REPLY.checked(data, path))
     except (FileNotFoundError, ValueError, TypeError, KeyError, RecursionError):
         return None
 
@@ -84,7 +84,7 @@ def _set_aside(path: Path) -> None:
 
 
 def _store(path: Path, request: Request, server: str, reply: Reply) -> None:
-    entry = _Entry(format=FORMAT, server=server, reply=reply).model_dump()
+    entry = REPLY.header | _Entry(server=server, reply=reply).model_dump()
     draft = path.with_suffix(".part")
     with draft.open("w", encoding="ascii") as file:
         json.dump(entry | {"request": request.identity()}, file)

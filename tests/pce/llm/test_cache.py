@@ -118,7 +118,7 @@ def test_a_killed_worker_leaves_its_finished_calls_and_no_lock(serve):
     assert list(map(prompt_of, server.requests)) == ["a", "b", "b"]
 
 
-@pytest.mark.parametrize("damage", [b"", b'{"format": 1, "re', b"\xff", b"[]", b'{"format": 1}'])
+@pytest.mark.parametrize("damage", [b"", b'{"version": 1, "re', b"\xff", b"[]", b'{"version": 1}'])
 def test_a_damaged_entry_stops_a_replay_and_is_otherwise_kept_and_asked_again(
     serve, reply_cache, caplog, damage
 ):
@@ -137,10 +137,10 @@ def test_an_entry_of_a_newer_format_is_left_alone(serve, reply_cache):
     server = serve("hello")
     server.model().ask("hi")
     (path,) = files(reply_cache)
-    path.write_text('{"format": 2}')
+    path.write_text('{"version": 2}')
     with pytest.raises(Halt, match="newer pce"):
         server.model().ask("hi")
-    assert files(reply_cache) == {path: b'{"format": 2}'}
+    assert files(reply_cache) == {path: b'{"version": 2}'}
 
 
 def test_a_cache_that_cannot_be_written_is_noticed_before_paying(serve, reply_cache):
@@ -182,11 +182,12 @@ def test_a_replay_does_not_guess_between_servers(serve):
     assert second.model(cache="replay").ask("hi") == "b"
 
 
-def test_a_folder_of_format_1_stays_readable(reply_cache):
+def test_a_folder_of_version_1_stays_readable(reply_cache):
     path = reply_cache / "d9" / "d9a8420081bd2ce0c18b745135525545-000000000000.json"
     path.parent.mkdir(parents=True)
     reply = {"text": '{"n": 4}', "finish_reason": "stop", "usage": [7, 3, 0, 0]}
-    path.write_text(json.dumps({"format": 1, "server": "http://localhost/v1", "reply": reply}))
+    entry = {"format": "pce-reply", "version": 1, "server": "http://localhost/v1", "reply": reply}
+    path.write_text(json.dumps(entry))
     model = Model({"model": "small", "cache": "replay"})
     assert model.ask("hi", schema=Count).n == 4
     assert model.usage["policy"]["prompt_tokens"] == 7

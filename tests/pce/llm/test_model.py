@@ -3,13 +3,16 @@
 import copy
 import json
 import pickle
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from pydantic import BaseModel, RootModel
 from server import Reply, error, prompt_of
 
+import pce
 from pce import clock
 from pce.envs.errors import InputError
 from pce.llm.model import BadReply, Model
@@ -263,3 +266,18 @@ def test_settings_take_what_yaml_makes_of_off_and_of_a_number():
     llm = settings_from({"llm.cache": False, "llm.revision": 2}).llm
     assert (llm.cache, llm.revision) == ("off", "2")
     assert ModelSettings.model_fields.keys() >= INCIDENTAL
+
+
+def test_the_manuals_policy_plays_an_episode(serve):
+    page = (Path(__file__).parents[3] / "docs" / "models.md").read_text(encoding="utf-8")
+    names = {"__name__": __name__}
+    exec(next(b for b in re.findall(r"```python\n(.*?)```", page, re.S) if "Asker" in b), names)
+
+    def first_option(request):
+        option = request["response_format"]["json_schema"]["schema"]["properties"]["option"]
+        return {"option": option.get("const") or option["enum"][0]}
+
+    server = serve(lambda request: "no" if len(server.requests) == 1 else first_option(request))
+    settings = {"llm.model": "small", "llm.base_url": server.url, "rules.max_steps": 20}
+    pce.run_episode(seed=0, team=[names["Asker"]], settings=settings)
+    assert len(server.requests) > 1
