@@ -12,8 +12,10 @@ if TYPE_CHECKING:
     from pce.episode import Result, run_episode
     from pce.experiments.comparing import compare
     from pce.gym import BeliefObservation
+    from pce.llm.model import BadReply, Model
     from pce.mind import Mind
     from pce.policy import Context, Policy, Strategy, SubgoalPolicy
+    from pce.reasoning.driven import ModelPolicy
     from pce.reasoning.tree import (
         Assumption,
         Composer,
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Assumption",
+    "BadReply",
     "BeliefObservation",
     "Composer",
     "Context",
@@ -39,6 +42,8 @@ __all__ = [
     "InputError",
     "Leaf",
     "Mind",
+    "Model",
+    "ModelPolicy",
     "Plan",
     "Planner",
     "Policy",
@@ -65,6 +70,8 @@ _HOMES = {
     "pce.episode": ("Result", "run_episode"),
     "pce.experiments.comparing": ("compare",),
     "pce.gym": ("BeliefObservation",),
+    "pce.llm.model": ("BadReply", "Model"),
+    "pce.reasoning.driven": ("ModelPolicy",),
     "pce.mind": ("Mind",),
     "pce.policy": ("Context", "Policy", "Strategy", "SubgoalPolicy"),
     "pce.reasoning.tree": (

@@ -30,6 +30,8 @@ class Agent:
         self.policy, self.strategy = policy, strategy
         self.notes: list[dict[str, Any]] = []  # of the last step
         self.counts: dict[str, float] = {}
+        self._leaves_talk_to_policy = isinstance(strategy, PolicyDecides) and briefing.team_size > 1
+        self.mind.may_speak = self._leaves_talk_to_policy
         self.model = Model(settings.llm, cap=settings.cap, repeat=streams.repeat)
         for name, part in (("policy", policy), ("strategy", strategy)):
             rng = streams.of(name, briefing.agent)
@@ -61,6 +63,7 @@ class Agent:
             raise TypeError(f"{name} returned a message, which needs the strategy 'policy'")
         if not isinstance(choice, Action | Message):
             raise TypeError(f"{name}.act returned {choice!r}, not an action")
+        self.mind.may_speak = self._leaves_talk_to_policy and not isinstance(choice, Message)
         return choice
 
     def _speak(self, planned: Action) -> Message | None:

@@ -11,9 +11,10 @@ from pce.envs.actions import Action, Subgoal
 from pce.envs.bus import admit
 from pce.envs.goals import Placed, Predicate, Sitting, TurnedOn
 from pce.envs.house import HANDS, Furniture, Place, Room
-from pce.envs.messages import At, Claim, Done, Heard, Intent, Message, Searched
+from pce.envs.messages import At, Claim, Done, Heard, Intent, Message, Searched, Text
 from pce.envs.scenario import Briefing, Object
 from pce.envs.sight import Body, Observation, View
+from pce.facts import Fact, facts, goal
 from pce.needs import Needs
 from pce.partners import Partner
 from pce.prior import prior_for
@@ -47,6 +48,8 @@ class Mind:
         self.dialogue: list[Heard] = []  # heard and said, in order
         self.subgoal: Subgoal | None = None  # the one that the agent is following
         self.news = True  # whether anything that bears on the goal was learnt since it last acted
+        self.may_speak = False  # whether the policy may return a message now
+        self.text_step = NEVER  # when free text last arrived
 
         self.sites = Sites(briefing.house)
         self.carriers = tuple(obj for obj in briefing.objects if obj.carrier)
@@ -89,6 +92,14 @@ class Mind:
     def untold(self) -> list[Claim]:
         """First-hand claims about the goal that some partner lacks and the bus would pass."""
         return reports(self)
+
+    def facts(self) -> list[Fact]:
+        """What the agent knows, as sentences for a prompt, the oldest first."""
+        return facts(self)
+
+    def describe(self) -> str:
+        """The goal with its progress, and the facts."""
+        return "\n".join([f"Goal: {goal(self)}", *map(str, self.facts())])
 
     @cached_property
     def needs(self) -> Needs:
@@ -143,7 +154,9 @@ class Mind:
         places = [belief.located(obj) for obj in (*belief.needed, *self.carriers)]
         done = [self.believes_done(predicate) for predicate in self.briefing.goal]
         digest = places, done, self.with_partners, self.claimed
-        self.news |= digest != self._digest or bool(observation.messages or observation.failure)
+        claims = [claim for heard in observation.messages for claim in heard.message.claims]
+        typed = any(not isinstance(claim, Text) for claim in claims)
+        self.news |= digest != self._digest or typed or bool(observation.failure)
         self._digest = digest
         if not (self.doubted or self.needs.unsatisfied):  # yet the episode goes on
             rooms = dict.fromkeys(_room_of(predicate) for predicate in self.briefing.goal)
@@ -189,6 +202,8 @@ class Mind:
                             self.belief.hear_done(predicate, confidence, when)
                 case Intent(subgoal):
                     sender.intent, sender.intent_step = subgoal, heard.step
+                case Text():
+                    self.text_step = self.observation.step
 
     def _see(self, look: Observation) -> None:
         house, step, view = self.briefing.house, look.step, look.view

@@ -54,8 +54,13 @@ class Part:
 class Policy(Part, ABC):
     """Chooses an action in every step."""
 
-    #: The strategy that goes with this policy when none is named.
-    comm: ClassVar[str] = "confident"
+    #: The strategy when none is named. Left out, it is `policy` with a model, or else `confident`.
+    comm: ClassVar[str | None] = None
+
+    @classmethod
+    def uses_model(cls, settings: Settings) -> bool:
+        """Whether the policy cannot run without `llm.model`."""
+        return False
 
     @abstractmethod
     def act(self, mind: Mind) -> Action | Message:

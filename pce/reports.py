@@ -13,7 +13,12 @@ if TYPE_CHECKING:
 
 
 def reports(mind: Mind) -> list[Claim]:
-    """Claims that some partner lacks, the most useful first.
+    """The news that the bus would pass."""
+    return [claim for claim in news(mind) if passes(mind.briefing.channel, claim)]
+
+
+def news(mind: Mind) -> list[Claim]:
+    """Claims that some partner lacks, the most useful first, however sure the agent is of them.
 
     Only what the agent saw itself is offered, so that news never echoes around a team.
     """
@@ -23,7 +28,7 @@ def reports(mind: Mind) -> list[Claim]:
         claim
         for claim in claims
         if any(claim not in partner.knows for partner in mind.partners)
-        and passes(channel, claim)
+        and claim.kind in channel.kinds
         and len(str(claim)) <= channel.max_chars
     ]
 

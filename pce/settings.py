@@ -49,6 +49,9 @@ class MctsSettings(Section):
 class LlmSettings(ModelSettings):
     prompts: str | None = Field(None, description="a folder of templates that replace ours")
     talk: Literal["claims", "text", "both"] = Field("both", description="what a model may send")
+    thought_tokens: int | None = Field(
+        None, ge=1, description="a lower limit than max_tokens, for replies in free text"
+    )
     fallback: Literal["belief", "wait", "fail"] = Field(
         "belief", description="what happens when a reply is still unusable after its repair"
     )
@@ -62,6 +65,13 @@ class MemberSettings(Section):
     pce: PceSettings = PceSettings()
     llm: LlmSettings = LlmSettings()
     plugins: dict[str, dict[str, Any]] = Field({}, description="a plug-in's own, by its name")
+
+    @property
+    def reasoner(self) -> str:
+        """`pce.reasoner`, with `auto` decided."""
+        if self.pce.reasoner != "auto":
+            return self.pce.reasoner
+        return "llm" if self.llm.model else "belief"
 
 
 class Settings(MemberSettings):

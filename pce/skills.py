@@ -44,17 +44,23 @@ def approach(mind: Mind, subgoal: Subgoal) -> Site | None:
     return site
 
 
+def walk(mind: Mind, subgoal: Subgoal) -> int:
+    """The moves that a skill takes."""
+    site = approach(mind, subgoal)
+    return mind.briefing.house.distance(mind.observation.me.cell, site) if site else 0
+
+
 def steps(mind: Mind, subgoal: Subgoal) -> int:
     """The steps that a skill takes, if the house is as the agent believes."""
     me, site = mind.observation.me, approach(mind, subgoal)
     if site is None:
         return 1
-    walk = mind.briefing.house.distance(me.cell, site)
+    moves = mind.briefing.house.distance(me.cell, site)
     if isinstance(site, Room):
-        return max(walk, 1)
+        return max(moves, 1)
     opening = isinstance(site, Place) and mind.believes_closed(site)
     making_room = subgoal.skill == "grab" and len(me.hands) == HAND_COUNT
-    return walk + opening + making_room + (subgoal.skill != "find")
+    return moves + opening + making_room + (subgoal.skill != "find")
 
 
 def has_looked(mind: Mind, subgoal: Subgoal) -> bool:

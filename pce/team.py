@@ -13,6 +13,7 @@ from pce.envs.house import MAX_AGENTS
 from pce.envs.world import Privilege, World
 from pce.policy import Policy, Strategy
 from pce.prior import NAMED_PRIORS, read_prior
+from pce.prompts.templates import templates
 from pce.registry import name_of, resolve
 from pce.settings import Settings, settings_from
 
@@ -98,9 +99,17 @@ def _member(agent: int, entry: Entry, comm: Comm | None, tree: Settings, folder:
     if "policy" not in fields:
         raise InputError(f"team[{agent}].policy: this field is missing.")
     policy = resolve(fields["policy"], "policy", Policy, folder)  # type: ignore[type-abstract]
-    speaker = next(name for name in (fields.get("comm"), comm, policy.comm) if name is not None)
-    strategy = resolve(speaker, "strategy", Strategy, folder)  # type: ignore[type-abstract]
     settings = tree.member(agent, fields.get("set"))
+    usual = "policy" if policy.uses_model(settings) else "confident"
+    speaker = next(n for n in (fields.get("comm"), comm, policy.comm, usual) if n is not None)
+    strategy = resolve(speaker, "strategy", Strategy, folder)  # type: ignore[type-abstract]
+    if policy.uses_model(settings):
+        if not settings.llm.model:
+            raise InputError(
+                f"team[{agent}]: {name_of(fields['policy'])} needs a model here. "
+                "Name one with --model NAME, or with the setting llm.model."
+            )
+        templates(settings.llm.prompts)
     if settings.belief.prior not in NAMED_PRIORS:
         read_prior(settings.belief.prior)
     return Member(policy, strategy, settings, name_of(fields["policy"]), name_of(speaker))

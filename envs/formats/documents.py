@@ -37,6 +37,12 @@ def read_document(path: str | PathLike[str]) -> object:
         return document
 
 
+def read_text(path: Path) -> str:
+    """A text file, in any of the encodings that a document may have."""
+    with located(path):
+        return _decode(_read(path))
+
+
 def _read(path: Path) -> bytes:
     try:
         status = path.stat()

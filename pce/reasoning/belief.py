@@ -1,15 +1,25 @@
 """The `belief` reasoner: all three stages, computed from the belief with no model."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from pce.envs.actions import Subgoal
 from pce.envs.house import Room
+from pce.envs.messages import Message
 from pce.mind import Mind
+from pce.policy import Context
 from pce.reasoning.outlook import Outlook
-from pce.reasoning.tree import Assumption, Leaf, Path, Plan, Score, Split, Tree, leaves
+from pce.reasoning.tree import Assumption, Leaf, Path, Plan, Score, Split, Tree, judge, leaves
 from pce.settings import PceSettings
 
 _SURE = 0.02  # nearer than this to 0 or 1, an assumption is not worth a branch
+
+
+def by_belief(mind: Mind, context: Context) -> tuple[Subgoal | Message, dict[str, Any]]:
+    """One whole decision: the choice, and its tree for the trace."""
+    settings = context.settings.pce
+    tree = BeliefComposer(settings).compose(mind, BeliefPlanner(settings).plan(mind))
+    return judge(tree, BeliefEvaluator().evaluate(mind, tree), settings.cost_weight)
 
 
 class BeliefPlanner:
@@ -21,20 +31,27 @@ class BeliefPlanner:
     def plan(self, mind: Mind) -> Plan:
         ranked = sorted(mind.options(), key=lambda option: -mind.gain(option) / mind.cost(option))
         candidates = ranked[: self._candidates]
-        assumptions = [a for option in candidates for a in _assumptions(mind, option)]
+        assumptions = [a for option in candidates for a in assumptions_of(mind, option)]
         lacking = ", ".join(f"{kind} x{n}" for kind, n in mind.offer.wanted.items()) or "nothing"
         carried = ", ".join(map(str, mind.needs.cargo)) or "nothing"
         reasoning = f"Still to fetch: {lacking}. To deliver: {carried}."
         return Plan(reasoning, tuple(candidates), tuple(assumptions))
 
 
-def _assumptions(mind: Mind, option: Subgoal) -> Iterator[Assumption]:
-    chance, share, _ = mind.prospects[option]
-    if chance < 1 - _SURE and option.skill == "find":
+def success_of(option: Subgoal) -> Assumption | None:
+    """That a search or a grab finds what it is after."""
+    if option.skill == "find":
         where = f"out in {option.site}" if isinstance(option.site, Room) else option.site
-        yield Assumption(f"something we need is {where}", option)
-    elif chance < 1 - _SURE:
-        yield Assumption(f"{option.object} is still {option.site}", option)
+        return Assumption(f"something we need is {where}", option)
+    if option.skill == "grab":
+        return Assumption(f"{option.object} is still {option.site}", option)
+    return None
+
+
+def assumptions_of(mind: Mind, option: Subgoal) -> Iterator[Assumption]:
+    chance, share, _ = mind.prospects[option]
+    if chance < 1 - _SURE and (success := success_of(option)):
+        yield success
     if share < 1 - _SURE:
         yield Assumption(f"a partner will be first to {option}", option, "partner")
 

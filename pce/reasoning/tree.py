@@ -51,7 +51,14 @@ class Split:
     if_false: Tree
 
 
-Tree = Leaf | Split
+@dataclass(frozen=True, slots=True)
+class Flat:
+    """Leaves side by side, with no assumptions: what is judged when there is no Composer."""
+
+    choices: tuple[Leaf, ...]
+
+
+Tree = Leaf | Split | Flat
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +92,8 @@ def leaves(tree: Tree, path: Path = ()) -> Iterator[tuple[Path, Leaf]]:
     """Each leaf with its path, true branches first."""
     if isinstance(tree, Leaf):
         yield path, tree
+    elif isinstance(tree, Flat):
+        yield from ((path, leaf) for leaf in tree.choices)
     else:
         yield from leaves(tree.if_true, (*path, (tree.assumption, True)))
         yield from leaves(tree.if_false, (*path, (tree.assumption, False)))
@@ -95,6 +104,16 @@ def best_leaf(scores: Sequence[Score], cost_weight: float) -> int:
     return max(range(len(scores)), key=lambda leaf: scores[leaf].utility(cost_weight))
 
 
+def judge(
+    tree: Tree, scores: Sequence[Score], cost_weight: float
+) -> tuple[Subgoal | Message, dict[str, Any]]:
+    """The best leaf's choice, and the judged tree for the trace."""
+    choices = [leaf.choice for _, leaf in leaves(tree)]
+    if len(scores) != len(choices):
+        raise ValueError(f"the Evaluator gave {len(scores)} scores for {len(choices)} leaves")
+    return choices[best_leaf(scores, cost_weight)], tree_data(tree, scores, cost_weight)
+
+
 def tree_data(tree: Tree, scores: Sequence[Score], cost_weight: float) -> dict[str, Any]:
     """A judged tree as plain data, for the trace."""
     numbered, chosen = enumerate(scores), best_leaf(scores, cost_weight)
@@ -103,6 +122,8 @@ def tree_data(tree: Tree, scores: Sequence[Score], cost_weight: float) -> dict[s
         if isinstance(tree, Split):
             text = tree.assumption.text
             return {"assumption": text, "true": node(tree.if_true), "false": node(tree.if_false)}
+        if isinstance(tree, Flat):
+            return {"choices": [node(leaf) for leaf in tree.choices]}
         number, score = next(numbered)
         figures = score.likelihood, score.gain, score.cost, score.utility(cost_weight)
         return {

@@ -1,0 +1,42 @@
+"""The options that a model is offered, each named by what it is."""
+
+from collections.abc import Mapping
+
+from pce.envs.actions import Subgoal
+from pce.envs.house import Room, room_of
+from pce.envs.messages import Message, Text
+from pce.facts import quoted
+from pce.mind import Mind
+from pce.reports import news
+
+Menu = Mapping[str, Subgoal | Message]
+
+SAY, TELL = "say", "tell news"
+
+
+def menu(mind: Mind, talk: str) -> dict[str, Subgoal | Message]:
+    """Subgoals, nearest first, and then messages. The text of `say` is still to be written."""
+    offered: dict[str, Subgoal | Message] = {
+        str(option): option for option in sorted(mind.options(), key=mind.cost)
+    }
+    channel = mind.briefing.channel
+    if mind.may_speak and talk != "text" and (claims := news(mind)):
+        offered[TELL] = Message(tuple(claims))
+    if mind.may_speak and talk != "claims" and "text" in channel.kinds and channel.max_chars:
+        offered[SAY] = Message((Text(""),))
+    return offered
+
+
+def listing(mind: Mind, options: Menu) -> str:
+    """One line for each room, with each option's steps in brackets; then one for each message."""
+    rooms: dict[Room | None, list[str]] = {}
+    lines = []
+    for name, option in options.items():
+        if isinstance(option, Subgoal):
+            room = room_of(option.site) if option.site else None
+            rooms.setdefault(room, []).append(f"{name} ({mind.cost(option)})")
+        else:
+            words = quoted(option) if str(option) else '"your own words"'
+            lines.append(f"{name} ({mind.briefing.channel.cost}) {words}")
+    physical = [f"{room or 'here'}: {', '.join(names)}" for room, names in rooms.items()]
+    return "\n".join([*physical, *lines])

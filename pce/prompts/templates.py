@@ -1,0 +1,47 @@
+"""Template files: ours, or those of a folder that the user names."""
+
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from pce.envs.errors import InputError, suggest
+from pce.envs.formats.documents import read_text
+
+MAX_TEMPLATE_CHARS = 100_000
+#: What every template may use, besides the fields that ours of the same name has.
+COMMON = ("agent", "rules", "goal", "facts", "options")
+
+
+@cache
+def _ours() -> dict[str, Template]:
+    found = (path for path in files("pce.prompts").iterdir() if path.name.endswith(".txt"))
+    return {path.name: Template(path.read_text("utf-8").strip()) for path in found}
+
+
+def templates(folder: str | None) -> dict[str, Template]:
+    """All templates by file name, the user's in place of ours."""
+    if folder is None:
+        return _ours()
+    paths = sorted(path for path in Path(folder).glob("*.txt") if not path.name.startswith("."))
+    if not paths:
+        raise InputError(f"llm.prompts: {folder} is not a folder with .txt templates in it.")
+    return _ours() | {path.name: _checked(path) for path in paths}
+
+
+def _checked(path: Path) -> Template:
+    if path.name not in _ours():
+        raise InputError(f"{path}: no template has this name. {suggest(path.name, _ours())}")
+    text = read_text(path).replace("\r\n", "\n").strip()
+    if not 0 < len(text) <= MAX_TEMPLATE_CHARS:
+        raise InputError(f"{path}: a template has 1 to {MAX_TEMPLATE_CHARS:,} characters.")
+    template = Template(text)
+    if not template.is_valid():
+        raise InputError(f"{path}: a $ stands before no field. Write $$ for a dollar sign.")
+    fields = _ours()[path.name].get_identifiers()
+    if "facts" in fields or "goal" in fields:
+        fields = sorted({*fields, *COMMON})
+    for name in template.get_identifiers():
+        if name not in fields:
+            raise InputError(f"{path}: ${name} is not a field. {suggest(name, fields)}")
+    return template

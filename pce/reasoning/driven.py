@@ -1,0 +1,151 @@
+"""The base of policies that put their decisions to a model."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, Literal, TypeVar, cast
+
+from pydantic import BaseModel, create_model
+
+from pce.envs.actions import Subgoal
+from pce.envs.messages import Message
+from pce.llm.model import BadReply
+from pce.llm.rehearsal import rehearsing
+from pce.mind import Mind
+from pce.policy import Forfeit, SubgoalPolicy
+from pce.prompts.builder import Builder
+from pce.prompts.menu import Menu, menu
+from pce.reasoning.belief import by_belief
+from pce.settings import Settings
+from pce.skills import has_looked
+from pce.subgoals import WAITING
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+_ECHO = 1500  # characters of a bad reply that its repair request shows
+
+
+class ModelPolicy(SubgoalPolicy):
+    """Write `decide`. When to decide, the one repair, the fallback and their counts are supplied."""
+
+    _repaired = False  # in this decision
+    _in_reach: frozenset[Subgoal] = frozenset()  # the grabs that were on offer at the last one
+
+    @classmethod
+    def uses_model(cls, settings: Settings) -> bool:
+        return True
+
+    @abstractmethod
+    def decide(self, mind: Mind) -> Subgoal | Message:
+        """One of `self.menu(mind)`. A `BadReply` that comes out of here leads to the fallback."""
+
+    def menu(self, mind: Mind) -> dict[str, Subgoal | Message]:
+        """The options by name. The text of the one named "say" is still to be written."""
+        return menu(mind, self.context.settings.llm.talk)
+
+    def prompt(self, template: str, mind: Mind, options: Menu | None = None, **fields: Any) -> str:
+        """Fill a template: a file's name, or your own text with fields such as `$facts`."""
+        offered = self.menu(mind) if options is None else options
+        return self._builder.build(template, mind, offered, **fields)
+
+    def think(self, prompt: str, *, stage: str = "policy") -> str:
+        """Ask for free text, of `llm.thought_tokens` at most."""
+        limit = self.context.settings.llm.thought_tokens
+        return str(self._repairing(prompt, stage, max_tokens=limit)).strip()
+
+    def ask(self, prompt: str, *, schema: type[Reply], stage: str = "policy") -> Reply:
+        """Ask for JSON that fits a pydantic model."""
+        return cast(Reply, self._repairing(prompt, stage, schema=schema))
+
+    def pick(self, prompt: str, names: Iterable[str], *, stage: str = "policy") -> str:
+        """Ask for one of some names. The prompt should ask for `{"choice": ...}`."""
+        schema: type[Any] = create_model("Choice", choice=(one_of(names), ...))
+        return str(self.ask(prompt, schema=schema, stage=stage).choice)
+
+    def _repairing(self, prompt: str, stage: str, **how: Any) -> object:
+        """The first bad reply of a decision gets a repair request."""
+        messages = [{"role": "user", "content": prompt}]
+        try:
+            return self.context.model.ask(messages, stage=stage, **how)
+        except BadReply as bad:
+            if self._repaired or bad.kind == "too_long":
+                raise
+            self._repaired = True
+            self.context.count("repairs")
+            messages = [
+                *messages,
+                {"role": "assistant", "content": bad.text[:_ECHO] or "..."},
+                {"role": "user", "content": self._builder.fill("repair.txt", problem=bad)},
+            ]
+            return self.context.model.ask(messages, stage="repair", **how)
+
+    def should_reconsider(self, mind: Mind) -> bool:
+        """Thought is dear: only when the subgoal has ended, or news bears on it."""
+        if not self.uses_model(self.context.settings):
+            return super().should_reconsider(mind)
+        subgoal, seen = mind.subgoal, mind.observation
+        if subgoal is None or subgoal not in mind.options() or seen.failure or _has_read(mind):
+            return True
+        return (seen.looked and has_looked(mind, subgoal)) or not _grabs(mind) <= self._in_reach
+
+    def choose(self, mind: Mind) -> Subgoal | Message:
+        context = self.context
+        if not self.uses_model(context.settings):
+            return self.decide(mind)
+        self._in_reach, self._repaired = _grabs(mind), False
+        if plain := _foregone(mind):
+            return plain
+        context.count("decisions")
+        try:
+            choice = self.decide(mind)
+        except BadReply as bad:
+            if not rehearsing():
+                return self._fall_back(mind, bad)
+        # Stand-in replies mean nothing, and would make a dry run's episodes far too long.
+        return by_belief(mind, context)[0] if rehearsing() else choice
+
+    @cached_property
+    def _builder(self) -> Builder:
+        return Builder(self.context.settings.llm)
+
+    def _fall_back(self, mind: Mind, bad: BadReply) -> Subgoal | Message:
+        context, rule = self.context, self.context.settings.llm.fallback
+        context.count("fallbacks")
+        context.count(f"fallbacks.{bad.kind}")
+        context.note(fallback={"rule": rule, "kind": bad.kind, "problem": str(bad)})
+        if rule == "fail":
+            raise Forfeit(f"the model's reply could not be used: {bad}")
+        if rule == "wait":
+            return WAITING
+        choice, tree = by_belief(mind, context)
+        context.note(tree=tree)
+        return choice
+
+
+def one_of(names: Iterable[str]) -> Any:
+    """The type of a reply's field that holds one of some names."""
+    return Literal[tuple(dict.fromkeys(names))]
+
+
+def _grabs(mind: Mind) -> frozenset[Subgoal]:
+    return frozenset(option for option in mind.options() if option.skill == "grab")
+
+
+def _has_read(mind: Mind) -> bool:
+    """Whether free text has come since the agent last acted."""
+    since = mind.history[-1].step if mind.history else -1
+    return mind.text_step > since
+
+
+def _foregone(mind: Mind) -> Subgoal | None:
+    """What to do where nothing is left to decide. Unloading at one place is one errand."""
+    options, last = mind.options(), mind.subgoal
+    if _has_read(mind):
+        return None
+    deliveries = [option for option in options if option.skill in ("put", "put_in")]
+    if last and last.skill in ("put", "put_in") and last not in options:
+        for option in deliveries:
+            if option.site == last.site and mind.cost(option) == 1:
+                return option
+    single = len(options) == 1 or (deliveries == options and len({o.site for o in options}) == 1)
+    return options[0] if single and not (mind.may_speak and mind.untold()) else None

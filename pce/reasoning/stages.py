@@ -1,0 +1,62 @@
+"""Which Planner, Composer and Evaluator the settings ask for, and what stands in for one left out."""
+
+from dataclasses import dataclass
+
+from pce.envs.actions import Subgoal
+from pce.mind import Mind
+from pce.reasoning.belief import BeliefComposer, BeliefEvaluator, BeliefPlanner, assumptions_of
+from pce.reasoning.driven import ModelPolicy
+from pce.reasoning.llm import ModelChooser, ModelComposer, ModelEvaluator, ModelPlanner
+from pce.reasoning.outlook import Outlook
+from pce.reasoning.searched import SearchEvaluator
+from pce.reasoning.tree import Composer, Evaluator, Flat, Leaf, Plan, Planner, Score, Tree, leaves
+
+
+def stages(policy: ModelPolicy) -> tuple[Planner, Composer, Evaluator]:
+    settings, reasoner = policy.context.settings.pce, policy.context.settings.reasoner
+    search = SearchEvaluator(policy.context) if settings.gain == "search" else None
+    if reasoner == "belief":
+        return (
+            BeliefPlanner(settings) if settings.planner else BareOptions(assuming=True),
+            BeliefComposer(settings) if settings.composer else FlatList(),
+            (search or BeliefEvaluator()) if settings.evaluator else Likeliest(),
+        )
+    grounded = reasoner == "grounded"
+    return (
+        ModelPlanner(policy) if settings.planner else BareOptions(assuming=False),
+        ModelComposer(policy, grounded) if settings.composer else FlatList(settings.candidates),
+        ModelEvaluator(policy, grounded, search) if settings.evaluator else ModelChooser(policy),
+    )
+
+
+@dataclass
+class BareOptions:
+    """No Planner. A model's Composer makes its own assumptions; the belief's is handed all."""
+
+    assuming: bool
+
+    def plan(self, mind: Mind) -> Plan:
+        options = sorted(mind.options(), key=mind.cost)
+        stated = [a for option in options for a in assumptions_of(mind, option) if self.assuming]
+        return Plan("", tuple(options), tuple(stated))
+
+
+@dataclass
+class FlatList:
+    """No Composer: the candidates side by side, or the nearest options if none is a subgoal."""
+
+    most: int | None = None
+
+    def compose(self, mind: Mind, plan: Plan) -> Tree:
+        choices = list(plan.candidates)
+        if not any(isinstance(choice, Subgoal) for choice in choices):
+            choices += sorted(mind.options(), key=mind.cost)
+        return Flat(tuple(map(Leaf, choices[: self.most])))
+
+
+class Likeliest:
+    """No Evaluator: with G at 1 and C at 0, the likeliest leaf wins."""
+
+    def evaluate(self, mind: Mind, tree: Tree) -> list[Score]:
+        outlook = Outlook(mind)
+        return [Score(outlook.likelihood(path), 1, 0) for path, _ in leaves(tree)]
