@@ -14,6 +14,7 @@ from pce.envs.rules import LOST_RACE
 from pce.envs.scenario import Scenario
 from pce.envs.suites import Suite
 from pce.envs.world import Turn, World
+from pce.llm import ledger
 from pce.policy import Forfeit
 from pce.scenarios import Source
 from pce.team import Comm, Entry, Team
@@ -205,4 +206,7 @@ def run_episode(
     source = Source.of(suite, scenario, tasks, seed=seed, goal=members.settings.goal)
     if len(source) > 1:
         raise InputError(f"{scenario}: it holds {len(source)} episodes. Pick one with task=ID.")
-    return play(source.scenario(0), members, source.seed_of(0), whole(repeat, "repeat"), trace)
+    for member in members.members:
+        members.settings.cap.check(member.settings.llm)
+    with ledger.opened():
+        return play(source.scenario(0), members, source.seed_of(0), whole(repeat, "repeat"), trace)

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pce.cli import flags
-from pce.cli.run import rows_only, stopping
+from pce.cli.run import foretell, rows_only, stopping
 
 
 def compare(
@@ -45,6 +45,7 @@ def compare(
     out: flags.Out = None,
     traces: flags.Traces = None,
     redo: flags.Redo = None,
+    dry_run: flags.DryRun = False,
     as_json: flags.Json = False,
 ) -> None:
     """Run several arms on the same scenarios, and compare them."""
@@ -79,9 +80,12 @@ def compare(
     with stopping(out), rows_only(as_json) as on_row:
         experiment = prepare(config, given, teams or ())
         say(experiment.source.report)
+        if dry_run:
+            foretell(experiment, on_row)
+            return
         with conducted(experiment, out, how, on_row) as store:
             report = report_on(store, save=out is not None) if out or not as_json else None
-        if report and not as_json:
-            report.show()
+            if report and not as_json:
+                report.show()
         if out:
             say(f"The results, tables and plots are in {out}")

@@ -29,9 +29,13 @@ Model = Annotated[str | None, Option(metavar="NAME", help="A language model: set
 BaseUrl = Annotated[
     str | None, Option(metavar="URL", help="Its OpenAI-compatible server: sets llm.base_url.")
 ]
+DryRun = Annotated[
+    bool, Option("--dry-run", help="Estimate calls, tokens and money. Send and write nothing.")
+]
 Json = Annotated[bool, Option("--json", help="Write one JSON line for each episode, and no more.")]
 Workers = Annotated[
-    int | None, Option(metavar="N", help="Processes.  [default: one for each core]")
+    int | None,
+    Option(metavar="N", help="Processes.  [default: one for each core; 16 with a model]"),
 ]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="Keep the results here. The same command resumes.")

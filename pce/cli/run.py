@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from io import UnsupportedOperation
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
 from pce.cli import flags
+
+if TYPE_CHECKING:
+    from pce.experiments.experiment import Experiment
 
 
 def run(
@@ -33,6 +36,7 @@ def run(
     out: flags.Out = None,
     traces: flags.Traces = None,
     redo: flags.Redo = None,
+    dry_run: flags.DryRun = False,
     as_json: flags.Json = False,
 ) -> None:
     """Run episodes. One is told as a story; many are summed up."""
@@ -58,12 +62,25 @@ def run(
     with stopping(out), rows_only(as_json, without=("arm", "sweep", "trace")) as on_row:
         experiment = prepare(None, given, suite_episodes=1)
         say(experiment.source.report)
+        if dry_run:
+            foretell(experiment, on_row)
+            return
         story = len(experiment) == 1 and not as_json
         with conducted(experiment, out, how, on_row, "all" if story else "none") as store:
             if story and (path := store.row(next(iter(experiment)).key)["trace"]):
                 tell(Trace.load(store.folder / path))
             elif not as_json:
                 report_on(store, save=False).show()
+
+
+def foretell(experiment: "Experiment", on_row: Callable[[dict[str, Any]], None] | None) -> None:
+    from pce.experiments.estimating import forecast
+
+    estimate = forecast(experiment)
+    print(estimate)
+    if on_row:
+        for record in estimate.records:
+            on_row(record)
 
 
 @contextmanager

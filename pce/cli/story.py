@@ -49,6 +49,11 @@ def tell(trace: Trace) -> None:
         out.print(text("L likelihood, G gain, C cost, U utility", "dim"))
         out.print(_drawn(tree, ""))
     out.print(text(""), text(_outcome(row), "bold"), sep="\n")
+    for agent, share in enumerate(row["agents"]):
+        if share["llm_calls"]:
+            out.print(text(f"Agent {agent}: {_model_use(share)}"))
+        if share["counts"].get("forfeits"):
+            out.print(text(f"Agent {agent} gave up in step {len(trace.steps)}."))
 
 
 def _events(trace: Trace) -> Iterator[tuple[int, int, str, str]]:
@@ -120,6 +125,26 @@ def _drawn(node: dict[str, Any], answer: str) -> Tree:
     return Tree(
         Text("\n").join([text(answer + node["do"], style), text(figures + mark, style or "dim")])
     )
+
+
+def _model_use(share: dict[str, Any]) -> str:
+    counts, fallbacks = share["counts"], share["fallbacks"]
+    use = (
+        f"{share['llm_calls']} call{'s' * (share['llm_calls'] != 1)}, "
+        f"{share['prompt_tokens']:,} prompt and {share['completion_tokens']:,} completion tokens"
+    )
+    if share["money"] is not None:
+        use += f", money {share['money']:.4f}"
+    if decisions := counts.get("decisions"):
+        use += (
+            f"; {fallbacks} of {decisions} decisions ({fallbacks / decisions:.0%}) were fallbacks"
+        )
+    kinds = [
+        f"{n} {name.removeprefix('fallbacks.').replace('_', ' ')}"
+        for name, n in counts.items()
+        if name.startswith("fallbacks.")
+    ]
+    return f"{use}: {', '.join(kinds)}." if kinds else f"{use}."
 
 
 def _outcome(row: dict[str, Any]) -> str:

@@ -21,6 +21,7 @@ class Backend:
     submit: Callable[[Job], Future[Finished | Failed]]
     width: Callable[[], int]  # how many jobs can run at once just now
     faults: tuple[type[Exception], ...] = ()  # what its futures raise when the backend fails
+    stop: Callable[[], None] = lambda: None  # ends the jobs under way, and waits until they have
 
 
 def cores() -> int:
@@ -41,11 +42,16 @@ def inline() -> Iterator[Backend]:
 
 @contextmanager
 def local(terms: Terms, workers: int) -> Iterator[Backend]:
-    with ThreadPoolExecutor(workers) as threads:  # each waits for one process
-        try:
-            yield Backend(lambda job: threads.submit(attempt, terms, job), lambda: workers)
-        finally:
-            dismiss(terms)
+    threads = ThreadPoolExecutor(workers)  # each waits for one process
+
+    def stop() -> None:
+        dismiss(terms)
+        threads.shutdown()
+
+    try:
+        yield Backend(lambda job: threads.submit(attempt, terms, job), lambda: workers, stop=stop)
+    finally:
+        stop()
 
 
 @contextmanager

@@ -105,6 +105,11 @@ def conducted(
     options = validated(Options, dict(how))
     if options.scheduler and options.workers:
         raise InputError("workers: a cluster has its own. Leave this out, or the scheduler.")
+    if options.scheduler and experiment.has_model:
+        raise InputError(
+            "scheduler: a run with a model is bound by its server, so it stays on one machine. "
+            "Leave this out; --workers says how many episodes wait on the server at once."
+        )
     if out is None:
         if options.redo or how.get("traces") not in (None, "none"):
             name = "redo" if options.redo else "traces"

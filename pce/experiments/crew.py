@@ -24,8 +24,9 @@ _DYING_SECONDS = 2  # in which a worker may finish writing its stack
 
 # Ctrl-C reaches every process of the terminal, and is for the run's own to handle.
 _START = (
-    "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[3:]\n"
-    "from pce.experiments.worker import main; main(int(sys.argv[1]), float(sys.argv[2]))"
+    "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[4:]\n"
+    "from pce.experiments.worker import main\n"
+    "main(int(sys.argv[1]), float(sys.argv[2]), sys.argv[3])"
 )
 # One thread each, since there is a worker for each core; and one order for sets of strings.
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
@@ -38,6 +39,7 @@ class Terms:
     run: str
     time_limit: float
     source: str  # the digest of pce's own
+    ledger: str | None = None  # its folder, unless the workers are on other machines
 
 
 class _Lost(Exception):
@@ -47,7 +49,7 @@ class _Lost(Exception):
 class _Process:
     def __init__(self, terms: Terms) -> None:
         self.terms, self.busy, self.ready = terms, True, False
-        arguments = map(str, (os.getpid(), terms.time_limit, *sys.path))
+        arguments = map(str, (os.getpid(), terms.time_limit, terms.ledger or "", *sys.path))
         self.child = subprocess.Popen(
             [sys.executable, "-P", "-u", "-c", _START, *arguments],
             stdin=subprocess.PIPE,

@@ -142,6 +142,8 @@ def with_paths_in(folder: Path, settings: Mapping[Any, Any]) -> dict[str, Any]:
 def names_a_file(setting: str, value: object) -> bool:
     if f".{setting}".endswith(".belief.prior"):
         return isinstance(value, str) and value not in NAMED_PRIORS
+    if f".{setting}".endswith(".llm.cache_dir"):
+        return isinstance(value, str) and not value.startswith("~")
     return f".{setting}".endswith(".llm.prompts") and isinstance(value, str)
 
 

@@ -15,6 +15,7 @@ from pce.experiments import fingerprint
 from pce.experiments.description import Description, dotted, with_paths_in
 from pce.experiments.folder import RESULTS, Row
 from pce.experiments.job import Parcel
+from pce.llm.settings import ModelSettings
 from pce.scenarios import Source
 from pce.settings import settings_from
 from pce.team import Team
@@ -31,6 +32,10 @@ class Cell:
     team: Team
     source: Source  # the same in every cell, but for the setting `goal`
     parcel: Parcel
+
+    @property
+    def models(self) -> list[ModelSettings]:
+        return [m.settings.llm for m in self.team.members if m.settings.llm.model]
 
 
 class Key(NamedTuple):
@@ -73,6 +78,10 @@ class Experiment:
     def source(self) -> Source:
         return self.cells[0].source
 
+    @property
+    def has_model(self) -> bool:
+        return any(cell.models for cell in self.cells)
+
     def __len__(self) -> int:
         return len(self.source) * self.repeats * len(self.cells)
 
@@ -113,6 +122,7 @@ class Experiment:
                 for scenario in scenarios.scenarios or [scenarios.scenario(0)]:
                     scenario.check_team(len(team.members))
             cells.append(Cell(name, point, team, scenarios, parcel))
+        _check_cap(cells)
 
         arms = {}
         for name, arm in plan.arms.items():
@@ -135,6 +145,15 @@ class Experiment:
             "notes": list(plan.notes),
         }
         return Experiment(tuple(cells), plan.repeats, plan.baseline, manifest)
+
+
+def _check_cap(cells: list[Cell]) -> None:
+    cap = cells[0].team.settings.cap
+    for cell in cells:
+        if cell.team.settings.cap != cap:
+            raise InputError("cap: it holds for the whole run. Set it once, in no arm or sweep.")
+        for model in cell.models:
+            cap.check(model)
 
 
 def point_text(point: Mapping[str, Any]) -> str:

@@ -13,7 +13,7 @@ from pce.envs.errors import InputError
 from pce.envs.settings import validated
 from pce.stored import Format
 
-RESULTS = Format("pce-results", 1, "the manifest of a results folder")
+RESULTS = Format("pce-results", 1, "a results folder's manifest")
 MANIFEST, EPISODES, ERRORS, TRACES = "manifest.json", "episodes.jsonl", "errors.jsonl", "traces"
 OWN_SOURCE = "source of pce"  # in each arm's fingerprint
 

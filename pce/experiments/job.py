@@ -22,6 +22,7 @@ from pce.episode import Episode, play
 from pce.exchanges import EXCHANGES
 from pce.prior import NAMED_PRIORS
 from pce.registry import FILES, run_source
+from pce.scenarios import Source
 from pce.team import Team
 
 Traces = Literal["all", "failures", "none"]
@@ -110,6 +111,11 @@ class Job:
     seed: int
     repeat: int
     traces: Traces
+
+    @staticmethod
+    def of(parcel: Parcel, source: Source, number: int, repeat: int, traces: Traces) -> "Job":
+        scenario = source.suite or pickle.dumps(source.scenarios[number])
+        return Job(parcel, scenario, source.seed_of(number), repeat, traces)
 
     def run(self) -> Finished | Failed:
         """What this raises is not the policy's fault, and ends the run."""

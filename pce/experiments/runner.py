@@ -1,11 +1,10 @@
 """Runs the episodes that a results folder still lacks."""
 
-import pickle
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -17,6 +16,7 @@ from rich import progress
 from rich.console import Console
 
 from pce.clock import Halt
+from pce.envs.errors import InputError
 from pce.envs.formats.fields import Many, Number, Record, Whole, printable
 from pce.episode import TALLIES, Result
 from pce.experiments import backends
@@ -26,8 +26,10 @@ from pce.experiments.fingerprint import own_source
 from pce.experiments.folder import ERRORS, Row
 from pce.experiments.job import Failed, Finished, Job, Traces
 from pce.experiments.store import Store, opened
+from pce.llm import ledger
 
 TIME_LIMIT = 600.0  # seconds for one episode
+WAITING_WORKERS = 16  # with a model: they mostly wait, and each takes about 100 MB
 _PATIENCE = 8  # episodes that all fail in one way before the run gives up
 _QUEUED = 3  # jobs for each worker, so that none waits for its next
 
@@ -55,21 +57,33 @@ def running(
     `on_row` gets every row in the experiment's order, those of earlier runs too.
     """
     with (
-        _backend(experiment, options) as backend,
+        _backend(experiment, folder, options) as backend,
         opened(folder, experiment, options.redo) as store,
+        ledger.opened(folder) as account,
     ):
-        _Run(experiment, store, options, on_row).through(backend)
-        store.sort()
-        yield store
+        account.totals()  # a damaged ledger is bad input now, and would be a fault later
+        try:
+            _Run(experiment, store, options, on_row).through(backend)
+            store.sort()
+            yield store
+        finally:
+            backend.stop()  # first, so that the requests that it cuts off are counted
+            with suppress(InputError, OSError):  # they have stopped the run, with their message
+                if options.progress and experiment.has_model:
+                    print(account.summary(), file=sys.stderr)
 
 
-def _backend(experiment: Experiment, options: Options) -> AbstractContextManager[backends.Backend]:
-    terms = Terms(uuid4().hex, options.time_limit or TIME_LIMIT, own_source())
+def _backend(
+    experiment: Experiment, folder: Path, options: Options
+) -> AbstractContextManager[backends.Backend]:
+    account = None if options.scheduler else str(folder.absolute())
+    terms = Terms(uuid4().hex, options.time_limit or TIME_LIMIT, own_source(), account)
     if options.scheduler:
         return backends.cluster(terms, options.scheduler)
     if len(experiment) == 1 and options.time_limit is None:
         return backends.inline()
-    return backends.local(terms, options.workers or backends.cores())
+    usual = max(backends.cores(), WAITING_WORKERS if experiment.has_model else 1)
+    return backends.local(terms, options.workers or usual)
 
 
 @dataclass
@@ -122,10 +136,8 @@ class _Run:
             raise Halt(f"the cluster failed: {str(error) or 'it gave up a job'}.") from error
 
     def _job(self, slot: Slot) -> Job:
-        source = slot.cell.source
-        scenario = source.suite or pickle.dumps(source.scenarios[slot.number])
-        seed = source.seed_of(slot.number)
-        return Job(slot.cell.parcel, scenario, seed, slot.repeat, self.options.traces)
+        cell = slot.cell
+        return Job.of(cell.parcel, cell.source, slot.number, slot.repeat, self.options.traces)
 
     def _record(self, slot: Slot, outcome: Finished | Failed) -> None:
         place = {"arm": slot.cell.arm, "sweep": slot.cell.point}

@@ -13,6 +13,7 @@ from pce.clock import Halt, is_excused
 from pce.envs.errors import InputError
 from pce.experiments.fingerprint import own_source
 from pce.experiments.job import Failed, Job
+from pce.llm import ledger
 
 OVERDUE = "time limit"
 
@@ -84,7 +85,8 @@ class _Worker:
         )
 
 
-def main(parent: int, limit: float) -> None:
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):  # the run is over
+def main(parent: int, limit: float, folder: str) -> None:
+    over = EOFError, BrokenPipeError, pickle.UnpicklingError
+    with suppress(*over), ledger.opened(folder or None):
         _Worker(parent, limit).serve()
     os._exit(0)

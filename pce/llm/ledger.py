@@ -1,13 +1,32 @@
-"""What was paid, and the cap on it."""
+"""What was paid, and the cap on it. docs/experiments.md describes the file."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import json
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+from uuid import uuid4
 
-from pydantic import Field
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, Field
 
+from pce.clock import Halt, excused
+from pce.envs.errors import InputError
 from pce.envs.settings import Section
 from pce.llm.settings import ModelSettings
 from pce.llm.usage import Usage
+from pce.stored import Format
+
+LEDGER = Format("pce-ledger", 1, "a ledger")
+FILE = "ledger.jsonl"
+
+_LOCKS = ".ledger"  # a lock for the file, and one that each request holds while it is under way
+_PAUSE = 0.05  # seconds between looks at a cap that others' reservations fill
 
 
 class Cap(Section):
@@ -17,13 +36,227 @@ class Cap(Section):
     money: float | None = Field(None, ge=0, description="money that may be spent")
     requests_per_minute: float | None = Field(None, gt=0, description="over all workers")
 
+    def check(self, settings: ModelSettings) -> None:
+        if self.money is not None and settings.model and Usage().money(settings) is None:
+            raise InputError(
+                f"cap.money: the model {settings.model[:60]!r} has no prices. Set llm.prompt_price "
+                "and llm.completion_price, or use cap.tokens."
+            )
+
+
+class _Entry(BaseModel, strict=True, allow_inf_nan=False, defer_build=True):
+    """A line of the file. `unknown` is a request whose cost was never learnt."""
+
+    request: str = Field(pattern="^[0-9a-f]+$")
+    state: Literal["reserved", "paid", "unknown"]
+    time: float
+    model: str | None
+    stage: str
+    prompt_tokens: int = Field(ge=0)
+    completion_tokens: int = Field(ge=0)
+    cached_tokens: int = Field(ge=0)
+    reasoning_tokens: int = Field(ge=0)
+    money: float | None
+
+    @property
+    def amounts(self) -> dict[str, float]:
+        tokens = self.prompt_tokens + self.completion_tokens
+        return {"requests": 1, "tokens": tokens, "money": self.money or 0}
+
 
 class Bill:
+    usage: Usage | None = None
+
     def settle(self, usage: Usage) -> None:
         """Replace the reservation by what was used. Left unsettled, it stands in full."""
+        self.usage = usage
+
+
+class Ledger:
+    """The account of a folder, which all its processes share; or, with no folder, of this one."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder
+        self._lock = threading.Lock()
+        self._offset = 0  # up to here the file has been read
+        self._reserved: dict[str, _Entry] = {}
+        self._closed: dict[str, Counter[str]] = {"paid": Counter(), "unknown": Counter()}
+        self._latest = 0.0  # when the last request began
+
+    def totals(self) -> dict[str, Counter[str]]:
+        """The `requests`, `tokens` and `money` that were `paid`, and that stand as `unknown`."""
+        if self._folder and (self._folder / FILE).exists():
+            with self._held():
+                self._write_off_the_dead()
+        return {state: total.copy() for state, total in self._closed.items()}
+
+    def summary(self) -> str:
+        paid, unknown = self.totals().values()
+        doubt = f" Never settled, so counted in full: {_in_words(unknown)}." if unknown else ""
+        return f"Paid so far: {_in_words(paid)}.{doubt}"
+
+    @contextmanager
+    def paying(self, cap: Cap, settings: ModelSettings, stage: str, bound: Usage) -> Iterator[Bill]:
+        request, bill = uuid4().hex[:16], Bill()
+
+        def entry(state: str, usage: Usage) -> _Entry:
+            fields: dict[str, Any] = {f"{kind}_tokens": n for kind, n in usage._asdict().items()}
+            fields |= {"state": state, "model": settings.model, "money": usage.money(settings)}
+            return _Entry(request=request, time=time.time(), stage=stage, **fields)
+
+        with ExitStack() as sign_of_life:
+            while True:
+                with _faults_halt(), self._held():
+                    cap.check(settings)
+                    if not (pause := self._wait_for(cap, entry("reserved", bound))):
+                        if self._folder:
+                            sign_of_life.enter_context(_locked(self._folder / _LOCKS / request))
+                        self._write(entry("reserved", bound))
+                        break
+                time.sleep(pause)
+            try:
+                yield bill
+            finally:
+                with _faults_halt(), self._held():
+                    known = bill.usage is not None
+                    self._write(entry("paid" if known else "unknown", bill.usage or bound))
+                    sign_of_life.close()
+
+    def _wait_for(self, cap: Cap, wanted: _Entry) -> float:
+        """The seconds after which to ask again, or 0 if the request may go now."""
+        for unit, limit in (("tokens", cap.tokens), ("money", cap.money)):
+            need = wanted.amounts[unit]
+            if limit is None or self._spent(unit) + self._pledged(unit) + need <= limit:
+                continue
+            self._write_off_the_dead()
+            # Even where it can never fit: to stop now would cut off replies that are paid for.
+            if self._pledged(unit):
+                return _PAUSE
+            raise Halt(
+                f"the cap is reached: cap.{unit} is {_number(limit)}, {_number(self._spent(unit))} "
+                f"is spent, and the next request may take {_number(need)}. Raise it to go on."
+            )
+        gap = 60 / cap.requests_per_minute if cap.requests_per_minute else 0
+        since = wanted.time - self._latest  # below 0 if the clock was set back
+        return min(gap - since, 60) if 0 <= since < gap else 0
+
+    def _spent(self, unit: str) -> float:
+        return sum(total[unit] for total in self._closed.values())
+
+    def _pledged(self, unit: str) -> float:
+        return sum(entry.amounts[unit] for entry in self._reserved.values())
+
+    def _write_off_the_dead(self) -> None:
+        """The system frees a lock however its process ends, and that is how an end is known."""
+        if self._folder:
+            for request, entry in list(self._reserved.items()):
+                with suppress(Timeout), _locked(self._folder / _LOCKS / request):
+                    self._write(entry.model_copy(update={"state": "unknown"}))
+
+    @contextmanager
+    def _held(self) -> Iterator[None]:
+        """Sole use of the account, brought up to date."""
+        with self._lock, ExitStack() as stack:
+            if self._folder:
+                (self._folder / _LOCKS).mkdir(parents=True, exist_ok=True)
+                lock = FileLock(self._folder / _LOCKS / "lock")
+                stack.enter_context(lock.acquire(poll_interval=0.005))
+                self._read_on(self._folder / FILE)
+            yield
+
+    def _read_on(self, path: Path) -> None:
+        with path.open("a+b") as file:
+            if file.tell() < self._offset:
+                raise InputError(f"{path}: this file was cut or removed while it was in use.")
+            file.seek(self._offset)
+            for line in file.readlines():
+                if not line.endswith(b"\n"):  # its writer died, and acted on none of it
+                    file.truncate(self._offset)
+                    break
+                try:
+                    if not self._offset:
+                        LEDGER.checked(json.loads(line), path)
+                    elif line.strip():
+                        self._enter(_Entry.model_validate_json(line))
+                except InputError:
+                    raise
+                except (ValueError, RecursionError):
+                    file.seek(0)
+                    number = file.read(self._offset).count(b"\n") + 1
+                    raise InputError(
+                        f"{path}: line {number} is damaged. Mend or delete it."
+                    ) from None
+                self._offset += len(line)
+
+    def _write(self, entry: _Entry) -> None:
+        if self._folder:
+            records = [entry.model_dump()] if self._offset else [LEDGER.header, entry.model_dump()]
+            data = "".join(json.dumps(record) + "\n" for record in records).encode()
+            with (self._folder / FILE).open("ab") as file:
+                file.write(data)
+            self._offset += len(data)
+        self._enter(entry)
+
+    def _enter(self, entry: _Entry) -> None:
+        if entry.state == "reserved":
+            self._reserved[entry.request], self._latest = entry, entry.time
+        else:
+            self._reserved.pop(entry.request, None)
+            self._closed[entry.state].update(entry.amounts)
+
+
+_own: ContextVar[Ledger | None] = ContextVar("ledger", default=None)
+_open: list[Ledger] = []  # for a plug-in's threads, which do not inherit `_own`
+_loose: dict[Cap, Ledger] = {}  # outside any run, equal caps are one cap
+
+
+@contextmanager
+def opened(folder: str | PathLike[str] | None = None) -> Iterator[Ledger]:
+    """Within the block, requests go on this folder's account, or else on a new one in memory."""
+    ledger = Ledger(None if folder is None else Path(folder).absolute())
+    token = _own.set(ledger)
+    _open.append(ledger)
+    try:
+        yield ledger
+    finally:
+        _open.remove(ledger)
+        _own.reset(token)
 
 
 @contextmanager
 def paying(cap: Cap, settings: ModelSettings, stage: str, bound: Usage) -> Iterator[Bill]:
-    """One request: wait for its turn and reserve `bound`, or raise `Halt` at the cap."""
-    yield Bill()
+    """One request: wait for its turn and reserve `bound`, or raise `Halt` at the cap.
+
+    The bill is entered as the block ends, and from then on the run may be stopped.
+    """
+    ledger = _own.get() or (_open[-1] if _open else _loose.setdefault(cap, Ledger()))
+    with excused(), ledger.paying(cap, settings, stage, bound) as bill:
+        yield bill
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    with FileLock(path, blocking=False):
+        yield
+    path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _faults_halt() -> Iterator[None]:
+    """Trouble with the account is no policy's fault."""
+    try:
+        yield
+    except InputError as error:
+        raise Halt(str(error)) from None
+    except OSError as error:
+        raise Halt(f"cannot write the ledger: {error}.") from None
+
+
+def _in_words(total: Mapping[str, float]) -> str:
+    money = f", money {_number(total['money'])}" if total["money"] else ""
+    requests = f"{total['requests']:,} request{'s' * (total['requests'] != 1)}"
+    return f"{requests}, {total['tokens']:,} tokens{money}"
+
+
+def _number(amount: float) -> str:
+    return f"{amount:,.6f}".rstrip("0").removesuffix(".")

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 #: The figures of one arm at one sweep point, by key. One that cannot be given is None.
 Record = dict[str, Any]
-Block = Literal["outcome", "comparison", "cost"]
+Block = Literal["outcome", "comparison", "cost", "fallbacks"]
 
 MISSING = "-"
 _DECIMALS = {"steps": 1, "progress": 3}
@@ -20,6 +20,7 @@ class Column:
     spec: str = ".1f"  # "{d}" stands for the decimals of the main measure
     fields: tuple[str, ...] = ()  # the figure is the mean of the sum of these fields of a row
     per: str | None = None  # and is divided by the figure with this key
+    share_of: str | None = None  # or it is the figure with this key, for each decision
     upper: str | None = None  # the key of an interval's other end
     sparse: bool = False  # left out of a table in which it would hold only zeros
     beside: str | None = None  # shown only when this is the main measure
@@ -40,6 +41,10 @@ class Column:
 
 def _mean(key: str, heading: str, block: Block, spec: str = ".1f", sparse: bool = False) -> Column:
     return Column(key, heading, block, spec, fields=(key,), sparse=sparse)
+
+
+def _share(key: str, heading: str, of: str, sparse: bool = False) -> Column:
+    return Column(key, heading, "fallbacks", ".1%", share_of=of, sparse=sparse)
 
 
 COLUMNS = (
@@ -75,7 +80,17 @@ COLUMNS = (
     Column("tokens", "Tokens", "cost", ".0f", ("prompt_tokens", "completion_tokens")),
     Column("prompt_tokens", fields=("prompt_tokens",)),
     Column("completion_tokens", fields=("completion_tokens",)),
+    Column("cached_tokens", fields=("cached_tokens",)),
+    Column("reasoning_tokens", fields=("reasoning_tokens",)),
+    _mean("money", "Money", "cost", ".4f", sparse=True),
     _mean("fallbacks", "Fallbacks", "cost"),
+    Column("decisions", "Decisions", "fallbacks"),
+    _share("repair_share", "Repairs", "counts.repairs"),
+    _share("fallback_share", "Fell back", "fallbacks"),
+    _share("malformed_share", "Malformed", "counts.fallbacks.malformed"),
+    _share("cut_off_share", "Cut off", "counts.fallbacks.cut_off"),
+    _share("refused_share", "Refused", "counts.fallbacks.refused", sparse=True),
+    _share("too_long_share", "Too long", "counts.fallbacks.too_long", sparse=True),
     _mean("seconds", "CPU s", "cost", ".3f"),
     Column("remarks"),
 )

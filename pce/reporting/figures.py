@@ -6,7 +6,7 @@ from math import inf
 from statistics import fmean
 from typing import Any
 
-from pce.reporting.columns import AVERAGED, KEYS, Record
+from pce.reporting.columns import AVERAGED, COLUMNS, KEYS, Record
 from pce.reporting.joining import Joined, Point
 from pce.reporting.statistics import ALPHA, Estimate, holm
 from pce.reporting.tally import Tally
@@ -65,6 +65,9 @@ def _summary(tally: Tally, measure: str, counts: list[str]) -> Record:
     for column in AVERAGED:
         if column.per and record[column.key] is not None:
             record[column.key] = record[column.key] / per if (per := record[column.per]) else None
+    if record["llm_calls"] and (decisions := record.get("counts.decisions")):
+        record["decisions"] = decisions
+        record |= {c.key: (record.get(c.share_of) or 0) / decisions for c in COLUMNS if c.share_of}
     main = Estimate.of(tally.means(measure))
     if interval := main.interval():
         most = 1.0 if measure == "progress" else inf
@@ -143,6 +146,8 @@ def _remarks(tally: Tally, record: Record) -> list[str]:
     if tally.errors:
         episodes = counted(tally.episodes, "episode")
         remarks.append(f"errors in {tally.errors} of {episodes}, counted as failures")
+    if forfeits := round(sum(tally.sums.get("counts.forfeits", ()))):
+        remarks.append(f"gave up {forfeits} of {counted(tally.episodes, 'episode')}")
     for agent, decisions in sorted(tally.decisions.items()):
         if decisions and (share := tally.fallbacks[agent] / decisions) > _MOST_FALLBACKS:
             remarks.append(f"{share:.0%} of agent {agent}'s decisions were fallbacks")

@@ -35,6 +35,11 @@ def tables(figures: Figures) -> Iterator[Table]:
             figures.compared,
         ),
         ("cost", "Talk and effort per episode", figures.lines),
+        (
+            "fallbacks",
+            "Decisions put to a model per episode, and the shares that went wrong",
+            [line for line in figures.lines if line.record["decisions"]],
+        ),
     ]
     for block, title, lines in blocks:
         columns = [

@@ -37,7 +37,11 @@ def _summary(figures: Figures, console: Console) -> Iterator[Text]:
         size += f" in {record['episodes']} episodes"
     yield from _wrapped(f"{label(line)} on {where}: {size}", console, "bold")
     keys = ["success", "steps", "progress", "messages", "invalid_actions"]
-    keys += [key for key in ("simulations", "llm_calls", "tokens", "fallbacks") if record[key]]
+    keys += [k for k in ("simulations", "llm_calls", "tokens", "money", "fallbacks") if record[k]]
+    if record["decisions"]:
+        keys += [
+            c.key for c in COLUMNS if c.block == "fallbacks" and (record[c.key] or not c.sparse)
+        ]
     for column in COLUMNS:
         if column.key in keys:
             text = f"  {column.key.replace('_', ' '):<16}{column.text(record, measure):>7}"
