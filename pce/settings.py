@@ -52,6 +52,7 @@ class LlmSettings(ModelSettings):
     thought_tokens: int | None = Field(
         None, ge=1, description="a lower limit than max_tokens, for replies in free text"
     )
+    routine: bool = Field(True, description="finish what is within reach without asking")
     fallback: Literal["belief", "wait", "fail"] = Field(
         "belief", description="what happens when a reply is still unusable after its repair"
     )

@@ -9,6 +9,8 @@ from pce.prompts.menu import Menu, listing
 from pce.prompts.templates import templates
 from pce.settings import LlmSettings
 
+_KEY = 0.5  # the relevance from which a fact is repeated for the later stages
+
 
 class Builder:
     def __init__(self, settings: LlmSettings) -> None:
@@ -31,6 +33,7 @@ class Builder:
             "rules": self.fill("rules.txt", agent=briefing.agent, team_size=briefing.team_size),
             "goal": goal(mind),
             "facts": "\n".join(map(str, mind.facts())),
+            "key_facts": "\n".join(fact.text for fact in mind.facts() if fact.relevance >= _KEY),
             "options": listing(mind, options),
         }
         return self.fill(template, **common | fields)

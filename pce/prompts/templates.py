@@ -10,7 +10,7 @@ from pce.envs.formats.documents import read_text
 
 MAX_TEMPLATE_CHARS = 100_000
 #: What every template may use, besides the fields that ours of the same name has.
-COMMON = ("agent", "rules", "goal", "facts", "options")
+COMMON = ("agent", "rules", "goal", "facts", "key_facts", "options")
 
 
 @cache
@@ -39,7 +39,7 @@ def _checked(path: Path) -> Template:
     if not template.is_valid():
         raise InputError(f"{path}: a $ stands before no field. Write $$ for a dollar sign.")
     fields = _ours()[path.name].get_identifiers()
-    if "facts" in fields or "goal" in fields:
+    if "goal" in fields:
         fields = sorted({*fields, *COMMON})
     for name in template.get_identifiers():
         if name not in fields:

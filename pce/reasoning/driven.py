@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar, cast
 from pydantic import BaseModel, create_model
 
 from pce.envs.actions import Subgoal
+from pce.envs.house import Place
 from pce.envs.messages import Message
 from pce.llm.model import BadReply
 from pce.llm.rehearsal import rehearsing
@@ -17,7 +18,7 @@ from pce.prompts.builder import Builder
 from pce.prompts.menu import Menu, menu
 from pce.reasoning.belief import by_belief
 from pce.settings import Settings
-from pce.skills import has_looked
+from pce.skills import has_looked, walk
 from pce.subgoals import WAITING
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -26,7 +27,7 @@ _ECHO = 1500  # characters of a bad reply that its repair request shows
 
 
 class ModelPolicy(SubgoalPolicy):
-    """Write `decide`. When to decide, the one repair, the fallback and their counts are supplied."""
+    """Write `decide`. When to decide, the one repair and the fallback are supplied."""
 
     _repaired = False  # in this decision
     _in_reach: frozenset[Subgoal] = frozenset()  # the grabs that were on offer at the last one
@@ -59,8 +60,8 @@ class ModelPolicy(SubgoalPolicy):
 
     def pick(self, prompt: str, names: Iterable[str], *, stage: str = "policy") -> str:
         """Ask for one of some names. The prompt should ask for `{"choice": ...}`."""
-        schema: type[Any] = create_model("Choice", choice=(one_of(names), ...))
-        return str(self.ask(prompt, schema=schema, stage=stage).choice)
+        schema = create_model("Choice", choice=(one_of(names), ...))
+        return str(dict(self.ask(prompt, schema=schema, stage=stage))["choice"])
 
     def _repairing(self, prompt: str, stage: str, **how: Any) -> object:
         """The first bad reply of a decision gets a repair request."""
@@ -93,8 +94,12 @@ class ModelPolicy(SubgoalPolicy):
         if not self.uses_model(context.settings):
             return self.decide(mind)
         self._in_reach, self._repaired = _grabs(mind), False
-        if plain := _foregone(mind):
-            return plain
+        if not _has_read(mind):
+            if context.settings.llm.routine and (next_one := _within_reach(mind)):
+                context.count("routine")
+                return next_one
+            if len(options := mind.options()) == 1 and not (mind.may_speak and mind.untold()):
+                return options[0]
         context.count("decisions")
         try:
             choice = self.decide(mind)
@@ -137,15 +142,16 @@ def _has_read(mind: Mind) -> bool:
     return mind.text_step > since
 
 
-def _foregone(mind: Mind) -> Subgoal | None:
-    """What to do where nothing is left to decide. Unloading at one place is one errand."""
-    options, last = mind.options(), mind.subgoal
-    if _has_read(mind):
+def _within_reach(mind: Mind) -> Subgoal | None:
+    """The rest of an errand that has just ended, if it takes no walk.
+
+    After a delivery, that is to unload more. Otherwise it is to take a wanted object, or else to
+    open the next container.
+    """
+    last = mind.subgoal
+    if last is None or (last in mind.options() and not has_looked(mind, last)):
         return None
-    deliveries = [option for option in options if option.skill in ("put", "put_in")]
-    if last and last.skill in ("put", "put_in") and last not in options:
-        for option in deliveries:
-            if option.site == last.site and mind.cost(option) == 1:
-                return option
-    single = len(options) == 1 or (deliveries == options and len({o.site for o in options}) == 1)
-    return options[0] if single and not (mind.may_speak and mind.untold()) else None
+    near = [o for o in mind.options() if isinstance(o.site, Place) and not walk(mind, o)]
+    follows = {"find": ("grab", "find"), "grab": ("grab",)}.get(last.skill, (last.skill,))
+    fitting = [o for skill in follows for o in near if o.skill == skill and mind.cost(o) == 1]
+    return next((o for o in fitting if o.skill != "find" or o.site not in mind.looked_at), None)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from pce.envs.actions import Subgoal
 from pce.envs.messages import Message, Text
@@ -86,17 +87,16 @@ class ModelComposer:
         )
         schema = tree_schema(list(menu), list(checks), depth)
         reply = policy.ask(prompt, schema=schema, stage="composer")
-        splits = reply.by_branch()
 
-        def grow(branch: str, name: str) -> Tree:
-            if (split := splits.get(branch)) is None:
-                return Leaf(Message((Text(said(reply)),)) if name == SAY else menu[name])
+        def grow(node: Any) -> Tree:
+            if isinstance(node, str):
+                return Leaf(Message((Text(said(reply)),)) if node == SAY else menu[node])
             # A checked assumption is worded as the belief reads it, so that L is about its text.
-            checked = checks.get(getattr(split, "check", UNCHECKED))
-            sides = grow(branch + "T", split.if_true), grow(branch + "F", split.if_false)
-            return Split(checked or Assumption(assumed(split)), *sides)
+            checked = checks.get(getattr(node, "check", UNCHECKED))
+            assumption = checked or Assumption(assumed(node))
+            return Split(assumption, grow(node.if_true), grow(node.if_false))
 
-        return grow("", "")
+        return grow(reply)
 
 
 @dataclass

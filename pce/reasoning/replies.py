@@ -1,13 +1,12 @@
 """The forms of the Composer's and the Evaluator's replies.
 
-The tree is asked for as its root and a flat list of further splits, since some servers allow no
-recursion in a schema.
+The tree's schema is unrolled level by level, since some servers allow no recursion. Its shape is
+then right by construction, which a flat list of nodes is not: small models pad those with copies.
 """
 
 import re
 from collections.abc import Sequence
-from itertools import product
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, Field, create_model, model_validator
 
@@ -15,32 +14,40 @@ from pce.prompts.menu import SAY
 from pce.reasoning.driven import one_of
 
 UNCHECKED = "none"
+_SIDES = ("if_true", "if_false")
 _LONGEST_ASSUMPTION = 200  # characters that are kept
+# Asked for in the schema, which keeps a weak model from rambling. A longer text is no fault.
+_SHORT = Annotated[str, Field(json_schema_extra={"maxLength": 120})]
 
 
-class Drawn(BaseModel):
-    """A whole tree. Its fields depend on the options, so `tree_schema` adds them."""
+class _Root(BaseModel):
+    depth: ClassVar[int]
 
-    def by_branch(self) -> dict[str, Any]:
-        """Each split by the way to it, such as "TF". The root's is ""."""
-        return {"": self} | {split.leaf: split for split in getattr(self, "splits", ())}
+    @model_validator(mode="before")
+    @classmethod
+    def _is_shallow(cls, data: object) -> object:
+        level = [data]
+        for _ in range(cls.depth):
+            level = [n.get(side) for n in level if isinstance(n, dict) for side in _SIDES]
+        if any(isinstance(node, dict) for node in level):
+            raise ValueError(f"the tree is more than {cls.depth} assumptions deep")
+        return data
 
     @model_validator(mode="after")
-    def _is_a_tree(self) -> Self:
-        splits = self.by_branch()
-        if len(splits) <= len(getattr(self, "splits", ())):
-            raise ValueError("two splits replace the same leaf")
-        for branch, split in splits.items():
-            if branch and branch[:-1] not in splits:
-                raise ValueError(f"there is no leaf {branch}, since {branch[:-1]} is not split")
-        for branch, split in splits.items():
-            if not (gist := _gist(split)):
+    def _is_consistent(self) -> Self:
+        def check(node: Any, above: frozenset[str]) -> None:
+            if node == SAY and not said(self):
+                raise ValueError('a leaf is "say", so "message" must hold its text')
+            if isinstance(node, str):
+                return
+            if not (gist := _gist(node)):
                 raise ValueError("an assumption is empty")
-            if any(_gist(splits[branch[:depth]]) == gist for depth in range(len(branch))):
-                raise ValueError(f"the split at {branch} repeats or denies an earlier assumption")
-            for side, name in (("T", split.if_true), ("F", split.if_false)):
-                if name == SAY and branch + side not in splits and not said(self):
-                    raise ValueError('a leaf is "say", so "message" must hold its text')
+            if gist in above:
+                raise ValueError("a path repeats or denies one of its own assumptions")
+            check(node.if_true, above | {gist})
+            check(node.if_false, above | {gist})
+
+        check(self, frozenset())
         return self
 
 
@@ -59,27 +66,28 @@ def _gist(split: Any) -> str:
     return " ".join(re.findall(r"\w+", re.sub(r"n't\b|\bnot\b", "", assumed(split).casefold())))
 
 
-def tree_schema(options: Sequence[str], checks: Sequence[str], depth: int) -> type[Drawn]:
+def tree_schema(options: Sequence[str], checks: Sequence[str], depth: int) -> type[Any]:
     """`checks` are the options whose success the belief can judge; there may be none."""
-    split: dict[str, Any] = {"assumption": (str, ...)}
+    head: dict[str, Any] = {"assumption": (_SHORT, ...)}
     if checks:
-        split["check"] = one_of([*checks, UNCHECKED]), UNCHECKED
-    split |= dict.fromkeys(("if_true", "if_false"), (one_of(options), ...))
-    root = dict(split)
+        head["check"] = one_of([*checks, UNCHECKED]), UNCHECKED
+    branch = leaf = one_of(options)
+    for level in range(depth, 1, -1):
+        sides: dict[str, Any] = dict.fromkeys(_SIDES, (branch, ...))
+        branch = leaf | create_model(f"Level{level}", **head, **sides)
+    root: dict[str, Any] = head | dict.fromkeys(_SIDES, (branch, ...))
     if SAY in options:
-        root["message"] = str, ""
-    branches = ["".join(way) for n in range(1, depth) for way in product("TF", repeat=n)]
-    further: Any = create_model("Split", leaf=(one_of(branches or ["T"]), ...), **split)
-    root["splits"] = list[further], Field([], max_length=len(branches))
-    return create_model("Tree", __base__=Drawn, **root)
+        root["message"] = _SHORT, ""
+    schema = create_model("Tree", __base__=_Root, **root)
+    schema.depth = depth
+    return schema
 
 
 def tree_format(options: Sequence[str], checks: Sequence[str]) -> str:
     """The same form, for the prompt."""
     check = '"check":"",' if checks else ""
-    split = f'"assumption":"",{check}"if_true":"","if_false":""'
-    message = '"message":"",' if SAY in options else ""
-    return f'{{{split},{message}"splits":[{{"leaf":"T",{split}}}]}}'
+    message = ',"message":""' if SAY in options else ""
+    return f'{{"assumption":"",{check}"if_true":"","if_false":""{message}}}'
 
 
 class Judgement(BaseModel):

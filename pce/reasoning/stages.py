@@ -1,4 +1,4 @@
-"""Which Planner, Composer and Evaluator the settings ask for, and what stands in for one left out."""
+"""The three stages that the settings ask for, and what stands in for one left out."""
 
 from dataclasses import dataclass
 

@@ -1,13 +1,12 @@
 """Situations in which a team could loop or wait for ever."""
 
 import pytest
-from houses import Idle, Names, act, episode_of, flat
+from houses import Idle, Names, act, episode_of, flat, without_model
 
 import pce
 from pce.envs import SUITES, At, Done, Grab, Intent, Message, Move, Open, Put, PutIn, Wait
-from pce.registry import registered
 
-pytestmark = pytest.mark.parametrize("policy", sorted(registered("policy").keys() - {"random"}))
+pytestmark = pytest.mark.parametrize("policy", sorted({*without_model()} - {"random"}))
 the = Names(flat())
 
 

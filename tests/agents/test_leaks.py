@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from houses import episode_of
+from houses import episode_of, without_model
 
 import pce
 from pce.envs import SUITES, At, Message, Text
@@ -11,7 +11,9 @@ from pce.registry import registered
 
 
 def ordinary(group):
-    return [name for name, point in registered(group).items() if not point.load().privileged]
+    """What needs a model has the same test on its prompts, in test_driven.py."""
+    usable = without_model() if group == "policy" else registered(group)
+    return [name for name in usable if not registered(group)[name].load().privileged]
 
 
 def first_leak(policy, comm, seed, suite="household"):

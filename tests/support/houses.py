@@ -5,6 +5,8 @@ from pce.envs import Message, Turn, Wait, World
 from pce.envs.formats import scenario_from_data
 from pce.envs.settings import Channel, Rules
 from pce.episode import Episode
+from pce.registry import registered
+from pce.settings import Settings
 from pce.team import Team
 
 
@@ -68,6 +70,12 @@ def mind_in(scenario, size=1, **settings):
     mind = episode.agents[0].mind
     mind.update(episode.world.observations[0])
     return episode.world, mind
+
+
+def without_model():
+    """The registered policies that run with no model."""
+    policies = registered("policy").items()
+    return [name for name, point in policies if not point.load().uses_model(Settings())]
 
 
 class Idle(pce.Policy):

@@ -16,7 +16,7 @@ def stage_of(request):
         "draft": "What should you tell",
         "choice": "reasoning choose?",
         "reason": "Think step by step",
-        "planner": "What should you do next?",
+        "planner": "What next?",
     }.items():
         if sign in first:
             return stage
@@ -77,7 +77,7 @@ def answer(request):
             best, *others = quoted_in(prompt) or ranked(prompt)
             tree = {"assumption": "the best works", "if_true": best, "if_false": [*others, best][0]}
             checked = '"check"' in prompt and best.startswith(("search", "grab"))
-            return tree | ({"check": best} if checked else {}) | {"message": "hello", "splits": []}
+            return tree | ({"check": best} if checked else {}) | {"message": "hello"}
     leaves = re.findall(r"^\d+\. If (.*): ", prompt, re.MULTILINE)
     scale = 3 if "steps that it saves" in prompt else 1
     gains = [100 // scale, *[20 // scale] * len(leaves)]

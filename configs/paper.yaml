@@ -1,0 +1,19 @@
+# The paper's comparison. Add --model NAME, and --scenario with the C-WAH test file if you have it.
+version: 1
+suite: household
+episodes: 10
+baseline: coela
+set:
+  llm.talk: text
+  llm.fallback: wait
+  llm.routine: false
+  pce.reasoner: llm
+arms:
+  coela: {team: [coela, coela], comm: policy}
+  pce: {team: [pce, pce], comm: policy}
+notes:
+  - "Departures from the paper: a grid and not Unity, so steps cannot be set beside its figures."
+  - Agents know the floor plan and its furniture, so any container can be chosen before its room is seen.
+  - The prompts are our own, and so is the scaling of the cost C.
+  - Options come from the agent's memory of what it saw; where only one is left, no model is asked.
+  - A reply that is unusable after one repair makes the agent wait a step.
