@@ -191,6 +191,7 @@ class Mind:
         for claim in heard.message.claims:
             for partner in self.partners if heard.message.to is None else (sender,):
                 partner.knows.add(claim)
+            sender.surely_knows.add(claim)
             match claim:
                 case At() | Searched():
                     self.belief.hear(claim, heard.step)
@@ -231,9 +232,10 @@ class Mind:
                 partner.saw_me_at = self.observation.me.cell
                 partner.cell, partner.last_seen, partner.holding = body.cell, step, body.carried
                 if view.rooms == (house.room_at(body.cell),):
-                    partner.knows.searched.update(sites)
-                    partner.knows.places.update(in_sight)
-                    partner.knows.done.update(done)
+                    for knowledge in (partner.knows, partner.surely_knows):
+                        knowledge.searched.update(sites)
+                        knowledge.places.update(in_sight)
+                        knowledge.done.update(done)
 
     def _check_goal(self, look: Observation, bodies: dict[int, Body]) -> list[Predicate]:
         """Note which of the predicates in view are met, and return those."""

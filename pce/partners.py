@@ -50,4 +50,5 @@ class Partner:
     holding: tuple[Object, ...] = ()  # as last seen or said
     intent: Subgoal | None = None  # the subgoal that it has claimed, until the claim lapses
     intent_step: int = 0
-    knows: Knowledge = field(default_factory=Knowledge)
+    knows: Knowledge = field(default_factory=Knowledge)  # if no message was lost
+    surely_knows: Knowledge = field(default_factory=Knowledge)  # what it said, or was seen to see
