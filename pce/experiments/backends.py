@@ -1,6 +1,5 @@
 """Where jobs run: in this process, on this machine's cores, or on a Dask cluster."""
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -22,10 +21,6 @@ class Backend:
     width: Callable[[], int]  # how many jobs can run at once just now
     faults: tuple[type[Exception], ...] = ()  # what its futures raise when the backend fails
     stop: Callable[[], None] = lambda: None  # ends the jobs under way, and waits until they have
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

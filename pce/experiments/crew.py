@@ -8,10 +8,10 @@ import os
 import pickle
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from io import BufferedReader
-from threading import Lock
+from threading import Lock, Semaphore
 from typing import IO, cast
 
 from pce.clock import Halt
@@ -59,13 +59,15 @@ class _Process:
         self._jobs = cast(IO[bytes], self.child.stdin)
         self._replies = cast(BufferedReader, self.child.stdout)
 
-    def run(self, job: Job) -> Finished | Failed:
+    def wait_until_ready(self) -> None:
         if not self.ready and self._reply() != self.terms.source:
             raise Halt(
                 "a worker has another copy of pce than this run. Install the same one on every "
                 "machine. If you have edited pce, start Python again."
             )
         self.ready = True
+
+    def run(self, job: Job) -> Finished | Failed:
         with suppress(OSError):  # a dead worker shows in the reply
             self._jobs.write(pickle.dumps(job))
             self._jobs.flush()
@@ -91,6 +93,12 @@ class _Process:
                 pipe.close()
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+# More at once would only delay the first, and with it the news of a wrong key.
+_starting = Semaphore(cores())
 _lock = Lock()
 _crew: list[_Process] = []
 _dismissed: set[Terms] = set()
@@ -102,8 +110,13 @@ def attempt(terms: Terms, job: Job) -> Finished | Failed:
     A crash that comes again is the policy's. A kill is never scored: its cause is not known.
     """
     for tries in range(ATTEMPTS):
-        process, fit = _engage(terms, fresh=tries > 0), False
+        with ExitStack() as start:
+            start.enter_context(_starting)
+            process, fit = _engage(terms, fresh=tries > 0), False
+            turn = start.pop_all()
         try:
+            with turn:
+                process.wait_until_ready()
             outcome = process.run(job)
             fit = not (isinstance(outcome, Failed) and outcome.kind == OVERDUE)
             return outcome

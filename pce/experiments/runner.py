@@ -20,7 +20,7 @@ from pce.envs.errors import InputError
 from pce.envs.formats.fields import Many, Number, Record, Whole, printable
 from pce.episode import TALLIES, Result
 from pce.experiments import backends
-from pce.experiments.crew import Terms
+from pce.experiments.crew import Terms, cores
 from pce.experiments.experiment import Experiment, Slot
 from pce.experiments.fingerprint import own_source
 from pce.experiments.folder import ERRORS, Row
@@ -82,7 +82,7 @@ def _backend(
         return backends.cluster(terms, options.scheduler)
     if len(experiment) == 1 and options.time_limit is None:
         return backends.inline()
-    usual = max(backends.cores(), WAITING_WORKERS if experiment.has_model else 1)
+    usual = max(cores(), WAITING_WORKERS if experiment.has_model else 1)
     return backends.local(terms, options.workers or usual)
 
 

@@ -175,7 +175,7 @@ def test_a_wrong_key_or_model_scores_nothing(lab, server, fault):
 
 @pytest.mark.slow
 def test_episodes_wait_together_and_waiting_is_not_timed(lab, server, monkeypatch):
-    monkeypatch.setattr("pce.experiments.backends.cores", lambda: 1)
+    monkeypatch.setattr("pce.experiments.runner.cores", lambda: 1)
     together = threading.Barrier(3, timeout=120)
 
     def answer(request):
