@@ -17,5 +17,6 @@ notes:
   - "Departures from the paper: a grid and not Unity, so steps cannot be set beside its figures."
   - Agents know the floor plan and its furniture, so any container can be chosen before its room is seen.
   - The prompts are our own, and so is the scaling of the cost C.
+  - Reasoning is asked for in under 40 words, and the Composer sees that reasoning in place of the facts.
   - Options come from the agent's memory of what it saw; where only one is left, no model is asked.
   - A reply that is unusable after one repair makes the agent wait a step.

@@ -42,6 +42,11 @@ class Cap(Section):
                 f"cap.money: the model {settings.model[:60]!r} has no prices. Set llm.prompt_price "
                 "and llm.completion_price, or use cap.tokens."
             )
+        unbounded = settings.model and settings.max_tokens_field == "omit"
+        if unbounded and (self.tokens, self.money) != (None, None):
+            raise InputError(
+                "a cap cannot hold while llm.max_tokens_field is omit. Drop one of the two."
+            )
 
 
 class _Entry(BaseModel, strict=True, allow_inf_nan=False, defer_build=True):
@@ -170,7 +175,8 @@ class Ledger:
                 raise InputError(f"{path}: this file was cut or removed while it was in use.")
             file.seek(self._offset)
             for line in file.readlines():
-                if not line.endswith(b"\n"):  # its writer died, and acted on none of it
+                # Its writer died, and acted on none of it; unless bare CRs made many lines one.
+                if not line.endswith(b"\n") and b"\r{" not in line:
                     file.truncate(self._offset)
                     break
                 try:

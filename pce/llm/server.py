@@ -57,8 +57,8 @@ def send(request: Request, address: str, cap: ledger.Cap, stage: str, keep: Keep
     """A reply, which `keep` has stored, or `Halt`."""
     settings = request.settings
     key = wire.key_of(settings, address)
-    if settings.max_tokens_field == "omit" and (cap.tokens, cap.money) != (None, None):
-        raise Halt("a cap cannot hold while llm.max_tokens_field is omit. Drop one of the two.")
+    # It takes seconds the first time, and a worker stopped then should hold no reservation.
+    client = wire.client(address, key, settings.timeout)
     known = habits.setdefault((address, settings.model), _Habits())
     adapting = request.schema is not None and settings.reply_format == "auto"
     formats: list[str] = [settings.reply_format]
@@ -73,7 +73,7 @@ def send(request: Request, address: str, cap: ledger.Cap, stage: str, keep: Keep
         with ledger.paying(
             cap, settings, stage, Usage(size + _TEMPLATE, request.max_tokens)
         ) as bill:
-            got = wire.post(address, key, body, settings.timeout)
+            got = wire.post(client, key, body, settings.timeout)
             got = (_as_reply(got) or got) if isinstance(got, Fault) else got
             if isinstance(got, Reply):
                 try:

@@ -19,7 +19,8 @@ INCIDENTAL = frozenset({"timeout", "retries", "cache", "cache_dir", "key_env"})
 _TAKEN = {
     **{name: name for name in ("model", "temperature", "top_p", "seed", "reasoning_effort")},
     **dict.fromkeys(("max_tokens", "max_completion_tokens", "n_predict"), "max_tokens"),
-    **dict.fromkeys(("messages", "n", "stream"), ""),
+    **dict.fromkeys(("max_new_tokens", "max_output_tokens"), "max_tokens"),
+    **dict.fromkeys(("messages", "n", "n_cmpl", "best_of", "stream"), ""),
     "response_format": "reply_format",
     "api_key": "key_env",
 }

@@ -67,12 +67,12 @@ def _connections(process: int) -> Any:
     return pool
 
 
-def post(address: str, key: str, body: dict[str, Any], timeout: float) -> Reply | Fault:
+def client(address: str, key: str, timeout: float) -> Any:
     with _lock:  # the SDK imports its parts lazily, which is not safe in threads
         import openai
 
         try:
-            completions = openai.OpenAI(
+            return openai.OpenAI(
                 api_key=key or "none",
                 base_url=address,
                 max_retries=0,
@@ -84,6 +84,12 @@ def post(address: str, key: str, body: dict[str, Any], timeout: float) -> Reply 
                 f"cannot make a client for {address}: {_told(str(error), key)}. "
                 "Check the address, and the variables for proxies and certificates."
             ) from None
+
+
+def post(completions: Any, key: str, body: dict[str, Any], timeout: float) -> Reply | Fault:
+    """`completions` comes from `client`."""
+    import openai
+
     data, deadline = bytearray(), time.monotonic() + timeout
     try:
         with completions.create(model=body["model"], messages=[], extra_body=body) as response:

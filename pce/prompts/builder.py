@@ -25,6 +25,10 @@ class Builder:
             return (self._templates[template] if named else Template(template)).substitute(fields)
         except KeyError as name:
             raise InputError(f"the template's field {name} was not given a value.") from None
+        except ValueError:
+            raise InputError(
+                "a $ in the template stands before no field. Write $$ for a dollar sign."
+            ) from None
 
     def build(self, template: str, mind: Mind, options: Menu, **fields: object) -> str:
         briefing = mind.briefing

@@ -12,6 +12,7 @@ from pce.reports import news
 Menu = Mapping[str, Subgoal | Message]
 
 SAY, TELL = "say", "tell news"
+OWN_WORDS = "your own words"
 
 
 def menu(mind: Mind, talk: str) -> dict[str, Subgoal | Message]:
@@ -36,7 +37,7 @@ def listing(mind: Mind, options: Menu) -> str:
             room = room_of(option.site) if option.site else None
             rooms.setdefault(room, []).append(f"{name} ({mind.cost(option)})")
         else:
-            words = quoted(option) if str(option) else '"your own words"'
+            words = quoted(str(option) or OWN_WORDS)
             lines.append(f"{name} ({mind.briefing.channel.cost}) {words}")
     physical = [f"{room or 'here'}: {', '.join(names)}" for room, names in rooms.items()]
     return "\n".join([*physical, *lines])

@@ -9,7 +9,7 @@ from pce.envs.actions import Subgoal
 from pce.envs.messages import Message, Text
 from pce.facts import quoted
 from pce.mind import Mind
-from pce.prompts.menu import SAY, TELL, Menu
+from pce.prompts.menu import OWN_WORDS, SAY, TELL, Menu
 from pce.reasoning.belief import in_one_scale, success_of
 from pce.reasoning.driven import ModelPolicy
 from pce.reasoning.outlook import Outlook
@@ -34,7 +34,7 @@ from pce.reasoning.tree import (
 )
 from pce.skills import walk
 
-_SAYING = re.compile(r"""\bsay\b[^"“\n]{0,8}["“]([^"”\n]+)["”]""", re.IGNORECASE)
+_SAYING = re.compile(r"""\bsay\b["”]?[^"“\n]{0,8}["“](\w[^"”\n]*)["”]""", re.IGNORECASE)
 
 
 @dataclass
@@ -49,7 +49,11 @@ class ModelPlanner:
         named: dict[Subgoal | Message, int] = {}
         for name, option in menu.items():
             if name == SAY:
-                if found := _SAYING.search(reasoning):
+                # In `I would say "search in fridge 3"`, the quoted words are no message.
+                echoes = {words.casefold() for words in (*menu, OWN_WORDS)}
+                sayings = _SAYING.finditer(reasoning)
+                fresh = (s for s in sayings if s[1].casefold().rstrip(".,") not in echoes)
+                if found := next(fresh, None):
                     named[Message((Text(found[1]),))] = found.start()
             elif found := re.search(rf"\b{re.escape(name)}\b", reasoning, re.IGNORECASE):
                 named[option] = found.start()

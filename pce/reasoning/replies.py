@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, Field, create_model, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, create_model, model_validator
 
 from pce.prompts.menu import SAY
 from pce.reasoning.driven import one_of
@@ -18,6 +18,8 @@ _SIDES = ("if_true", "if_false")
 _LONGEST_ASSUMPTION = 200  # characters that are kept
 # Asked for in the schema, which keeps a weak model from rambling. A longer text is no fault.
 _SHORT = Annotated[str, Field(json_schema_extra={"maxLength": 120})]
+_DENIAL = re.compile(r"n['\u2019]t\b|\bnot\b")
+_IRREGULAR = re.compile(r"\b(?:can['\u2019]t|cannot|(won['\u2019]t))\b")
 
 
 class _Root(BaseModel):
@@ -63,21 +65,28 @@ def _gist(split: Any) -> str:
     """What an assumption is about, the same for it and for its plain denial."""
     if (check := getattr(split, "check", UNCHECKED)) != UNCHECKED:
         return str(check)
-    return " ".join(re.findall(r"\w+", re.sub(r"n't\b|\bnot\b", "", assumed(split).casefold())))
+    text = _IRREGULAR.sub(lambda word: "will" if word[1] else "can", assumed(split).casefold())
+    return " ".join(re.findall(r"\w+", _DENIAL.sub("", text)))
+
+
+def _optional(kind: Any, default: str) -> tuple[Any, str]:
+    """A field that may be left out, null, or empty as the prompt's example has it."""
+    filled = BeforeValidator(lambda value: default if value in (None, "") else value)
+    return Annotated[kind, filled], default
 
 
 def tree_schema(options: Sequence[str], checks: Sequence[str], depth: int) -> type[Any]:
     """`checks` are the options whose success the belief can judge; there may be none."""
     head: dict[str, Any] = {"assumption": (_SHORT, ...)}
     if checks:
-        head["check"] = one_of([*checks, UNCHECKED]), UNCHECKED
+        head["check"] = _optional(one_of([*checks, UNCHECKED]), UNCHECKED)
     branch = leaf = one_of(options)
     for level in range(depth, 1, -1):
         sides: dict[str, Any] = dict.fromkeys(_SIDES, (branch, ...))
         branch = leaf | create_model(f"Level{level}", **head, **sides)
     root: dict[str, Any] = head | dict.fromkeys(_SIDES, (branch, ...))
     if SAY in options:
-        root["message"] = _SHORT, ""
+        root["message"] = _optional(_SHORT, "")
     schema = create_model("Tree", __base__=_Root, **root)
     schema.depth = depth
     return schema

@@ -138,6 +138,45 @@ def test_a_bad_tree_gets_one_repair_request(cause, bad):
     assert cause in requests[2]["messages"][-1]["content"]
 
 
+@pytest.mark.parametrize(
+    ("claim", "denial"),
+    [("is", "isn\u2019t"), ("can", "can't"), ("can", "cannot"), ("will", "won't")],
+)
+def test_a_denial_is_noticed_however_it_is_spelt(claim, denial):
+    tree = split(f"it {claim} open", split(f"it {denial} open", HALL, OVEN), OVEN)
+    agent, _ = first_decision(staged(planner="Hm.", composer=tree))
+    assert agent.counts["fallbacks.malformed"] == 1
+
+
+@pytest.mark.parametrize("blank", ["", None])
+def test_a_blank_check_or_message_needs_no_repair(blank):
+    tree = split("a", split("b", HALL, OVEN, check=blank), OVEN, check=blank, message=blank)
+    answer = staged(planner="Hm.", composer=tree)
+    agent, _ = first_decision(answer, ("pce", Idle), **{"pce.reasoner": "grounded"})
+    assert agent.counts == {"decisions": 1}
+
+
+@pytest.mark.parametrize(
+    ("reasoning", "messages"),
+    [
+        (f'Best: "say", "{HALL}"', []),
+        (f'I would say "{HALL}."', []),
+        ('say (1) "your own words"', []),
+        (f'I would say "{HALL}", or say "try the oven"', ["say: try the oven"]),
+        ('"say": "try the oven"', ["say: try the oven"]),
+    ],
+)
+def test_without_the_composer_only_the_planners_own_words_are_a_message(reasoning, messages):
+    agent, _ = first_decision(staged(planner=reasoning), ("pce", Idle), **{"pce.composer": False})
+    assert [leaf["do"] for leaf in leaves_of(agent) if leaf["do"].startswith("say")] == messages
+
+
+def test_a_stray_dollar_in_a_policys_own_template_gets_its_fix():
+    agent, _ = first_decision(sensible.answer)
+    with pytest.raises(pce.InputError, match=re.escape("Write $$")):
+        agent.policy.prompt("$goal costs $ 5", agent.mind)
+
+
 def test_a_tree_in_a_fence_and_in_capitals_needs_no_repair():
     tree = json.dumps(split("a", split("b", HALL, OVEN), OVEN)).upper()
     agent, _ = first_decision(staged(planner="Hm.", composer=f"Sure!\n```json\n{tree}\n```"))

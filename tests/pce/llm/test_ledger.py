@@ -144,3 +144,13 @@ def test_nothing_is_paid_on_a_ledger_that_cannot_be_read(tmp_path, old, new, mes
         with pytest.raises(pce.Halt, match=message):
             pay()
     assert path.read_text() == text
+
+
+def test_a_ledger_with_bare_carriage_returns_is_refused_and_not_emptied(serve, tmp_path):
+    with ledger.opened(tmp_path):
+        serve("hello").model().ask("hi")
+    path = tmp_path / ledger.FILE
+    path.write_bytes(saved := path.read_bytes().replace(b"\n", b"\r"))
+    with pytest.raises(pce.InputError, match="line 1 is damaged"):
+        ledger.Ledger(tmp_path).totals()
+    assert path.read_bytes() == saved

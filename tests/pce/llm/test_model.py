@@ -167,6 +167,19 @@ def test_a_reply_is_reserved_for_in_full_then_stored_then_settled(serve, bills):
 def test_a_cap_is_refused_where_replies_have_no_limit(serve):
     with pytest.raises(clock.Halt, match="max_tokens_field is omit"):
         serve("hello").model(cap={"tokens": 10**6}, max_tokens_field="omit").ask("hi")
+    settings = {"llm.model": "m", "llm.cache": "replay", "llm.max_tokens_field": "omit"}
+    with pytest.raises(InputError, match="max_tokens_field is omit"):
+        pce.run_episode(settings=settings | {"cap.tokens": 10**6})
+
+
+def test_nothing_is_reserved_until_the_client_is_made(serve, bills, monkeypatch):
+    def stopped(**_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("openai.OpenAI", stopped)
+    with pytest.raises(KeyboardInterrupt):
+        serve("hello").model().ask("hi")
+    assert not bills
 
 
 def test_a_server_that_cuts_prompts_is_warned_of_once(serve, caplog):
@@ -253,7 +266,9 @@ def test_a_wrong_call_gets_a_message(serve, call):
         ("api_key", "hunter2", "unknown name"),
         ("extra.api_key", "hunter2", "llm.key_env"),
         ("extra.max_tokens", 10**6, "llm.max_tokens"),
+        ("extra.max_output_tokens", 10**6, "llm.max_tokens"),
         ("extra.n", 5, "Leave it out"),
+        ("extra.best_of", 5, "Leave it out"),
     ],
 )
 def test_a_bad_setting_gets_its_fix_and_no_secret_is_repeated(name, value, fix):
