@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import gymnasium
 
 if TYPE_CHECKING:
+    from pce import uot
     from pce.clock import Halt
     from pce.envs.actions import Subgoal
     from pce.envs.errors import InputError
@@ -60,6 +61,7 @@ __all__ = [
     "remaining_steps",
     "report",
     "run_episode",
+    "uot",
 ]
 
 # Names load on first use, so that `pce --help` answers at once.
@@ -89,8 +91,8 @@ if not TYPE_CHECKING:
         for home, names in _HOMES.items():
             if name in names:
                 return getattr(import_module(home), name)
-        if name == "envs":
-            return import_module("pce.envs")
+        if name in ("envs", "uot"):
+            return import_module(f"pce.{name}")
         raise AttributeError(f"module 'pce' has no attribute {name!r}")
 
     def __dir__():
