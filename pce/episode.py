@@ -19,6 +19,7 @@ from pce.policy import Forfeit
 from pce.scenarios import Source
 from pce.team import Comm, Entry, Team
 from pce.trace import Recorder, Trace, plain
+from pce.truth import Referee, scores
 
 #: What each agent's share of a row holds, and the row itself in total.
 TALLIES = (
@@ -62,6 +63,16 @@ class Result:
     cached_tokens: int  # of the prompt tokens, those that the server had in its own cache
     reasoning_tokens: int  # of the completion tokens
     fallbacks: int
+    brier: float | None  # None where the goal names no object
+    claims: int  # about the world, once for each receiver that they reached
+    false_claims: int  # on arrival
+    stale_claims: int  # of the false ones, those that were true at the step of their evidence
+    known_claims: int  # to the receiver
+    false_share: float | None  # None where no claim arrived
+    stale_share: float | None
+    known_share: float | None
+    searches: int
+    repeated_searches: int  # of a site that a partner had seen
     money: float | None  # None where no model has prices
     stages: dict[str, dict[str, float]]  # calls, tokens and money, by stage
     counts: dict[str, float]  # the figures of plug-ins
@@ -93,10 +104,16 @@ class Episode:
         self.exchanges: list[dict[str, Any]] = []  # every prompt and reply so far
         self.forfeited = False
         self._tallies: list[Counter[str]] = [Counter() for _ in self.agents]
+        self._referee = Referee(self.world, [agent.mind for agent in self.agents])
+
+    @property
+    def over(self) -> bool:
+        return self.forfeited or self.world.over
 
     def step(self) -> None:
         """Take a step, unless a policy forfeits."""
         world, self.turns = self.world, []
+        self._referee.before_turns()
         for index, (agent, seen) in enumerate(zip(self.agents, world.observations, strict=True)):
             try:
                 self.turns.append(agent.step(seen))
@@ -108,6 +125,7 @@ class Episode:
                     place = {"step": world.state.step, "agent": index}
                     self.exchanges += [place | plain(exchange) for exchange in asked]
                     asked.clear()
+        self._referee.after_turns()
         for tally, seen in zip(self._tallies, world.step(self.turns), strict=True):
             if seen.failure:
                 tally.update(invalid_actions=1, lost_races=int(seen.failure == LOST_RACE))
@@ -122,7 +140,8 @@ class Episode:
         world, members = self.world, self.team.members
         shares: list[dict[str, Any]] = []
         counts: Counter[str] = Counter()
-        for member, agent, tally in zip(members, self.agents, self._tallies, strict=True):
+        parts = zip(members, self.agents, self._tallies, self._referee.sums, strict=True)
+        for member, agent, tally, sums in parts:
             own = {name: n for name, n in agent.counts.items() if name not in TALLIES}
             counts.update(own)
             stages = {stage: _summed([used]) for stage, used in agent.model.usage.items()}
@@ -133,6 +152,7 @@ class Episode:
                     "policy": member.policy_name,
                     "comm": member.strategy_name,
                     **figures,
+                    **scores(sums),
                     "money": used.get("money"),
                     "stages": stages,
                     "counts": own,
@@ -158,6 +178,7 @@ class Episode:
             agents=shares,
             exchanges=self.exchanges,
             **totals,
+            **scores(*self._referee.sums),
         )
 
 
@@ -175,11 +196,9 @@ def play(
     start = cpu_time()
     episode = Episode(scenario, team, seed, repeat)
     recorder = Recorder(episode) if trace else None
-    while not episode.world.over:
+    while not episode.over:
         episode.step()
-        if episode.forfeited:
-            break
-        if recorder:
+        if recorder and not episode.forfeited:
             recorder.record()
     result = episode.result(cpu_time() - start)
     return replace(result, trace=recorder.finish(result.row())) if recorder else result

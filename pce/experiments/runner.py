@@ -27,6 +27,7 @@ from pce.experiments.folder import ERRORS, Row
 from pce.experiments.job import Failed, Finished, Job, Traces
 from pce.experiments.store import Store, opened
 from pce.llm import ledger
+from pce.truth import scores
 
 TIME_LIMIT = 600.0  # seconds for one episode
 WAITING_WORKERS = 16  # with a model: they mostly wait, and each takes about 100 MB
@@ -179,6 +180,7 @@ def _failed_row(slot: Slot) -> Row:
     team, source = slot.cell.team, slot.cell.source
     scenario = source.scenario(slot.number)
     nothing: dict[str, Any] = dict.fromkeys(TALLIES, 0) | {
+        **scores(),
         "money": None,
         "stages": {},
         "counts": {},

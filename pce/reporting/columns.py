@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 #: The figures of one arm at one sweep point, by key. One that cannot be given is None.
 Record = dict[str, Any]
-Block = Literal["outcome", "comparison", "cost", "fallbacks"]
+Block = Literal["outcome", "comparison", "cost", "truth", "fallbacks"]
 
 MISSING = "-"
 _DECIMALS = {"steps": 1, "progress": 3}
@@ -20,6 +20,7 @@ class Column:
     spec: str = ".1f"  # "{d}" stands for the decimals of the main measure
     fields: tuple[str, ...] = ()  # the figure is the mean of the sum of these fields of a row
     per: str | None = None  # and is divided by the figure with this key
+    gaps: bool = False  # a row without the figure is left out, where it would count as 0
     share_of: str | None = None  # or it is the figure with this key, for each decision
     upper: str | None = None  # the key of an interval's other end
     sparse: bool = False  # left out of a table in which it would hold only zeros
@@ -45,6 +46,10 @@ def _mean(key: str, heading: str, block: Block, spec: str = ".1f", sparse: bool 
 
 def _share(key: str, heading: str, of: str, sparse: bool = False) -> Column:
     return Column(key, heading, "fallbacks", ".1%", share_of=of, sparse=sparse)
+
+
+def _of_claims(word: str) -> Column:
+    return Column(f"{word}_share", word.title(), "truth", ".1%", (f"{word}_claims",), "claims")
 
 
 COLUMNS = (
@@ -84,6 +89,11 @@ COLUMNS = (
     Column("reasoning_tokens", fields=("reasoning_tokens",)),
     _mean("money", "Money", "cost", ".4f", sparse=True),
     _mean("fallbacks", "Fallbacks", "cost"),
+    Column("brier", "Brier", "truth", ".3f", ("brier",), gaps=True),
+    _mean("claims", "Claims", "truth"),
+    *map(_of_claims, ("false", "stale", "known")),
+    _mean("searches", "Searches", "truth"),
+    _mean("repeated_searches", "Repeated", "truth"),
     Column("decisions", "Decisions", "fallbacks"),
     _share("repair_share", "Repairs", "counts.repairs"),
     _share("fallback_share", "Fell back", "fallbacks"),

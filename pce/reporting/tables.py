@@ -36,6 +36,11 @@ def tables(figures: Figures) -> Iterator[Table]:
         ),
         ("cost", "Talk and effort per episode", figures.lines),
         (
+            "truth",
+            "Beliefs, claims and searches against the truth",
+            [line for line in figures.lines if line.record["claims"] is not None],
+        ),
+        (
             "fallbacks",
             "Decisions put to a model per episode, and the shares that went wrong",
             [line for line in figures.lines if line.record["decisions"]],

@@ -22,6 +22,7 @@ class Tally:
         self.fallbacks: Counter[int] = Counter()
         self.sums: dict[str, array[float]] = defaultdict(lambda: array("d"))  # by scenario
         self._repeats = array("d")
+        self._given: dict[str, array[float]] = defaultdict(lambda: array("d"))  # for `gaps`
         self._seen: dict[object, array[int]] = defaultdict(lambda: array("b"))  # by repeat
 
     def add(self, scenario: int, repeat: object, row: Row) -> bool:
@@ -35,6 +36,8 @@ class Tally:
             # A folder may be older than a column.
             if all(row.get(name) is not None for name in column.fields):
                 _add(self.sums[column.key], scenario, sum(row[name] for name in column.fields))
+                if column.gaps:
+                    _add(self._given[column.key], scenario, 1)
         for name, count in row["counts"].items():
             _add(self.sums[f"counts.{name}"], scenario, count)
         for agent, share in enumerate(row["agents"]):
@@ -47,6 +50,9 @@ class Tally:
 
     def means(self, key: str) -> Values:
         """For each scenario that was run, the mean over its repeats."""
+        if key in self._given:
+            given = np.asarray(self._given[key])
+            return np.asarray(np.asarray(self.sums[key])[given > 0] / given[given > 0])
         means = self._by_scenario(key)
         return means[np.flatnonzero(self._repeats)]
 

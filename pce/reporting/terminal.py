@@ -38,13 +38,14 @@ def _summary(figures: Figures, console: Console) -> Iterator[Text]:
     yield from _wrapped(f"{label(line)} on {where}: {size}", console, "bold")
     keys = ["success", "steps", "progress", "messages", "invalid_actions"]
     keys += [k for k in ("simulations", "llm_calls", "tokens", "money", "fallbacks") if record[k]]
+    keys += [c.key for c in COLUMNS if c.block == "truth" and record[c.key] is not None]
     if record["decisions"]:
         keys += [
             c.key for c in COLUMNS if c.block == "fallbacks" and (record[c.key] or not c.sparse)
         ]
     for column in COLUMNS:
         if column.key in keys:
-            text = f"  {column.key.replace('_', ' '):<16}{column.text(record, measure):>7}"
+            text = f"  {column.key.replace('_', ' '):<18}{column.text(record, measure):>7}"
             if column.key == measure and record["low"] is not None:
                 interval = next(c for c in COLUMNS if c.beside == measure)
                 text += f"  95% interval {interval.text(record, measure)}"

@@ -138,3 +138,14 @@ def test_a_further_row_takes_under_300_bytes(results, rows):
 
     peak(2)  # imports
     assert peak(330) - peak(30) < 300 * 1200
+
+
+def test_shares_of_claims_are_pooled_and_an_episode_without_a_score_is_left_out(results, rows):
+    def scored(arm, seed, claims, false, brier):
+        counts = {"claims": claims, "false_claims": false, "stale_claims": 0, "known_claims": 0}
+        return rows(arm, [50], seed, brier=brier, **counts)
+
+    talk = scored("talk", 0, 1, 1, 0.2), scored("talk", 1, 0, 0, None), scored("talk", 2, 9, 1, 0.6)
+    talking, quiet = pce.report(results(*talk, scored("quiet", 0, 0, 0, None))).records
+    assert (talking["false_share"], talking["brier"]) == pytest.approx((0.2, 0.4))
+    assert (talking["stale_share"], quiet["false_share"], quiet["brier"]) == (0, None, None)
