@@ -57,6 +57,11 @@ def admit(channel: Channel, message: Message) -> tuple[Message, tuple[Claim, ...
     return Message(tuple(sent), message.to), tuple(held)
 
 
+def latency(channel: Channel) -> int:
+    """The steps from starting to speak until the message arrives."""
+    return max(channel.cost, 1) - 1 + max(channel.delay, 1)
+
+
 def in_range(channel: Channel, house: House, cell: int, other: int) -> bool:
     match channel.range:
         case "house":
@@ -78,17 +83,21 @@ class Bus:
     def _rng(self) -> np.random.Generator:
         return self._streams.of("channel")  # slow to seed, and a silent team does without it
 
+    def reseed(self, streams: Streams) -> np.random.Generator:
+        self._rng = streams.of("channel")
+        return self._rng
+
     def send(self, sender: int, message: Message, step: int, cells: Sequence[int]) -> Dispatch:
         """Take a message whose sender starts to speak in this step."""
         channel = self._channel
         sent, held = admit(channel, message)
-        arrival = step + max(channel.cost, 1) - 1 + max(channel.delay, 1)
+        arrival = step + latency(channel)
         reached: list[int] = []
         missed: list[int] = []
         for receiver, cell in enumerate(cells):
             if receiver == sender or message.to not in (None, receiver) or not sent.claims:
                 continue
-            lost = self._rng.random() < channel.loss
+            lost = channel.loss and self._rng.random() < channel.loss
             if lost or not in_range(channel, self._house, cells[sender], cell):
                 missed.append(receiver)
             else:

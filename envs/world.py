@@ -1,6 +1,7 @@
 """The world: state, rules, sight and bus, behind one `step`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -65,8 +66,8 @@ class World:
         for agent in team:
             if self._privileges[agent] == "everything":
                 self.state.noticed[agent] = bytearray([True]) * len(scenario.objects)
-        eyes = [self.streams.of("sight", agent) for agent in team] if self.miss_rate else []
-        self._sight = Sight(scenario, self.miss_rate, eyes)
+        self._eyes = [self.streams.of("sight", agent) for agent in team] if self.miss_rate else []
+        self._sight = Sight(scenario, self.miss_rate, self._eyes)
         self._bus = Bus(channel, scenario.house, self.streams)
         self._rng = self.streams.of("world")
         self._speaking = [0] * team_size
@@ -121,6 +122,13 @@ class World:
             self.progress = state.progress(self.scenario)
         self.observations = self._observe(failures)
         return self.observations
+
+    def reseed(self, branch: int) -> list[np.random.Generator]:
+        """Draw races, misses and losses from other streams from now on, and return those."""
+        self.streams = streams = replace(self.streams, branch=branch)
+        self._rng = streams.of("world")
+        self._eyes[:] = [streams.of("sight", agent) for agent in range(len(self._eyes))]
+        return [self._rng, *self._eyes, self._bus.reseed(streams)]
 
     def _speak(self, turns: Sequence[Turn]) -> None:
         """Send the new messages, and let whoever is still speaking wait."""

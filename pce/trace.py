@@ -70,8 +70,8 @@ class Recorder:
         self._beliefs: list[Any] = [np.inf] * len(episode.agents)  # as last written
         self._subgoals: list[object] = [None] * len(episode.agents)
 
-    def record(self) -> None:
-        """Write down the step that was just taken."""
+    def record(self) -> dict[str, Any]:
+        """Write down the step that was just taken, and return its record."""
         world = self._episode.world
         before, self._state = self._state, _snapshot(world.state)
         changes = {
@@ -90,6 +90,7 @@ class Recorder:
             "progress": world.progress,
         }
         self._steps.append(step)
+        return step
 
     def finish(self, row: dict[str, Any]) -> Trace:
         from pce.envs.formats import scenario_to_data

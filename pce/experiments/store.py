@@ -44,7 +44,7 @@ class Store:
         self.manifest = experiment.manifest
         failed = self._take_over(read_results(folder), redo) if _has_results(folder) else set()
         self.any_finished = len(self._offsets) > len(failed)
-        _replace(folder / MANIFEST, [json.dumps(self.manifest, indent=2).encode(), b"\n"])
+        replace_file(folder / MANIFEST, [json.dumps(self.manifest, indent=2).encode(), b"\n"])
         for name in (EPISODES, ERRORS):
             (folder / name).touch()
 
@@ -121,7 +121,7 @@ class Store:
 
         (self.folder / EPISODES).touch()
         self._keep([key for key in self._offsets if key not in dropped])
-        _replace(self.folder / ERRORS, (_line(e) for key, e in errors.items() if key in failed))
+        replace_file(self.folder / ERRORS, (_line(e) for key, e in errors.items() if key in failed))
         for name in old.manifest["arms"].keys() - kept.keys():
             if (traces := self.folder / TRACES / _file_name(name)).is_dir():
                 shutil.rmtree(traces)
@@ -187,7 +187,7 @@ class Store:
                 offsets[key], offset = offset, offset + len(line)
                 yield line
 
-        _replace(self.folder / EPISODES, lines())
+        replace_file(self.folder / EPISODES, lines())
         self._offsets = offsets
 
 
@@ -242,7 +242,7 @@ def _joined(old: Mapping[str, Any], kept: Mapping[str, Any], experiment: Experim
     return new | {"arms": arms, "sweep": sweep, "baseline": baseline, "notes": notes}
 
 
-def _replace(path: Path, chunks: Iterable[bytes]) -> None:
+def replace_file(path: Path, chunks: Iterable[bytes]) -> None:
     partial = path.with_name(f".{path.name}.partial")
     try:
         with partial.open("wb") as file:
