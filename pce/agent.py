@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pce.comms.answering import Answering
 from pce.comms.strategies import PolicyDecides
 from pce.envs.actions import WAIT, Action
 from pce.envs.messages import Message
@@ -28,6 +29,7 @@ class Agent:
     ) -> None:
         self.mind = Mind(briefing, settings)
         self.policy, self.strategy = policy, strategy
+        self._answering = Answering()
         self.notes: list[dict[str, Any]] = []  # of the last step
         self.counts: dict[str, float] = {}
         self._leaves_talk_to_policy = isinstance(strategy, PolicyDecides) and briefing.team_size > 1
@@ -43,17 +45,18 @@ class Agent:
         if observation.step:  # what `reset` noted belongs to the first step
             self.notes.clear()
         mind.update(observation)
+        if self.strategy.answers:
+            self._answering.listen(mind)
         if observation.speaking:
             return Turn()
         costly = mind.briefing.channel.cost > 0
         action = self._act()
+        own = action if isinstance(action, Message) else self._speak(action)
+        if (message := self._answering.add_to(own, mind)) is not None:
+            mind.record_message(message)
         if isinstance(action, Message):
-            message: Message | None = action
-            mind.record_message(action)
             second = WAIT if costly else self._act()  # free talk leaves time to act as well
             action = WAIT if isinstance(second, Message) else second
-        elif (message := self._speak(action)) is not None:
-            mind.record_message(message)
         mind.record_action(WAIT if message is not None and costly else action)
         return Turn(action, message)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pce.envs.goals import Placed
 from pce.envs.house import HANDS, House, Place, Room
-from pce.envs.messages import At, Searched
+from pce.envs.messages import Answer, At, Searched
 from pce.envs.scenario import Briefing, Object
 from pce.envs.sight import Observation, View
 from pce.settings import BeliefSettings
@@ -32,6 +32,7 @@ class Belief:
         self._last_place = [NEVER] * objects  # where each was last seen, or said to be
         self._evidence = np.full(objects, NEVER)  # the step of that
         self._checked = np.full(places, NEVER)  # when each place was last looked at, by anyone
+        self._denied = np.full(prior.shape, NEVER, np.int32)  # when an answer ruled each entry out
         self._noticed: dict[int, NDArray[np.bool_]] = {}  # by observer: what it cannot miss
         self._sights: list[tuple[View, tuple[tuple[int, tuple[Object, ...]], ...]]] = []
         self._in_sight = np.zeros(objects, bool)
@@ -85,12 +86,15 @@ class Belief:
         """The step of the latest sighting of an object or look at a place, by anyone; or -1."""
         return int((self._evidence if isinstance(about, Object) else self._checked)[about.index])
 
-    def hear(self, claim: At | Searched, step: int) -> None:
+    def hear(self, claim: At | Searched | Answer, step: int) -> None:
         """Weigh a claim that was made at `step`. Older or repeated news changes nothing."""
         weight, when = claim.confidence * self._settings.trust, min(claim.step, step)
+        if isinstance(claim, Answer):
+            self._hear_answer(claim, weight, when)
+            return
         if isinstance(claim, At):
             obj, place = claim.object.index, claim.place.index
-            if when <= self._evidence[obj]:
+            if when <= self._evidence[obj] or when < self._denied[obj, place]:
                 return
             if self._checked[place] > when:  # only a miss could have hidden it from the later look
                 weight *= self._briefing.miss_rate
@@ -105,8 +109,34 @@ class Belief:
         rows = [o.index for o in self.needed if o not in claim.besides]
         rows = [row for row in rows if self._evidence[row] < when]
         self._checked[places] = when
-        self._matrix[np.ix_(rows, places)] *= 1 - weight
+        entries = np.ix_(rows, places)
+        self._matrix[entries] *= 1 - weight * (self._denied[entries] < when)
         self._normalise(self._rows)
+
+    def _hear_answer(self, answer: Answer, weight: float, when: int) -> None:
+        obj, site = answer.question.object, answer.question.site
+        if answer.yes is None or when <= self._evidence[obj.index]:
+            return
+        if answer.yes and isinstance(site, Place):
+            self.hear(At(obj, site, answer.confidence, when), when)
+            return
+        row, denied = self._matrix[obj.index], self._denied[obj.index]
+        inside = np.zeros(len(row), bool)
+        inside[[place.index for place in within(self._briefing.house, site)]] = True
+        ruled_out = (inside != answer.yes) & (denied < when)
+        if not answer.yes:
+            row[ruled_out & (self._checked < when)] *= 1 - weight
+        elif ruled_out.any():
+            # Where in the room: as believed, or else wherever nothing newer speaks against it.
+            possible = inside & (denied <= when)
+            unseen = np.where(self._checked > when, self._briefing.miss_rate, 1)
+            if not (possible * unseen).any():
+                return
+            share = row * possible if (row * possible).any() else possible * unseen
+            row[:] = (1 - weight) * row + weight * share / share.sum()
+        if ruled_out.any():
+            denied[ruled_out] = when
+            self._normalise(np.array([obj.index]))
 
     def hear_done(self, predicate: Placed, confidence: float, step: int) -> None:
         """A delivery is complete: take it that the likeliest instances have arrived."""
@@ -207,6 +237,11 @@ class Belief:
         weights = prior * age
         weights = np.where(weights.any(axis=-1, keepdims=True), weights, prior)
         return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+
+def within(house: House, site: Place | Room) -> Sequence[Place]:
+    """The places that a question about a site is about: for a room, all of its own."""
+    return [site] if isinstance(site, Place) else house.places_in[site.index]
 
 
 def covered(house: House, site: Place | Room) -> list[Place]:

@@ -11,9 +11,9 @@ from pce.envs.actions import Action, Subgoal
 from pce.envs.bus import admit
 from pce.envs.goals import Placed, Predicate, Sitting, TurnedOn
 from pce.envs.house import HANDS, Furniture, Place, Room
-from pce.envs.messages import At, Claim, Done, Heard, Intent, Message, Searched, Text
+from pce.envs.messages import Answer, At, Claim, Done, Heard, Intent, Message, Searched, Text
 from pce.envs.scenario import Briefing, Object
-from pce.envs.sight import Body, Observation, View
+from pce.envs.sight import Observation, View
 from pce.facts import Fact, facts, goal
 from pce.needs import Needs
 from pce.partners import Partner
@@ -22,6 +22,7 @@ from pce.prospects import Prospect, prospects
 from pce.reports import reports
 from pce.settings import Settings
 from pce.subgoals import Options, Sites
+from pce.trust import Sight, Trust, tells
 
 _GONE = 0.8  # the chance of being with a partner or delivered, above which an object is taken to be
 _CLAIM_SLACK = 5  # steps that a claim lasts beyond the longest walk
@@ -51,6 +52,7 @@ class Mind:
         self.may_speak = False  # whether the policy may return a message now
         self.text_step = NEVER  # when free text last arrived
 
+        self.trust = Trust(briefing, settings.belief)
         self.sites = Sites(briefing.house)
         self.carriers = tuple(obj for obj in briefing.objects if obj.carrier)
         self.looked_at: dict[Place | Room, int] = {}  # with its own eyes, and when last
@@ -68,6 +70,8 @@ class Mind:
         self._patience = settings.belief.patience * briefing.house.routes.diameter
         self._views: dict[int, tuple[View, list[Place | Room], dict[Object, Place]]] = {}
         self._digest: object = None
+        self._settings = settings.belief
+        self._observations: list[Observation] = []  # to think again without a liar
 
     # What follows from the belief. Each is worked out at most once a step.
 
@@ -134,6 +138,10 @@ class Mind:
         """Whether a predicate was last seen or said to be met."""
         return self._done.get(predicate, (False, NEVER))[0]
 
+    def heeded(self, observation: Observation) -> list[Heard]:
+        """An observation's messages, but for those of senders who were caught lying."""
+        return [heard for heard in observation.messages if heard.sender not in self.trust.liars]
+
     # What the agent calls.
 
     def update(self, observation: Observation) -> None:
@@ -144,8 +152,13 @@ class Mind:
         for heard in observation.messages:
             self._hear(heard)
         self.belief.update(observation)
-        for look in (observation, *observation.pooled):
+        sight = self._see(observation)
+        for look in observation.pooled:
             self._see(look)
+        if self.partners:
+            self._observations.append(observation)
+            if self.trust.exposes(sight, observation.messages):
+                self._think_again()
         self._follow_partners()
         for name in ("needs", "offer", "prospects", "claimed"):
             self.__dict__.pop(name, None)
@@ -154,8 +167,7 @@ class Mind:
         places = [belief.located(obj) for obj in (*belief.needed, *self.carriers)]
         done = [self.believes_done(predicate) for predicate in self.briefing.goal]
         digest = places, done, self.with_partners, self.claimed
-        claims = [claim for heard in observation.messages for claim in heard.message.claims]
-        typed = any(not isinstance(claim, Text) for claim in claims)
+        typed = any(tells(c) for heard in self.heeded(observation) for c in heard.message.claims)
         self.news |= digest != self._digest or typed or bool(observation.failure)
         self._digest = digest
         if not (self.doubted or self.needs.unsatisfied):  # yet the episode goes on
@@ -188,25 +200,45 @@ class Mind:
         self.dialogue.append(heard)
         sender = self._partner(heard.sender)
         sender.active = max(sender.active, heard.step)
+        if heard.sender in self.trust.liars:
+            return
         for claim in heard.message.claims:
             for partner in self.partners if heard.message.to is None else (sender,):
                 partner.knows.add(claim)
             sender.surely_knows.add(claim)
+            self._believe(claim, heard.step)
             match claim:
-                case At() | Searched():
-                    self.belief.hear(claim, heard.step)
-                case Done(predicate, confidence, step):
-                    when = min(step, heard.step)
-                    if confidence > 0.5 and when > self._done.get(predicate, (False, NEVER))[1]:
-                        self._done[predicate] = True, when
-                        if isinstance(predicate, Placed):
-                            self.belief.hear_done(predicate, confidence, when)
                 case Intent(subgoal):
                     sender.intent, sender.intent_step = subgoal, heard.step
                 case Text():
                     self.text_step = self.observation.step
 
-    def _see(self, look: Observation) -> None:
+    def _believe(self, claim: Claim, said_at: int) -> None:
+        match claim:
+            case At() | Searched() | Answer():
+                self.belief.hear(claim, said_at)
+            case Done(predicate, confidence, step):
+                when = min(step, said_at)
+                if confidence > 0.5 and when > self._done.get(predicate, (False, NEVER))[1]:
+                    self._done[predicate] = True, when
+                    if isinstance(predicate, Placed):
+                        self.belief.hear_done(predicate, confidence, when)
+
+    def _think_again(self) -> None:
+        """Go over the episode so far, as if the liars had never spoken."""
+        self.belief = Belief(self.briefing, self.belief.prior, self._settings)
+        self._done, self._gone_since, self.doubted, self.news = {}, {}, [], True
+        for liar in self.trust.liars:
+            self._partner(liar).intent = None
+        for observation in self._observations:
+            for heard in self.heeded(observation):
+                for claim in heard.message.claims:
+                    self._believe(claim, heard.step)
+            self.belief.update(observation)
+            for look in (observation, *observation.pooled):
+                self._check_goal(look)
+
+    def _see(self, look: Observation) -> Sight:
         house, step, view = self.briefing.house, look.step, look.view
         known, sites, lying = self._views.get(look.me.agent, (None, [], {}))
         if known is not view:
@@ -218,7 +250,8 @@ class Mind:
             self.doubted = [room for room in self.doubted if room not in view.rooms]
         bodies = {body.agent: body for body in (look.me, *look.partners)}
         in_sight = lying | {obj: HANDS[a] for a, body in bodies.items() for obj in body.carried}
-        done = self._check_goal(look, bodies)
+        verdicts = self._check_goal(look)
+        done = [predicate for predicate, met in verdicts.items() if met]
         self.looked_at.update(dict.fromkeys(sites, step))
         self.seen_at.update(dict.fromkeys(in_sight, step))
         self.seen_done.update(dict.fromkeys(done, step))
@@ -236,10 +269,12 @@ class Mind:
                         knowledge.searched.update(sites)
                         knowledge.places.update(in_sight)
                         knowledge.done.update(done)
+        return Sight(in_sight, sites, tuple(bodies), verdicts)
 
-    def _check_goal(self, look: Observation, bodies: dict[int, Body]) -> list[Predicate]:
-        """Note which of the predicates in view are met, and return those."""
+    def _check_goal(self, look: Observation) -> dict[Predicate, bool]:
+        """Note whether each of the predicates in view is met."""
         belief, rooms = self.belief, look.view.rooms
+        bodies = {body.agent: body for body in (look.me, *look.partners)}
         verdicts: dict[Predicate, bool] = {}
         for predicate in self.briefing.goal:
             match predicate:
@@ -253,7 +288,7 @@ class Mind:
                     )
                     verdicts[predicate] = there >= count
         self._done.update({predicate: (met, look.step) for predicate, met in verdicts.items()})
-        return [predicate for predicate, met in verdicts.items() if met]
+        return verdicts
 
     def _follow_partners(self) -> None:
         """Keep count of what partners have taken, and let go of claims that have lapsed."""

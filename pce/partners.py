@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pce.envs.actions import Subgoal
 from pce.envs.goals import Predicate
 from pce.envs.house import Place, Room
-from pce.envs.messages import At, Claim, Done, Searched
+from pce.envs.messages import Answer, At, Claim, Done, Question, Searched
 from pce.envs.scenario import Object
 
 
@@ -20,6 +20,8 @@ class Knowledge:
     def add(self, claim: Claim) -> None:
         match claim:
             case At(obj, place):
+                self.places[obj] = place
+            case Answer(Question(obj, Place() as place), yes) if yes:
                 self.places[obj] = place
             case Searched(site):
                 self.searched.add(site)

@@ -103,6 +103,9 @@ class SubgoalPolicy(Policy):
 class Strategy(Part, ABC):
     """Decides in every step whether to speak."""
 
+    #: Whether the agent answers the questions that it hears. Answers join what `speak` returns.
+    answers: ClassVar[bool] = True
+
     @abstractmethod
     def speak(self, mind: Mind, planned_action: Action) -> Message | None:
         """A message or None. Unless talk is free, a message takes the planned action's place."""

@@ -23,6 +23,9 @@ class BeliefSettings(Section):
     patience: float = Field(
         3.0, gt=0, le=1000, description="house diameters for which a partner's load is counted on"
     )
+    suspicion: float = Field(
+        10.0, gt=0, description="evidence of lying, in nats, at which a sender is no longer heard"
+    )
 
 
 class PceSettings(Section):
@@ -46,6 +49,24 @@ class MctsSettings(Section):
     c_base: float = Field(1e6, gt=0, description="visits over which exploration grows")
 
 
+class VoiSettings(Section):
+    worlds: int = Field(64, ge=2, le=MAX_SIMULATIONS, description="drawn to weigh a message")
+    margin: float = Field(0.25, ge=0, description="steps by which the saving must exceed the cost")
+
+
+class AskSettings(Section):
+    questions: Literal["uot", "random", "matched"] = Field(
+        "uot", description="or a baseline: random sites, or random ones of the size that uot chose"
+    )
+    depth: int = Field(3, ge=1, le=5, description="questions in the look-ahead")
+    width: int = Field(3, ge=1, le=10, description="candidates for each of them")
+    steps_per_bit: float = Field(0.2, ge=0, description="what a bit about a place is taken to save")
+
+
+class PeriodicSettings(Section):
+    every: int = Field(10, ge=1, description="steps from one chance to speak to the next")
+
+
 class LlmSettings(ModelSettings):
     prompts: str | None = Field(None, description="a folder of templates that replace ours")
     talk: Literal["claims", "text", "both"] = Field("both", description="what a model may send")
@@ -64,6 +85,9 @@ class MemberSettings(Section):
     belief: BeliefSettings = BeliefSettings()
     mcts: MctsSettings = MctsSettings()
     pce: PceSettings = PceSettings()
+    voi: VoiSettings = VoiSettings()
+    ask: AskSettings = AskSettings()
+    periodic: PeriodicSettings = PeriodicSettings()
     llm: LlmSettings = LlmSettings()
     plugins: dict[str, dict[str, Any]] = Field({}, description="a plug-in's own, by its name")
 

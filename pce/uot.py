@@ -241,7 +241,7 @@ def _weights(hypotheses: Hypotheses) -> Weights:
     if not isinstance(hypotheses, Mapping):
         hypotheses = dict.fromkeys(_hashable(hypotheses, "hypotheses"), 1.0)
     for h, weight in hypotheses.items():
-        if not (isinstance(weight, float | Real) and 0 <= weight < inf):
+        if not (isinstance(weight, float | Real) and 0 <= float(weight) < inf):
             raise InputError(f"hypotheses[{h!r}]: a weight is a number from 0 up (got {weight!r}).")
     total = sum(map(float, hypotheses.values()))
     if not 0 < total < inf:

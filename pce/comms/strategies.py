@@ -12,6 +12,8 @@ _LONG_WALK = 6  # steps; a shorter one is not worth a step to claim
 class Silent(Strategy):
     """Never speaks."""
 
+    answers = False
+
     def speak(self, mind: Mind, planned_action: Action) -> Message | None:
         return None
 
@@ -20,10 +22,13 @@ class Telepathy(Silent):
     """Observations are pooled for free: the ceiling."""
 
     privileged = "pooled"
+    answers = True
 
 
 class PolicyDecides(Silent):
     """The policy speaks for itself, by returning a message as one of its options."""
+
+    answers = True
 
 
 class Always(Strategy):
@@ -32,6 +37,17 @@ class Always(Strategy):
     def speak(self, mind: Mind, planned_action: Action) -> Message | None:
         news = mind.untold()
         return bundle(mind, news) if news else None
+
+
+class Periodic(Strategy):
+    """Tells its news every `periodic.every` steps."""
+
+    _last = 0
+
+    def speak(self, mind: Mind, planned_action: Action) -> Message | None:
+        turn = mind.observation.step // self.context.settings.periodic.every
+        due, self._last = turn > self._last, turn
+        return bundle(mind, news) if due and (news := mind.untold()) else None
 
 
 class Confident(Strategy):

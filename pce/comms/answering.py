@@ -1,0 +1,55 @@
+"""Answers to the questions that an agent hears, whatever its strategy."""
+
+from pce.belief import NEVER, within
+from pce.envs.bus import admit, passes
+from pce.envs.messages import Answer, Message, Question
+from pce.mind import Mind
+
+
+def answer(mind: Mind, question: Question) -> Answer:
+    """What the belief says, if it rests on evidence and would pass the gate; else "don't know"."""
+    belief, obj, site = mind.belief, question.object, question.site
+    chance, place = belief.probability(obj, site), belief.located(obj)
+    yes = place is not None and site in (place, place.room)
+    step = belief.evidence_step(obj) if place else NEVER
+    if not yes:
+        looks = map(belief.evidence_step, within(mind.briefing.house, site))
+        step = max(step, min(looks))
+    reply = Answer(question, yes, chance if yes else 1 - chance, step)
+    sure = step != NEVER and reply.confidence > 0.5 and passes(mind.briefing.channel, reply)
+    return reply if sure else Answer(question, None)
+
+
+class Answering:
+    """The questions that one agent still owes an answer to."""
+
+    def __init__(self) -> None:
+        self._owed: dict[Question, int | None] = {}  # and to whom: one partner, or everyone
+        self._spoke = False  # whether answers alone took its last turn
+
+    def listen(self, mind: Mind) -> None:
+        for sender, _, message in mind.heeded(mind.observation):
+            to = None if message.to is None else sender
+            for claim in message.claims:
+                if isinstance(claim, Question):
+                    self._owed[claim] = to if self._owed.get(claim, to) == to else None
+
+    def add_to(self, message: Message | None, mind: Mind) -> Message | None:
+        """The answers that fit, ahead of what the agent says anyway. The rest wait their turn."""
+        channel = mind.briefing.channel
+        spoke, self._spoke = self._spoke, False
+        # Where talk takes time it acts between answers, so that questions cannot pin it down.
+        if not self._owed or (spoke and channel.cost and message is None):
+            return message
+        replies = [answer(mind, question) for question in self._owed]
+        replies = [r for r in replies if passes(channel, r) and len(str(r)) <= channel.max_chars]
+        count = len(admit(channel, Message(tuple(replies)))[0].claims)
+        listeners = {self._owed[reply.question] for reply in replies[:count]}
+        self._owed = {reply.question: self._owed[reply.question] for reply in replies[count:]}
+        if not count:
+            return message
+        self._spoke = message is None
+        if message is not None:
+            listeners.add(message.to)
+        claims = (*replies[:count], *(message.claims if message else ()))
+        return Message(claims, listeners.pop() if len(listeners) == 1 else None)
