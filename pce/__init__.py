@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from pce.envs.errors import InputError
     from pce.episode import Result, run_episode
     from pce.experiments.comparing import compare
+    from pce.experiments.estimating import estimate
+    from pce.experiments.weighing import worth
     from pce.gym import BeliefObservation
     from pce.llm.model import BadReply, Model
     from pce.mind import Mind
@@ -57,11 +59,13 @@ __all__ = [
     "SubgoalPolicy",
     "Trace",
     "compare",
+    "estimate",
     "leaves",
     "remaining_steps",
     "report",
     "run_episode",
     "uot",
+    "worth",
 ]
 
 # Names load on first use, so that `pce --help` answers at once.
@@ -71,6 +75,8 @@ _HOMES = {
     "pce.envs.errors": ("InputError",),
     "pce.episode": ("Result", "run_episode"),
     "pce.experiments.comparing": ("compare",),
+    "pce.experiments.estimating": ("estimate",),
+    "pce.experiments.weighing": ("worth",),
     "pce.gym": ("BeliefObservation",),
     "pce.llm.model": ("BadReply", "Model"),
     "pce.reasoning.driven": ("ModelPolicy",),

@@ -89,7 +89,8 @@ class Episode:
     """An episode under way. It can be copied and pickled between steps."""
 
     def __init__(self, scenario: Scenario, team: Team, seed: int = 0, repeat: int = 0) -> None:
-        self.team, settings = team, team.settings
+        self.team, settings, self.began = team, team.settings, cpu_time()
+        ledger.bind(settings.cap)
         self.world = World(
             scenario,
             len(team.members),
@@ -193,14 +194,16 @@ def play(
     scenario: Scenario, team: Team, seed: int = 0, repeat: int = 0, trace: bool = False
 ) -> Result:
     """Run an episode to its end."""
-    start = cpu_time()
-    episode = Episode(scenario, team, seed, repeat)
+    return play_out(Episode(scenario, team, seed, repeat), trace)
+
+
+def play_out(episode: Episode, trace: bool) -> Result:
     recorder = Recorder(episode) if trace else None
     while not episode.over:
         episode.step()
         if recorder and not episode.forfeited:
             recorder.record()
-    result = episode.result(cpu_time() - start)
+    result = episode.result(cpu_time() - episode.began)
     return replace(result, trace=recorder.finish(result.row())) if recorder else result
 
 

@@ -123,10 +123,15 @@ class Experiment:
                     scenario.check_team(len(team.members))
             cells.append(Cell(name, point, team, scenarios, parcel))
         _check_cap(cells)
+        members = [member.settings.llm for cell in cells for member in cell.team.members]
+        if any(llm.base_url for llm in members) and not any(llm.model for llm in members):
+            raise InputError("a server is named, but no model. Add --model NAME.")
 
         arms = {}
+        # An arm is recorded as it is before the sweep, but some cannot exist without a model.
+        models = {key: value for key, value in points[0].items() if key.endswith("llm.model")}
         for name, arm in plan.arms.items():
-            team = Team.of(arm.team or (), arm.comm, arm.set, folder)
+            team = Team.of(arm.team or (), arm.comm, settings_from(arm.set, models), folder)
             files = {p: b for c in cells if c.arm == name for p, b in c.parcel.contents.items()}
             arms[name] = {
                 "team": [member.policy_name for member in team.members],

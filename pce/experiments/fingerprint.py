@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -24,6 +25,7 @@ from pce.trace import shaping
 # Built-in policies are hashed one by one, and the others here only run episodes or show them.
 _APART = {"agents", "cli", "configs", "experiments", "reporting", "viewer"}
 _FILE = "file "
+_SERVER = "the digest of OPENAI_BASE_URL"
 _ABSENT = "not set"
 
 
@@ -46,6 +48,9 @@ def of_arm(team: Team, swept: Sequence[str], files: Mapping[str, bytes]) -> dict
     marks |= {k: Path(v).name if names_a_file(k, v) else v for k, v in settings.items()}
     marks |= {_FILE + Path(path).name: _digest([data]) for path, data in files.items()}
     marks |= {f"version of {package}": number for package, number in versions().items()}
+    asking = [m.settings.llm for m in team.members if m.settings.llm.model]
+    if any(not llm.base_url and llm.cache != "replay" for llm in asking):
+        marks[_SERVER] = _digest([os.environ.get("OPENAI_BASE_URL", "").rstrip("/")])
     marks[OWN_SOURCE] = own_source()
     return dict(json.loads(json.dumps(marks, default=lambda value: _digest(_parts(value, {})))))
 
@@ -55,7 +60,8 @@ def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
         f"{name} was {old.get(name, _ABSENT)} and is now {new.get(name, _ABSENT)}"
         for name in {**old, **new}
         if old.get(name) != new.get(name)
-        and (not name.startswith(_FILE) or (name in old and name in new))  # a sweep may add files
+        # A sweep may add files, and a replay needs no server.
+        and (not name.startswith((_FILE, _SERVER)) or (name in old and name in new))
     ]
 
 

@@ -6,7 +6,7 @@ import pickle
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +18,7 @@ from pce.clock import Halt, excused
 from pce.envs.errors import InputError
 from pce.envs.scenario import Scenario
 from pce.envs.suites import Suite
-from pce.episode import Episode, play
+from pce.episode import Episode, play_out
 from pce.exchanges import EXCHANGES
 from pce.prior import NAMED_PRIORS
 from pce.registry import FILES, run_source
@@ -26,6 +26,11 @@ from pce.scenarios import Source
 from pce.team import Team
 
 Traces = Literal["all", "failures", "none"]
+
+_USED = (
+    *("llm_calls", "prompt_tokens", "completion_tokens", "cached_tokens", "reasoning_tokens"),
+    *("money", "stages"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +107,7 @@ class Failed:
     kind: str
     error: str
     traceback: str
+    used: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,8 +128,10 @@ class Job:
         with excused():
             scenario = _scenario(self.scenario, self.seed)
         with self.parcel.opened() as team:
+            episode = None
             try:
-                result = play(scenario, team, self.seed, self.repeat, self.traces != "none")
+                episode = Episode(scenario, team, self.seed, self.repeat)
+                result = play_out(episode, self.traces != "none")
                 row = json.loads(json.dumps(result.row(), allow_nan=False))
                 if not result.trace or (result.success and self.traces != "all"):
                     return Finished(row)
@@ -138,9 +146,17 @@ class Job:
                 frame = traceback.extract_tb(error.__traceback__)[-1]
                 name = type(error).__name__
                 line = " ".join(f"{name}: {error}".removesuffix(": ").split())[:300]
-                return Failed(
-                    f"{name} {frame.filename} {frame.lineno}", line, traceback.format_exc()
-                )
+                kind = f"{name} {frame.filename} {frame.lineno}"
+                return Failed(kind, line, traceback.format_exc(), _used(episode))
+
+
+def _used(episode: Episode | None) -> dict[str, Any]:
+    """What a broken episode had asked of models, in the shape of a row."""
+    if episode is None or not any(agent.model.usage for agent in episode.agents):
+        return {}
+    row = episode.result().row()
+    shares = [{name: share[name] for name in _USED} for share in row["agents"]]
+    return {name: row[name] for name in _USED} | {"agents": shares}
 
 
 def _templates(folder: str) -> bytes:

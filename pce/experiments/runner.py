@@ -146,6 +146,9 @@ class _Run:
             self.store.add(outcome.row | place | {"error": None}, outcome.trace, outcome.exchanges)
             return
         row = _failed_row(slot) | place | {"error": outcome.error}
+        for share, used in zip(row["agents"], outcome.used.get("agents", ()), strict=False):
+            share.update(used)
+        row |= outcome.used | {"agents": row["agents"]}
         self.store.add(row, traceback=outcome.traceback)
         if len(self.experiment) > 1 and slot.cell.arm not in self._failing_arms:
             self._say(f"{slot.cell.arm} failed on {row['scenario']}: {outcome.error}")

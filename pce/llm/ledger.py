@@ -82,6 +82,7 @@ class Ledger:
 
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
+        self.cap: Cap | None = None  # the run's, which binds a policy's own `Model` too
         self._lock = threading.Lock()
         self._offset = 0  # up to here the file has been read
         self._reserved: dict[str, _Entry] = {}
@@ -236,8 +237,15 @@ def paying(cap: Cap, settings: ModelSettings, stage: str, bound: Usage) -> Itera
     The bill is entered as the block ends, and from then on the run may be stopped.
     """
     ledger = _own.get() or (_open[-1] if _open else _loose.setdefault(cap, Ledger()))
+    cap = ledger.cap if ledger.cap and ledger.cap != Cap() else cap
     with excused(), ledger.paying(cap, settings, stage, bound) as bill:
         yield bill
+
+
+def bind(cap: Cap) -> None:
+    """Hold every request on the open account to this cap."""
+    if ledger := _own.get() or (_open[-1] if _open else None):
+        ledger.cap = cap
 
 
 @contextmanager

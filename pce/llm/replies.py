@@ -79,7 +79,9 @@ def read(reply: Reply, model: type[BaseModel] | None, schema: Schema | None) -> 
         value = _respelt(_object_in(reply.text, schema), [schema], schema)
         return model.model_validate_json(json.dumps(value))
     except ValidationError as error:
-        problem = "; ".join(map(_complaint, error.errors()[:3]))
+        # Where a union fails, every member complains; only one of them has cause.
+        errors = [e for e in error.errors() if not _passed_by(e)] or error.errors()
+        problem = "; ".join(dict.fromkeys(map(_complaint, errors[:3])))
     except ValueError as error:
         problem = str(error)
     if reply.finish_reason == "length":
@@ -87,8 +89,15 @@ def read(reply: Reply, model: type[BaseModel] | None, schema: Schema | None) -> 
     raise BadReply(" ".join(clean(problem).split()), "malformed", reply.text)
 
 
+def _passed_by(error: Mapping[str, Any]) -> bool:
+    """Whether a value only failed to be a name where it is an object, or the other way round."""
+    naming = error["type"] in ("literal_error", "enum")
+    return isinstance(error["input"], dict) if naming else error["type"] == "model_type"
+
+
 def _complaint(error: Mapping[str, Any]) -> str:
-    path = "".join(f"[{p}]" if isinstance(p, int) else f".{p[:40]}" for p in error["loc"])
+    parts = [p for p in error["loc"] if isinstance(p, int) or "[" not in p]
+    path = "".join(f"[{p}]" if isinstance(p, int) else f".{p[:40]}" for p in parts)
     cause = error["msg"].removeprefix("Value error, ")
     if error["type"] in ("literal_error", "enum"):
         cause = f"{json.dumps(error['input'])[:60]} is not on offer. {cause}"

@@ -39,7 +39,7 @@ def _checked(path: Path) -> Template:
     if not template.is_valid():
         raise InputError(f"{path}: a $ stands before no field. Write $$ for a dollar sign.")
     fields = _ours()[path.name].get_identifiers()
-    if "goal" in fields:
+    if {"goal", "key_facts"} & {*fields}:
         fields = sorted({*fields, *COMMON})
     for name in template.get_identifiers():
         if name not in fields:

@@ -52,18 +52,25 @@ class ModelPolicy(SubgoalPolicy):
     def think(self, prompt: str, *, stage: str = "policy") -> str:
         """Ask for free text, of `llm.thought_tokens` at most."""
         limit = self.context.settings.llm.thought_tokens
-        return str(self._repairing(prompt, stage, max_tokens=limit)).strip()
+        return str(self._repairing(prompt, stage, None, max_tokens=limit)).strip()
 
-    def ask(self, prompt: str, *, schema: type[Reply], stage: str = "policy") -> Reply:
-        """Ask for JSON that fits a pydantic model."""
-        return cast(Reply, self._repairing(prompt, stage, schema=schema))
+    def ask(
+        self,
+        prompt: str,
+        *,
+        schema: type[Reply],
+        stage: str = "policy",
+        repair_schema: type[Reply] | None = None,
+    ) -> Reply:
+        """Ask for JSON that fits a pydantic model. A repair may ask for a simpler one."""
+        return cast(Reply, self._repairing(prompt, stage, repair_schema, schema=schema))
 
     def pick(self, prompt: str, names: Iterable[str], *, stage: str = "policy") -> str:
         """Ask for one of some names. The prompt should ask for `{"choice": ...}`."""
         schema = create_model("Choice", choice=(one_of(names), ...))
         return str(dict(self.ask(prompt, schema=schema, stage=stage))["choice"])
 
-    def _repairing(self, prompt: str, stage: str, **how: Any) -> object:
+    def _repairing(self, prompt: str, stage: str, simpler: object, **how: Any) -> object:
         """The first bad reply of a decision gets a repair request."""
         messages = [{"role": "user", "content": prompt}]
         try:
@@ -78,6 +85,7 @@ class ModelPolicy(SubgoalPolicy):
                 {"role": "assistant", "content": bad.text[:_ECHO] or "..."},
                 {"role": "user", "content": self._builder.fill("repair.txt", problem=bad)},
             ]
+            how |= {"schema": simpler} if simpler else {}
             return self.context.model.ask(messages, stage="repair", **how)
 
     def should_reconsider(self, mind: Mind) -> bool:

@@ -79,6 +79,10 @@ class ModelComposer:
         }
         depth = max(policy.context.settings.pce.depth, 1)
         extras = ["composer_say.txt"] * (SAY in menu) + ["composer_check.txt"] * bool(checks)
+        # Words need facts, which the news on offer would otherwise supply.
+        extras += ["composer_facts.txt"] * (
+            SAY in menu and TELL not in menu and bool(plan.reasoning)
+        )
         stated = "".join(f" Assumed: {assumption.text}." for assumption in plan.assumptions)
         prompt = policy.prompt(
             "composer.txt",
@@ -90,7 +94,8 @@ class ModelComposer:
             format=tree_format(list(menu), list(checks)),
         )
         schema = tree_schema(list(menu), list(checks), depth)
-        reply = policy.ask(prompt, schema=schema, stage="composer")
+        simpler = tree_schema(list(menu), list(checks), depth, asked=1)
+        reply = policy.ask(prompt, schema=schema, stage="composer", repair_schema=simpler)
 
         def grow(node: Any) -> Tree:
             if isinstance(node, str):

@@ -75,8 +75,13 @@ def _optional(kind: Any, default: str) -> tuple[Any, str]:
     return Annotated[kind, filled], default
 
 
-def tree_schema(options: Sequence[str], checks: Sequence[str], depth: int) -> type[Any]:
-    """`checks` are the options whose success the belief can judge; there may be none."""
+def tree_schema(
+    options: Sequence[str], checks: Sequence[str], depth: int, asked: int | None = None
+) -> type[Any]:
+    """`checks` are the options whose success the belief can judge; there may be none.
+
+    With `asked`, a server is held to that depth, though a tree of `depth` is still accepted.
+    """
     head: dict[str, Any] = {"assumption": (_SHORT, ...)}
     if checks:
         head["check"] = _optional(one_of([*checks, UNCHECKED]), UNCHECKED)
@@ -89,6 +94,8 @@ def tree_schema(options: Sequence[str], checks: Sequence[str], depth: int) -> ty
         root["message"] = _optional(_SHORT, "")
     schema = create_model("Tree", __base__=_Root, **root)
     schema.depth = depth
+    if asked:
+        schema.model_json_schema = tree_schema(options, checks, asked).model_json_schema  # type: ignore[method-assign]
     return schema
 
 

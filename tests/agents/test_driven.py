@@ -124,6 +124,7 @@ BAD_TREES = {
     "denies": split("it is cold", split("it isn't cold", HALL, OVEN), OVEN),
     "empty": split(" ", HALL, OVEN),
     "if_true": split("a", "fly to the moon", OVEN),
+    '"fly" is not on offer': split("a", split("b", "fly", OVEN), OVEN),
     "JSON": "__import__('os').abort()",
 }
 
@@ -136,6 +137,9 @@ def test_a_bad_tree_gets_one_repair_request(cause, bad):
     assert [len(request["messages"]) for request in requests] == [1, 1, 3, 1]
     assert agent.counts == {"decisions": 1, "repairs": 1}
     assert cause in requests[2]["messages"][-1]["content"]
+    assert requests[2]["messages"][-1]["content"].count("not on offer") <= 1
+    nests = ["Level2" in json.dumps(request["response_format"]) for request in requests[1:3]]
+    assert nests == [True, False]
 
 
 @pytest.mark.parametrize(

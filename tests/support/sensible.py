@@ -49,7 +49,7 @@ def worth(name, prompt):
 
 def ranked(prompt):
     steps = options_in(prompt)
-    names = sorted(steps, key=lambda name: -worth(name, prompt) / steps[name])
+    names = sorted(steps, key=lambda name: -worth(name, prompt) / max(steps[name], 1))
     # Of two agents who stand together, the second leaves the nearest job to the first.
     if "agent 1 in" in prompt and "Agent 0 is in" in prompt and names[0].startswith("search"):
         names[:2] = reversed(names[:2])

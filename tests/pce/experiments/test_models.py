@@ -251,3 +251,41 @@ def test_a_dry_run_counts_and_neither_sends_nor_writes(lab, server):
     assert (model["llm_calls"], model["money"], none["llm_calls"]) == (20 * CALLS, None, 0)
     assert model["completion_tokens"] == pytest.approx(20 * CALLS * 10, rel=0.2)
     assert not server.requests and lab.files(".") == before
+
+
+def test_an_episode_that_raises_keeps_the_count_of_its_calls(lab, server):
+    Path("asker.py").write_text(
+        ASKER.replace("return super()", "assert mind.observation.step < 1\n        return super()")
+    )
+    arms = f"compare {server.flags} --team greedy --episodes 1 --workers 1 --json"
+    rows = [json.loads(line) for line in lab(arms)[1].splitlines()]
+    [broken] = [row for row in rows if row["error"]]
+    assert (broken["llm_calls"], tokens([broken])) == (6, 90)
+    assert [share["llm_calls"] for share in broken["agents"]] == [4, 2]
+
+
+def test_the_cap_binds_a_model_that_a_policy_makes_for_itself(server):
+    class Private(pce.SubgoalPolicy):
+        def choose(self, mind):
+            pce.Model(self.context.settings.llm).ask("anything")
+
+    with pytest.raises(pce.Halt, match="cap is reached"):
+        pce.run_episode(team=Private, settings=server.settings | {"cap.tokens": 10})
+    assert not server.requests
+
+
+def test_a_run_is_not_resumed_with_another_server_from_the_environment(lab, server, monkeypatch):
+    line = f"run --team {TEAM} --model m --workers 1 --out kept --episodes"
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    assert lab(f"{line} 1")[0] == 0
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/other")
+    status, _, err = lab(f"{line} 2")
+    assert status == 2 and "OPENAI_BASE_URL" in err
+
+
+def test_the_model_can_be_swept_and_a_server_needs_one(lab, server):
+    line = f"compare --team coela --base-url {server.url} --episodes 1 --set rules.max_steps=1"
+    assert lab(f"{line} --sweep llm.model=a,b --workers 1")[0] == 0
+    assert {request["model"] for request in server.requests} == {"a", "b"}
+    status, _, err = lab(f"run --base-url {server.url}")
+    assert status == 2 and "--model NAME" in err

@@ -3,7 +3,9 @@ from importlib.resources import files
 from math import prod
 
 import pytest
+import sensible
 import yaml
+from server import Server
 from typer.testing import CliRunner
 
 from pce.cli import app
@@ -17,7 +19,10 @@ CONFIGS = sorted(
 def test_a_shipped_experiment_runs_every_arm_at_every_point(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     brief = ["--episodes", "1", "--workers", "1", "--set", "rules.max_steps=10", "--json"]
-    run = CliRunner().invoke(app, ["compare", path.name.removesuffix(".yaml"), *brief])
+    with Server(sensible.answer) as server:
+        if "--model" in path.read_text():
+            brief += ["--model", "scripted", "--base-url", server.url, "--set", "rules.max_steps=2"]
+        run = CliRunner().invoke(app, ["compare", path.name.removesuffix(".yaml"), *brief])
     assert run.exit_code == 0, run.output
     config = yaml.safe_load(path.read_text())
     points = prod(map(len, config.get("sweep", {}).values()))
