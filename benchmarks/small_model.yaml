@@ -6,6 +6,7 @@ baseline: belief
 set:
   goal: ["on(plate, table)", "on(juice, table)"]
   rules.max_steps: 60
+  llm.order: chronological
   llm.seed: 0
   llm.timeout: 900
 arms:

@@ -4,6 +4,7 @@ suite: household
 episodes: 10
 baseline: pce
 set:
+  llm.order: chronological
   llm.talk: text
   llm.fallback: wait
   llm.routine: false

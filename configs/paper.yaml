@@ -4,6 +4,7 @@ suite: household
 episodes: 10
 baseline: coela
 set:
+  llm.order: chronological
   llm.talk: text
   llm.fallback: wait
   llm.routine: false

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pce.llm.model import BadReply, Model
     from pce.mind import Mind
     from pce.policy import Context, Policy, Strategy, SubgoalPolicy
+    from pce.probing.probe import probe
     from pce.reasoning.driven import ModelPolicy
     from pce.reasoning.tree import (
         Assumption,
@@ -61,6 +62,7 @@ __all__ = [
     "compare",
     "estimate",
     "leaves",
+    "probe",
     "remaining_steps",
     "report",
     "run_episode",
@@ -82,6 +84,7 @@ _HOMES = {
     "pce.reasoning.driven": ("ModelPolicy",),
     "pce.mind": ("Mind",),
     "pce.policy": ("Context", "Policy", "Strategy", "SubgoalPolicy"),
+    "pce.probing.probe": ("probe",),
     "pce.reasoning.tree": (
         *("Planner", "Composer", "Evaluator"),
         *("Assumption", "Plan", "Leaf", "Split", "Score", "leaves"),

@@ -69,6 +69,12 @@ class PeriodicSettings(Section):
 
 class LlmSettings(ModelSettings):
     prompts: str | None = Field(None, description="a folder of templates that replace ours")
+    order: Literal["edges", "chronological", "middle", "shuffled"] = Field(
+        "edges", description="of the facts; edges and middle say where the most relevant go"
+    )
+    prompt_tokens: int = Field(
+        2500, ge=1, description="the least relevant facts are dropped to keep a prompt within this"
+    )
     talk: Literal["claims", "text", "both"] = Field("both", description="what a model may send")
     thought_tokens: int | None = Field(
         None, ge=1, description="a lower limit than max_tokens, for replies in free text"

@@ -1,0 +1,1 @@
+"""The probe: where in a long prompt a model loses a fact."""
