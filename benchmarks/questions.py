@@ -43,7 +43,7 @@ def one_set(seed, equal):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sets", type=int, default=500)
+    parser.add_argument("--sets", type=int, default=300)
     sets = parser.parse_args().sets
     for equal in (True, False):
         print(f"{'Equal' if equal else 'Random'} weights, n = {sets}")

@@ -32,8 +32,10 @@ class Ask(Strategy):
         listeners = [p for p in mind.partners if p.agent not in mind.trust.liars]
         if not listeners or not {"question", "answer"} <= set(channel.kinds):
             return None
-        if channel.cost:  # each listener would spend a turn on its answer
-            listeners = [max(listeners, key=inquiries.rate)]
+        if channel.cost:
+            if not (mind.news or mind.observation.looked or mind.observation.messages):
+                return None  # nothing has changed since it last weighed the matter
+            listeners = [max(listeners, key=inquiries.rate)]  # each would spend a turn answering
         objects = [obj for obj in mind.offer.sought if not inquiries.awaits(obj)]
         lines = [self._line(mind, obj, listeners) for obj in objects]
 
