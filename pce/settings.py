@@ -73,7 +73,7 @@ class LlmSettings(ModelSettings):
         "edges", description="of the facts; edges and middle say where the most relevant go"
     )
     prompt_tokens: int = Field(
-        2500, ge=1, description="the least relevant facts are dropped to keep a prompt within this"
+        3000, ge=1, description="the least relevant facts are dropped to keep a prompt within this"
     )
     talk: Literal["claims", "text", "both"] = Field("both", description="what a model may send")
     thought_tokens: int | None = Field(

@@ -1,8 +1,12 @@
 """Tokens, and what they cost."""
 
+import re
 from typing import NamedTuple
 
 from pce.llm.settings import ModelSettings
+
+# A space joins the word or sign after it, but not a digit. Other scripts count by the byte.
+_PIECE = re.compile(rb" ?[a-z]{1,6}| ?[A-Z][a-z]{0,3}| ?[!-/:-~]|.", re.DOTALL)
 
 
 class Usage(NamedTuple):
@@ -29,3 +33,8 @@ class Usage(NamedTuple):
 def estimate_tokens(text: str) -> int:
     """About what a tokenizer would make of a text."""
     return len(text) // 3 + 1
+
+
+def ample_tokens(text: str) -> int:
+    """A count that errs upward: a token for each digit, each sign and each six letters."""
+    return len(_PIECE.findall(text.encode(errors="replace")))

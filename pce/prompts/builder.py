@@ -1,20 +1,25 @@
 """One builder for every prompt about a decision."""
 
+from collections.abc import Sequence
 from string import Template
 
 from pce.envs.errors import InputError, suggest
-from pce.facts import goal
+from pce.facts import Fact, goal
+from pce.llm.usage import ample_tokens
 from pce.mind import Mind
+from pce.policy import Context
+from pce.prompts.fitting import KEY, Draft, arranged, cut, cut_quotes, fitted, ranked
 from pce.prompts.menu import Menu, listing
 from pce.prompts.templates import templates
-from pce.settings import LlmSettings
 
-_KEY = 0.5  # the relevance from which a fact is repeated for the later stages
+# These go into the Composer's `$extras`, and are filled there, so that one limit holds for all.
+_EXTRAS = ("composer_check.txt", "composer_facts.txt", "composer_say.txt")
 
 
 class Builder:
-    def __init__(self, settings: LlmSettings) -> None:
-        self._templates = templates(settings.prompts)
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._templates = templates(context.settings.llm.prompts)
 
     def fill(self, template: str, **fields: object) -> str:
         """`template` is the name of a file, or else a template's own text."""
@@ -31,13 +36,58 @@ class Builder:
             ) from None
 
     def build(self, template: str, mind: Mind, options: Menu, **fields: object) -> str:
-        briefing = mind.briefing
+        """A prompt within `llm.prompt_tokens`. A field may be a function of the facts kept."""
+        if template in _EXTRAS:
+            return self._templates[template].template
+        draft, facts = self._draft(template, mind, options, fields), mind.facts()
+        whole, limit = draft(facts, None), self._context.settings.llm.prompt_tokens
+        if ample_tokens(whole) <= limit:
+            return whole
+        shown = [fact for fact in facts if fact.text in whole]
+        kept, width = fitted(draft, shown, limit)
+        prompt = draft(kept, width)
+        dropped = [cut_quotes(fact.text, width) for fact in ranked(shown) if fact not in kept]
+        tokens = ample_tokens(prompt)
+        self._context.note(
+            prompt={
+                "template": template if template in self._templates else None,
+                "tokens": tokens,
+                "dropped": dropped,
+                "text_cut_to": None if prompt == draft(kept, None) else width,
+                "over_limit": tokens > limit,
+            }
+        )
+        self._context.count("dropped_facts", len(dropped))
+        self._context.count("prompts_over_limit", int(tokens > limit))
+        return prompt
+
+    def _draft(self, template: str, mind: Mind, options: Menu, given: dict[str, object]) -> Draft:
+        briefing, order = mind.briefing, self._context.settings.llm.order
         common = {
             "agent": briefing.agent,
             "rules": self.fill("rules.txt", agent=briefing.agent, team_size=briefing.team_size),
             "goal": goal(mind),
-            "facts": "\n".join(map(str, mind.facts())),
-            "key_facts": "\n".join(fact.text for fact in mind.facts() if fact.relevance >= _KEY),
             "options": listing(mind, options),
+            "facts": _lines,
         }
-        return self.fill(template, **common | fields)
+
+        def draft(facts: Sequence[Fact], width: int | None) -> str:
+            facts = [fact._replace(text=cut_quotes(fact.text, width)) for fact in facts]
+            key = _lines(arranged([fact for fact in facts if fact.relevance >= KEY], order))
+            fields = common | {"key_facts": key} | given
+            for name, value in fields.items():
+                if callable(value):
+                    fields[name] = value(arranged(facts, order))
+                elif name in ("options", "leaves"):
+                    fields[name] = cut_quotes(str(value), width)
+                elif name == "reasoning":
+                    fields[name] = cut(str(value), width)
+            if "extras" in fields:
+                fields["extras"] = Template(str(fields["extras"])).safe_substitute(fields)
+            return self.fill(template, **fields)
+
+        return draft
+
+
+def _lines(facts: Sequence[Fact]) -> str:
+    return "\n".join(map(str, facts))

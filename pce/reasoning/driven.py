@@ -119,7 +119,7 @@ class ModelPolicy(SubgoalPolicy):
 
     @cached_property
     def _builder(self) -> Builder:
-        return Builder(self.context.settings.llm)
+        return Builder(self.context)
 
     def _fall_back(self, mind: Mind, bad: BadReply) -> Subgoal | Message:
         context, rule = self.context, self.context.settings.llm.fallback

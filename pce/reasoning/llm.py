@@ -7,7 +7,7 @@ from typing import Any
 
 from pce.envs.actions import Subgoal
 from pce.envs.messages import Message, Text
-from pce.facts import quoted
+from pce.facts import Fact, quoted
 from pce.mind import Mind
 from pce.prompts.menu import OWN_WORDS, SAY, TELL, Menu
 from pce.reasoning.belief import in_one_scale, success_of
@@ -88,7 +88,7 @@ class ModelComposer:
             "composer.txt",
             mind,
             menu,
-            reasoning=quoted(plan.reasoning + stated) if plan.reasoning or stated else _facts(mind),
+            reasoning=quoted(plan.reasoning + stated) if plan.reasoning or stated else _facts,
             depth=depth,
             extras=" ".join(policy.prompt(extra, mind, {}) for extra in extras),
             format=tree_format(list(menu), list(checks)),
@@ -155,8 +155,8 @@ class ModelChooser:
         return [Score(float(name == named), 1, 0) for name in names]
 
 
-def _facts(mind: Mind) -> str:
-    return " ".join(map(str, mind.facts()))
+def _facts(kept: Sequence[Fact]) -> str:
+    return " ".join(map(str, kept))
 
 
 def _name(choice: Subgoal | Message) -> str:
