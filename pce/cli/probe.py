@@ -1,0 +1,66 @@
+"""`pce probe`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from pce.cli import flags
+from pce.cli.run import rows_only, stopping
+
+
+def probe(
+    model: flags.Model = None,
+    base_url: flags.BaseUrl = None,
+    pairs: Annotated[
+        str, Option(metavar="N,N|none", help="Sizes of the key-value look-up.")
+    ] = "75,140,300",
+    facts: Annotated[
+        str, Option(metavar="N,N|none", help="Sizes of the household question.")
+    ] = "10,20,30",
+    positions: Annotated[int, Option(metavar="N", help="Of the relevant fact, evenly spread.")] = 5,
+    trials: Annotated[int, Option(metavar="N", help="For each point of a curve.")] = 30,
+    seed: Annotated[int, Option(metavar="N", help="The first trial's seed.")] = 0,
+    settings: flags.Set = None,
+    workers: Annotated[int, Option(metavar="N", help="Requests under way at once.")] = 4,
+    out: flags.Out = None,
+    dry_run: flags.DryRun = False,
+    as_json: Annotated[
+        bool, Option("--json", help="Write the result as one JSON line, and no more.")
+    ] = False,
+) -> None:
+    """Find where in a long prompt a model loses a fact."""
+    from pce.cli.terminal import say
+    from pce.probing.probe import Asker
+
+    sizes = {"pairs": _sizes("--pairs", pairs), "facts": _sizes("--facts", facts)}
+    plan = {"positions": positions, "trials": trials, "seed": seed, "workers": workers}
+    asker = Asker.of(flags.settings_of(settings, model, base_url), sizes | plan)
+    with stopping(None), rows_only(as_json) as on_row:
+        if dry_run:
+            data = asker.forecast()
+            money = "" if data["money"] is None else f", money {data['money']:,.4f}"
+            text = (
+                f"Dry run: nothing was sent or written.\nEstimated in all: {data['llm_calls']:,} "
+                f"calls, {data['prompt_tokens']:,} prompt and {data['completion_tokens']:,} "
+                f"completion tokens{money}\nThe longest prompt: {data['longest_prompt']:,} tokens."
+            )
+        else:
+            findings = asker.run(out)
+            data, text = findings.data, str(findings)
+        if on_row:
+            on_row(data)
+            return
+        print(text)
+        if not dry_run:
+            say(f"The curves are in {out / 'probe.png'}." if out else "For curves, add --out DIR.")
+
+
+def _sizes(flag: str, listed: str) -> list[int]:
+    from pce.envs.errors import InputError
+
+    try:
+        return [] if listed == "none" else [int(size) for size in listed.split(",")]
+    except ValueError:
+        raise InputError(
+            f"{flag} {listed:.60}: give sizes with commas, such as 10,20, or none."
+        ) from None
