@@ -1,8 +1,12 @@
 """Monte-Carlo tree search over subgoals."""
 
 import pce
+from pce.effort import SPARING, Effort, Level, Thought, at_once, doubt
+from pce.envs.messages import Message
 from pce.search.model import Model
 from pce.search.planning import priors, search
+
+_FEWEST = 20  # simulations, below which a search is no better than the cheapest rule
 
 
 class MCTS(pce.SubgoalPolicy):
@@ -10,21 +14,40 @@ class MCTS(pce.SubgoalPolicy):
 
     _surroundings: object = None  # as they were at the last choice
 
-    def choose(self, mind: pce.Mind) -> pce.Subgoal:
-        context, settings = self.context, self.context.settings.mcts
+    def reset(self, context: pce.Context) -> None:
+        self._effort = Effort(context, "simulations", context.settings.mcts.budget)
+
+    def choose(self, mind: pce.Mind) -> pce.Subgoal | Message:
         self._surroundings = _surroundings(mind)
-        if len(mind.options()) > 1 and not mind.doubted:
-            model = Model(mind)
-            if len(options := priors(mind, model, settings.options)) > 1:
-                worlds = model.draw(settings.simulations, context.rng)
-                verdicts = search(model, options, worlds, settings)
-                context.count("simulations", settings.simulations)
-                context.note(search=[verdict.as_data() for verdict in verdicts])
-                return verdicts[0].subgoal
-        return max(mind.options(), key=lambda option: mind.gain(option) / mind.cost(option))
+        if len(mind.options()) == 1 or mind.doubted:
+            return at_once(mind)
+        self._effort.begin(mind)
+        thought = self._think(mind)
+        self._effort.end(thought)
+        return thought.choice
 
     def should_reconsider(self, mind: pce.Mind) -> bool:
         return _surroundings(mind) != self._surroundings or super().should_reconsider(mind)
+
+    def _think(self, mind: pce.Mind) -> Thought:
+        context, settings = self.context, self.context.settings.mcts
+        adaptive = settings.deliberation == "adaptive"
+        if adaptive and (stakes := doubt(mind)) < settings.clear:
+            return Thought(at_once(mind), "none", f"only {stakes:.1f} steps are in doubt")
+        wanted = settings.simulations * (2 if adaptive else 1)
+        if (most := int(min(wanted, self._effort.credit))) < min(wanted, _FEWEST):
+            return Thought(at_once(mind), "none", SPARING)
+        model = Model(mind)
+        if len(options := priors(mind, model, settings.options)) < 2:
+            return Thought(at_once(mind), "none", "the options come to the same")
+        worlds = model.draw(most, context.rng)
+        verdicts, used = search(model, options, worlds, settings, settings.regret * adaptive)
+        context.count("simulations", used)
+        context.note(search=[verdict.as_data() for verdict in verdicts])
+        why = "the race stayed close" if adaptive else "the effort is fixed"
+        why = "the leader is safe" if used < most else SPARING if most < wanted else why
+        level: Level = "shallow" if used < settings.simulations else "deep"
+        return Thought(verdicts[0].subgoal, level, why)
 
 
 def _surroundings(mind: pce.Mind) -> object:

@@ -1,7 +1,9 @@
 """The method that the product is named for."""
 
 import pce
+from pce.effort import Thought
 from pce.envs.messages import Message
+from pce.reasoning.deliberation import deliberate
 from pce.reasoning.stages import stages
 from pce.reasoning.tree import Composer, Evaluator, Planner, judge
 from pce.settings import Settings
@@ -29,3 +31,6 @@ class PCE(pce.ModelPolicy):
         choice, judged = judge(tree, scores, self.context.settings.pce.cost_weight)
         self.context.note(plan.reasoning, tree=judged)
         return choice
+
+    def _deliberate(self, mind: pce.Mind) -> Thought:
+        return deliberate(self, mind, self._effort)

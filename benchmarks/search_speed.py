@@ -36,7 +36,7 @@ def ours(mind: pce.Mind, simulations: int) -> tuple[float, float]:
     start = process_time()
     model = Model(mind)
     worlds = model.draw(simulations, np.random.default_rng(0))
-    best = search(model, priors(mind, model, SETTINGS.options), worlds, SETTINGS)[0]
+    best = search(model, priors(mind, model, SETTINGS.options), worlds, SETTINGS)[0][0]
     return process_time() - start, -best.value
 
 

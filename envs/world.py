@@ -88,7 +88,9 @@ class World:
 
     def briefing(self, agent: int) -> Briefing:
         scenario = self.scenario
-        known = scenario.known[agent] if agent < len(scenario.known) else ()
+        pooling = self._privileges[agent] == "pooled"  # what its partners were told, too
+        lists = scenario.known[: self.team_size] if pooling else scenario.known[agent : agent + 1]
+        known = dict.fromkeys(obj for told in lists for obj in told)
         return Briefing(
             agent,
             self.team_size,

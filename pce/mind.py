@@ -69,7 +69,8 @@ class Mind:
         self.claim_life = briefing.house.routes.diameter + _CLAIM_SLACK
         self._patience = settings.belief.patience * briefing.house.routes.diameter
         self._views: dict[int, tuple[View, list[Place | Room], dict[Object, Place]]] = {}
-        self._digest: object = None
+        self._digest: tuple[object, ...] = ()
+        self._learnt = True
         self._settings = settings.belief
         self._observations: list[Observation] = []  # to think again without a liar
 
@@ -169,6 +170,8 @@ class Mind:
         digest = places, done, self.with_partners, self.claimed
         typed = any(tells(c) for heard in self.heeded(observation) for c in heard.message.claims)
         self.news |= digest != self._digest or typed or bool(observation.failure)
+        # Claims on subgoals teach nothing, or two agents could trade them for ever.
+        self._learnt |= digest[:3] != self._digest[:3] or bool(observation.failure)
         self._digest = digest
         if not (self.doubted or self.needs.unsatisfied):  # yet the episode goes on
             rooms = dict.fromkeys(_room_of(predicate) for predicate in self.briefing.goal)
@@ -189,9 +192,10 @@ class Mind:
     def record_action(self, action: Action) -> None:
         self.history.append(Past(self.observation.step, action))
         subgoal, searched = self._before
-        learnt = self.news or len(self.looked_at) > searched
+        learnt = self._learnt or len(self.looked_at) > searched
         self.wavered = 0 if learnt else self.wavered + (self.subgoal != subgoal)
-        self._before, self.news = (self.subgoal, len(self.looked_at)), False
+        self._before = self.subgoal, len(self.looked_at)
+        self.news = self._learnt = False
 
     def _partner(self, agent: int) -> Partner:
         return self.partners[agent - (agent > self.briefing.agent)]

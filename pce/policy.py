@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pce.envs.actions import Action, Subgoal
-from pce.envs.messages import Message
+from pce.envs.messages import Intent, Message
 from pce.envs.scenario import Briefing
 from pce.envs.world import Privilege
 from pce.llm.model import Model
@@ -89,7 +89,9 @@ class SubgoalPolicy(Policy):
         if self.should_reconsider(mind) or mind.subgoal is None:
             choice = self.choose(mind)
             if isinstance(choice, Message):
-                mind.subgoal = None
+                # It keeps its word. With no claim on a subgoal, it chooses again.
+                claimed = (c.subgoal for c in choice.claims if isinstance(c, Intent))
+                mind.subgoal, mind.news = next(claimed, None), False
                 return choice
             if not isinstance(choice, Subgoal):
                 raise TypeError(

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from pce.envs.actions import Subgoal
-from pce.envs.house import Place, Site, room_of
+from pce.envs.house import House, Place, Room, Site, room_of
 from pce.envs.scenario import HAND_COUNT
 from pce.skills import approach, has_looked
 
 if TYPE_CHECKING:
     from pce.mind import Mind
+    from pce.partners import Partner
 
 # Worth is in objects picked up. docs/methods.md says how these weights were chosen.
 SPARE = 0.5  # finding an instance beyond those wanted, which may only save a walk
@@ -28,6 +29,7 @@ RIVAL = 0.1  # is ahead of it, and would choose the same
 AHEAD = 0.75  # is only ahead of it, or has not been seen and owns the room by convention
 ASTRAY = 0.1  # not a share: how much less likely it is to choose what it was not walking toward
 MEMORY = 12  # steps for which a sighting tells where a partner is
+ERRAND_WALK = 4  # steps in which a partner is taken to reach what it has claimed
 _LIKELY = 0.05  # the chance from which a search gets all of `NEARBY`
 _WAVERINGS = 3  # changes of mind with nothing learnt, after which it sees a subgoal through
 _RESOLVE = 1000  # multiplies that subgoal's worth
@@ -95,6 +97,19 @@ def _errand(mind: Mind, option: Subgoal) -> Prospect:
     return Prospect(1.0, 1.0, ERRAND)
 
 
+def cell_of(house: House, site: Site) -> int:
+    return house.floor(site).cell if isinstance(site, Room) else site.cell
+
+
+def whereabouts_of(mind: Mind, partner: Partner) -> tuple[int, int] | None:
+    """A partner's latest cell and step: as seen, or where and when its claim takes it."""
+    house, cell, seen = mind.briefing.house, partner.cell, partner.last_seen
+    site = partner.intent.site if partner.intent else None
+    if site and (seen is None or seen <= partner.intent_step):
+        return cell_of(house, site), partner.intent_step + ERRAND_WALK
+    return None if cell is None or seen is None else (cell, seen)
+
+
 def _shares(mind: Mind, table: dict[Subgoal, Prospect]) -> dict[Subgoal, float]:
     """Split the work without talk, by guessing what each partner will do next."""
     house, now, me = mind.briefing.house, mind.observation.step, mind.observation.me
@@ -105,20 +120,22 @@ def _shares(mind: Mind, table: dict[Subgoal, Prospect]) -> dict[Subgoal, float]:
     }
     shares = dict.fromkeys(sites, 1.0)
     for partner in mind.partners if sites else ():
-        if partner.cell is None or partner.last_seen is None:
+        if (whereabouts := whereabouts_of(mind, partner)) is None:
             for option, site in sites.items():
                 owner = room_of(site).index % mind.briefing.team_size
                 shares[option] *= AHEAD if option.skill == "find" and owner == partner.agent else 1
             continue
-        age = now - partner.last_seen
+        cell, step = whereabouts
+        age = now - step
         full = len(partner.holding) >= HAND_COUNT and not any(o.carrier for o in partner.holding)
-        if partner.intent or full or age > MEMORY:
+        if full or age > MEMORY:
             continue
-        walks = {option: house.distance(partner.cell, site) for option, site in sites.items()}
+        walks = {option: house.distance(cell, site) for option, site in sites.items()}
         rates = {
             option: table[option].gain * shares[option] / (walks[option] + 1) for option in sites
         }
-        for option, site in sites.items() if partner.came_from is not None else ():
+        seen_walking = step == partner.last_seen and partner.came_from is not None
+        for option, site in sites.items() if seen_walking else ():
             if house.distance(partner.came_from or 0, site) <= walks[option]:
                 rates[option] *= ASTRAY
         choice = max(rates, key=rates.__getitem__)

@@ -13,6 +13,8 @@ from pce.llm.settings import ModelSettings
 
 MAX_SIMULATIONS = 100_000
 
+Deliberation = Literal["fixed", "adaptive"]
+
 
 class BeliefSettings(Section):
     prior: str = Field("commonsense", description="commonsense, uniform, or a file")
@@ -38,6 +40,9 @@ class PceSettings(Section):
     gain: Literal["belief", "search"] = Field("belief", description="where G comes from")
     depth: int = Field(3, ge=0, le=6, description="assumptions on a path of the tree")
     candidates: int = Field(6, ge=1, le=50, description="subgoals that the Planner proposes")
+    deliberation: Deliberation = Field("fixed", description="fixed, or adaptive to each decision")
+    clear: float = Field(1.0, ge=0, description="adaptive: steps in doubt below which it acts")
+    close: float = Field(3.0, ge=0, description="adaptive: those from which it thinks deeply")
     cost_weight: float = Field(1.0, ge=0, description="lambda in U = L*G - lambda*C")
 
 
@@ -45,13 +50,17 @@ class MctsSettings(Section):
     simulations: int = Field(500, ge=1, le=MAX_SIMULATIONS, description="for each decision")
     depth: int = Field(3, ge=1, le=20, description="own decisions in the tree, before the rollout")
     options: int = Field(8, ge=2, le=1000, description="subgoals searched at the root")
+    deliberation: Deliberation = Field("fixed", description="fixed, or adaptive to each decision")
+    clear: float = Field(0.8, ge=0, description="adaptive: steps in doubt below which it acts")
+    regret: float = Field(0.15, gt=0, description="adaptive: expected loss at which a search stops")
+    budget: int | None = Field(None, ge=0, description="simulations for one agent's episode")
     c_init: float = Field(12.0, ge=0, description="exploration, in steps")
     c_base: float = Field(1e6, gt=0, description="visits over which exploration grows")
 
 
 class VoiSettings(Section):
-    worlds: int = Field(64, ge=2, le=MAX_SIMULATIONS, description="drawn to weigh a message")
-    margin: float = Field(0.25, ge=0, description="steps by which the saving must exceed the cost")
+    worlds: int = Field(384, ge=2, le=MAX_SIMULATIONS, description="at most, to weigh a message")
+    margin: float = Field(0.4, ge=0, description="steps by which the saving must exceed the cost")
 
 
 class AskSettings(Section):

@@ -145,7 +145,7 @@ class _Run:
         if isinstance(outcome, Finished):
             self.store.add(outcome.row | place | {"error": None}, outcome.trace, outcome.exchanges)
             return
-        row = _failed_row(slot) | place | {"error": outcome.error}
+        row: Row = _failed_row(slot) | place | {"error": outcome.error}
         for share, used in zip(row["agents"], outcome.used.get("agents", ()), strict=False):
             share.update(used)
         row |= outcome.used | {"agents": row["agents"]}

@@ -45,6 +45,11 @@ class Model:
         self._repeat = whole(repeat, "repeat")
         self._asked: dict[str, int] = {}
 
+    @property
+    def tokens(self) -> float:
+        """All that it has used."""
+        return sum(u["prompt_tokens"] + u["completion_tokens"] for u in self.usage.values())
+
     @overload
     def ask(
         self,
@@ -87,6 +92,9 @@ class Model:
             limit = min(limit, whole(max_tokens, "ask: max_tokens", 1))
         form = None if schema is None else json_schema(schema)
         request = Request(self.settings, _listed(messages), form, limit, self._repeat)
+        budget = self.settings.budget
+        if budget is not None and self.tokens + sum(request.bound(request.body())) > budget:
+            raise BadReply("The episode's budget of tokens is spent.", "over_budget")
         if rehearsal.rehearsing():
             text, tokens = rehearsal.stand_in(schema, limit)
             usage = Usage(estimate_tokens(prompt_of(request.body())), tokens)

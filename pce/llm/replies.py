@@ -29,7 +29,7 @@ class BadReply(Exception):
     def __init__(
         self,
         problem: str,
-        kind: Literal["malformed", "cut_off", "refused", "too_long"] = "malformed",
+        kind: Literal["malformed", "cut_off", "refused", "too_long", "over_budget"] = "malformed",
         text: str = "",
     ) -> None:
         super().__init__(problem)

@@ -7,7 +7,9 @@ from typing import Any
 
 from pce.llm.schemas import Schema, is_strict, reminder
 from pce.llm.settings import ModelSettings
+from pce.llm.usage import Usage
 
+TEMPLATE = 256  # tokens that a server's chat template may add
 _SAMPLING = {"temperature", "top_p", "seed", "reasoning_effort"}
 
 
@@ -55,6 +57,11 @@ class Request:
         elif reply_format == "object":
             body["response_format"] = {"type": "json_object"}
         return body
+
+    def bound(self, body: dict[str, Any]) -> Usage:
+        """The most that a body of this request can use. No token is shorter than a byte."""
+        size = len(json.dumps(body, ensure_ascii=False).encode(errors="replace"))
+        return Usage(size + TEMPLATE, self.max_tokens)
 
 
 def prompt_of(body: dict[str, Any]) -> str:

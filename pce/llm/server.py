@@ -1,6 +1,5 @@
 """Getting a reply from a server: what is tried again, what is adapted, and what ends the run."""
 
-import json
 import logging
 import random
 import re
@@ -11,16 +10,15 @@ from pce.clock import Halt
 from pce.llm import ledger, wire
 from pce.llm.cache import Keep
 from pce.llm.replies import REFUSED, TOO_LONG, Reply
-from pce.llm.request import Request, prompt_of
+from pce.llm.request import TEMPLATE, Request, prompt_of
 from pce.llm.settings import ModelSettings
-from pce.llm.usage import Usage, estimate_tokens
+from pce.llm.usage import estimate_tokens
 from pce.llm.wire import Fault
 
 _FORMATS = ("schema", "object", "text")
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 30.0  # seconds; the wait doubles with each try
 _LONGEST_ASKED = 120.0  # seconds of Retry-After that are obeyed
 _UNREACHABLE_TRIES = 3
-_TEMPLATE = 256  # tokens that a server's chat template may add
 _REJECTED = (400, 415, 422, 501)
 
 _TOO_LONG = re.compile(
@@ -68,11 +66,7 @@ def send(request: Request, address: str, cap: ledger.Cap, stage: str, keep: Keep
     failures = unreachable = 0
     while True:
         body = request.body(formats[0], limit)
-        # No token is shorter than a byte.
-        size = len(json.dumps(body, ensure_ascii=False).encode(errors="replace"))
-        with ledger.paying(
-            cap, settings, stage, Usage(size + _TEMPLATE, request.max_tokens)
-        ) as bill:
+        with ledger.paying(cap, settings, stage, request.bound(body)) as bill:
             got = wire.post(client, key, body, settings.timeout)
             got = (_as_reply(got) or got) if isinstance(got, Fault) else got
             if isinstance(got, Reply):
@@ -121,7 +115,7 @@ def send(request: Request, address: str, cap: ledger.Cap, stage: str, keep: Keep
             known.reply_format = formats[0]
         if settings.max_tokens_field == "auto":
             known.limit_field = limit
-        if 2 * got.usage.prompt + _TEMPLATE < estimate_tokens(prompt_of(body)):
+        if 2 * got.usage.prompt + TEMPLATE < estimate_tokens(prompt_of(body)):
             known.warn(
                 f"{address} counts far fewer tokens than a prompt for {settings.model} holds, so "
                 "it may be cutting prompts. Give it a larger context (OLLAMA_CONTEXT_LENGTH for "

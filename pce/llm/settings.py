@@ -46,6 +46,7 @@ class ModelSettings(Section):
     reply_format: Literal["auto", "schema", "object", "text"] = Field(
         "auto", description="how JSON is asked for; auto takes the first that the server accepts"
     )
+    budget: int | None = Field(None, ge=0, description="tokens for one agent's episode")
     timeout: float = Field(120.0, gt=0, le=86_400, description="seconds for one request")
     retries: int = Field(5, ge=0, le=100, description="more tries after a passing fault")
     cache: Literal["on", "off", "replay"] = Field("on", description="replay sends nothing")

@@ -1,12 +1,13 @@
 """The base of policies that put their decisions to a model."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, Literal, TypeVar, cast
 
 from pydantic import BaseModel, create_model
 
+from pce.effort import SPARING, Effort, Thought, at_once
 from pce.envs.actions import Subgoal
 from pce.envs.house import Place
 from pce.envs.messages import Message
@@ -76,7 +77,7 @@ class ModelPolicy(SubgoalPolicy):
         try:
             return self.context.model.ask(messages, stage=stage, **how)
         except BadReply as bad:
-            if self._repaired or bad.kind == "too_long":
+            if self._repaired or bad.kind in ("too_long", "over_budget"):
                 raise
             self._repaired = True
             self.context.count("repairs")
@@ -100,7 +101,7 @@ class ModelPolicy(SubgoalPolicy):
     def choose(self, mind: Mind) -> Subgoal | Message:
         context = self.context
         if not self.uses_model(context.settings):
-            return self.decide(mind)
+            return self._account_for(mind, self._deliberate)
         self._in_reach, self._repaired = _grabs(mind), False
         if not _has_read(mind):
             if context.settings.llm.routine and (next_one := _within_reach(mind)):
@@ -108,14 +109,44 @@ class ModelPolicy(SubgoalPolicy):
                 return next_one
             if len(options := mind.options()) == 1 and not (mind.may_speak and mind.untold()):
                 return options[0]
-        context.count("decisions")
-        try:
-            choice = self.decide(mind)
-        except BadReply as bad:
-            if not rehearsing():
-                return self._fall_back(mind, bad)
+        choice = self._account_for(mind, self._consult)
         # Stand-in replies mean nothing, and would make a dry run's episodes far too long.
         return by_belief(mind, context)[0] if rehearsing() else choice
+
+    def _account_for(self, mind: Mind, think: Callable[[Mind], Thought]) -> Subgoal | Message:
+        self._effort.begin(mind)
+        thought = think(mind)
+        self._effort.end(thought)
+        return thought.choice
+
+    def _deliberate(self, mind: Mind) -> Thought:
+        if self._effort.credit < self._effort.usual.get("deep", 1):
+            return Thought(at_once(mind), "none", SPARING)
+        return Thought(self.decide(mind), "deep", "the effort is fixed")
+
+    def _consult(self, mind: Mind) -> Thought:
+        context = self.context
+        try:
+            thought = self._deliberate(mind)
+        except BadReply as bad:
+            if bad.kind != "over_budget":
+                context.count("decisions")
+                choice = at_once(mind) if rehearsing() else self._fall_back(mind, bad)
+                return Thought(choice, "deep", "the model's reply could not be used")
+            thought = Thought(at_once(mind), "none", SPARING)
+        if thought.level != "none":
+            context.count("decisions")
+        elif thought.why == SPARING:  # the model should have decided, so this is a fallback
+            for name in ("decisions", "fallbacks", "fallbacks.over_budget"):
+                context.count(name)
+        return thought
+
+    @cached_property
+    def _effort(self) -> Effort:
+        settings = self.context.settings
+        if self.uses_model(settings):
+            return Effort(self.context, "tokens", settings.llm.budget)
+        return Effort(self.context, "simulations", settings.mcts.budget)
 
     @cached_property
     def _builder(self) -> Builder:

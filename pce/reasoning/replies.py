@@ -106,6 +106,17 @@ def tree_format(options: Sequence[str], checks: Sequence[str]) -> str:
     return f'{{"assumption":"",{check}"if_true":"","if_false":""{message}}}'
 
 
+def quick_schema(options: Sequence[str]) -> type[Any]:
+    """One split, with how sure the model is."""
+    fields: dict[str, Any] = {
+        "assumption": (_SHORT, ...),
+        **dict.fromkeys(_SIDES, (one_of(options), ...)),
+        "confidence": (Annotated[int, Field(ge=0, le=100)], ...),
+        "think_more": (bool, False),
+    }
+    return create_model("Quick", **fields)
+
+
 class Judgement(BaseModel):
     likelihood: Annotated[int, Field(ge=0, le=100)]
     gain: Annotated[int, Field(ge=0, le=100)]

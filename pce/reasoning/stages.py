@@ -4,7 +4,13 @@ from dataclasses import dataclass
 
 from pce.envs.actions import Subgoal
 from pce.mind import Mind
-from pce.reasoning.belief import BeliefComposer, BeliefEvaluator, BeliefPlanner, assumptions_of
+from pce.reasoning.belief import (
+    BeliefComposer,
+    BeliefEvaluator,
+    BeliefPlanner,
+    assumptions_of,
+    messages_of,
+)
 from pce.reasoning.driven import ModelPolicy
 from pce.reasoning.llm import ModelChooser, ModelComposer, ModelEvaluator, ModelPlanner
 from pce.reasoning.outlook import Outlook
@@ -17,9 +23,9 @@ def stages(policy: ModelPolicy) -> tuple[Planner, Composer, Evaluator]:
     search = SearchEvaluator(policy.context) if settings.gain == "search" else None
     if reasoner == "belief":
         return (
-            BeliefPlanner(settings) if settings.planner else BareOptions(assuming=True),
-            BeliefComposer(settings) if settings.composer else FlatList(),
-            (search or BeliefEvaluator()) if settings.evaluator else Likeliest(),
+            BeliefPlanner(policy.context) if settings.planner else BareOptions(assuming=True),
+            BeliefComposer(settings.depth) if settings.composer else FlatList(),
+            (search or BeliefEvaluator(policy.context)) if settings.evaluator else Likeliest(),
         )
     grounded = reasoner == "grounded"
     return (
@@ -38,7 +44,7 @@ class BareOptions:
     def plan(self, mind: Mind) -> Plan:
         options = sorted(mind.options(), key=mind.cost)
         stated = [a for option in options for a in assumptions_of(mind, option) if self.assuming]
-        return Plan("", tuple(options), tuple(stated))
+        return Plan("", (*options, *(messages_of(mind) if self.assuming else ())), tuple(stated))
 
 
 @dataclass
@@ -55,8 +61,11 @@ class FlatList:
 
 
 class Likeliest:
-    """No Evaluator: with G at 1 and C at 0, the likeliest leaf wins."""
+    """No Evaluator: with G at 1 and C at 0, the likeliest action wins. Nothing is said."""
 
     def evaluate(self, mind: Mind, tree: Tree) -> list[Score]:
         outlook = Outlook(mind)
-        return [Score(outlook.likelihood(path), 1, 0) for path, _ in leaves(tree)]
+        return [
+            Score(outlook.likelihood(path) * isinstance(leaf.choice, Subgoal), 1, 0)
+            for path, leaf in leaves(tree)
+        ]

@@ -53,9 +53,9 @@ class Split:
 
 @dataclass(frozen=True, slots=True)
 class Flat:
-    """Leaves side by side, with no assumptions: what is judged when there is no Composer."""
+    """Choices side by side, with no assumption between them."""
 
-    choices: tuple[Leaf, ...]
+    choices: tuple[Tree, ...]
 
 
 Tree = Leaf | Split | Flat
@@ -93,7 +93,8 @@ def leaves(tree: Tree, path: Path = ()) -> Iterator[tuple[Path, Leaf]]:
     if isinstance(tree, Leaf):
         yield path, tree
     elif isinstance(tree, Flat):
-        yield from ((path, leaf) for leaf in tree.choices)
+        for choice in tree.choices:
+            yield from leaves(choice, path)
     else:
         yield from leaves(tree.if_true, (*path, (tree.assumption, True)))
         yield from leaves(tree.if_false, (*path, (tree.assumption, False)))

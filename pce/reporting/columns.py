@@ -101,6 +101,7 @@ COLUMNS = (
     _share("cut_off_share", "Cut off", "counts.fallbacks.cut_off"),
     _share("refused_share", "Refused", "counts.fallbacks.refused", sparse=True),
     _share("too_long_share", "Too long", "counts.fallbacks.too_long", sparse=True),
+    _share("over_budget_share", "No budget", "counts.fallbacks.over_budget", sparse=True),
     _mean("seconds", "CPU s", "cost", ".3f"),
     Column("remarks"),
 )

@@ -49,7 +49,15 @@ def _plots(figures: Figures) -> Iterator[tuple[str, str, Figure]]:
     if figures.compared:
         title = f"Paired differences from {figures.baseline} on {source}"
         yield "differences.png", title, _differences(figures)
-    yield "messages.png", f"{measure.title()} against messages on {source}", _messages(figures)
+    title = f"{measure.title()} against messages on {source}"
+    yield "messages.png", title, _against(figures, "messages")
+    for unit in ("simulations", "tokens"):
+        if any(line.record[unit] for line in figures.lines):
+            title = f"{measure.title()} against effort in {unit} on {source}"
+            yield f"effort-{unit}.png", title, _against(figures, unit)
+    if stating := [line for line in figures.lines if _agreement(line)]:
+        title = f"Stated confidence, and how often deeper thought agreed, on {source}"
+        yield "confidence.png", title, _calibration(figures, stating)
     for number, setting in enumerate(figures.sweep, 1):
         if any(setting in line.point for line in figures.lines):
             # The number keeps apart settings whose names are reduced to the same letters.
@@ -101,12 +109,40 @@ def _differences(figures: Figures) -> Figure:
     return figure
 
 
-def _messages(figures: Figures) -> Figure:
+def _against(figures: Figures, cost: str) -> Figure:
     figure, panels = _panels(figures, figures.lines)
     for axes, lines in panels:
         for line in lines:
-            _mark(axes, line.record["messages"], line, _style(figures, line.arm))
-        axes.set_xlabel("Messages per episode")
+            _mark(axes, line.record[cost] or 0, line, _style(figures, line.arm))
+        axes.set_xlabel(f"{cost.title()} per episode")
+    return figure
+
+
+def _agreement(line: Line) -> dict[int, tuple[float, int]]:
+    """By the middle of each band of confidence: the percent that agreed, and of how many."""
+    record = line.record
+    return {
+        band + 5: (
+            100 * (record.get(f"counts.agreed.{band}") or 0) / n,
+            round(n * record["episodes"]),
+        )
+        for band in range(50, 100, 10)
+        if (n := record.get(f"counts.stated.{band}"))
+    }
+
+
+def _calibration(figures: Figures, stating: list[Line]) -> Figure:
+    figure, panels = _panels(figures, stating)
+    for axes, lines in panels:
+        axes.plot([50, 100], [50, 100], color="0.7", linestyle=":")
+        for line in lines:
+            for stated, (agreed, n) in _agreement(line).items():
+                axes.plot(stated, agreed, **_style(figures, line.arm))
+                axes.annotate(
+                    f"n={n}", (stated, agreed), (4, 4), textcoords="offset points", size=8
+                )
+        axes.set(xlim=(48, 104), ylim=(-5, 110), xlabel="Stated confidence, %")
+        axes.set_ylabel(axes.get_ylabel() and "Deeper thought agreed, %")
     return figure
 
 

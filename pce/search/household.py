@@ -2,6 +2,7 @@
 
 from pce.envs.house import MAX_AGENTS
 from pce.envs.scenario import CARRIER_SIZE, HAND_COUNT
+from pce.prospects import ERRAND_WALK
 from pce.search.compiler import compiled
 from pce.search.layout import CARRIER, GONE, NONE, SIT, SWITCH, Problem, State
 from pce.search.records import Records
@@ -10,7 +11,7 @@ _PRIME = 2**45 - 55  # small enough that no product with a key leaves 64 bits
 
 
 @compiled
-def begin(start: State, state: State, worlds: Records, world: int) -> None:
+def begin(problem: Problem, start: State, state: State, worlds: Records, world: int) -> None:
     """Set `state` to one drawn world, in which every agent knows what it holds."""
     for site in range(len(state.sites)):
         state.sites[site] = start.sites[site]
@@ -19,6 +20,7 @@ def begin(start: State, state: State, worlds: Records, world: int) -> None:
     for agent in range(len(state.bodies)):
         state.bodies[agent] = start.bodies[agent]
         state.bodies[agent].cell = worlds[world, len(state.things) + agent].place
+        state.bodies[agent].luck = worlds[world, len(state.things) + agent].luck
     for index in range(len(state.things)):
         state.things[index] = start.things[index]
         thing, drawn = state.things[index], worlds[world, index]
@@ -27,6 +29,31 @@ def begin(start: State, state: State, worlds: Records, world: int) -> None:
             thing.known[thing.place] = thing.place
         for agent in range(len(state.bodies)):
             thing.misses[agent] = drawn.misses[agent]
+    for agent in range(len(state.bodies)):
+        if agent != problem.me:
+            _recall(problem, state, agent)
+
+
+@compiled
+def luck(seed: int, number: int) -> float:
+    """A number from 0 to 1 that is fixed by a seed and another number."""
+    mixed = (int(seed) + 1) * (int(number) * 7919 + 104_729) % 1_000_003
+    return mixed * mixed % 1009 / 1009
+
+
+@compiled
+def _recall(problem: Problem, state: State, agent: int) -> None:
+    """Give a partner a past. A room that it did not visit had none of its containers searched."""
+    for index in range(len(state.sites)):
+        site = state.sites[index]
+        drawn = luck(state.bodies[agent].luck, len(state.options) + site.room)
+        if drawn < site.visited[agent]:
+            site.unseen[agent] = problem.miss_rate
+            for other in range(len(state.things)):
+                thing = state.things[other]
+                there = thing.place >= MAX_AGENTS and problem.places[thing.place].site == index
+                if there and thing.known[agent] == NONE:
+                    thing.known[agent] = thing.place
 
 
 @compiled
@@ -199,6 +226,9 @@ def hear(problem: Problem, state: State) -> None:
     for agent in range(len(state.bodies)):
         if agent != problem.me:
             state.bodies[agent].stale = True
+            if problem.claiming and problem.goal_cell != NONE:
+                state.bodies[agent].met_cell[problem.me] = problem.goal_cell
+                state.bodies[agent].met_time[problem.me] = ERRAND_WALK
             for index in range(len(state.sites)):
                 if state.sites[index].told:
                     state.sites[index].unseen[agent] = 0

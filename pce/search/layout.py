@@ -25,6 +25,7 @@ SITE = record(
     *("route", "room", "open", "told"),
     "watched",  # when the searching agent last saw its room
     unseen=(np.float64, MAX_AGENTS),  # the chance that all looks so far would miss what is here
+    visited=(np.float64, MAX_AGENTS),  # the chance that it searched here, out of my sight
     shut=_EACH,
 )
 PART = record(
@@ -46,6 +47,7 @@ BODY = record(
     "claim_ends",
     "wakes",  # the time of its first step
     "came_from",  # the cell that it was seen to leave: a hint at its first job
+    "luck",  # drawn for each world: what it has searched unseen, and which jobs it overrates
     "stale",  # whether it has reason to choose again
     met_cell=_EACH,  # where and when it last saw each partner
     met_time=_EACH,
@@ -65,7 +67,10 @@ class Problem(NamedTuple):
     horizon: int  # the steps that are left
     penalty: float  # steps charged for each unit of the goal that is left undone
     miss_rate: float
-    news_time: int  # when partners hear what is marked `told`, and the searching agent's claim
+    news_time: int  # when partners hear what is marked `told`
+    whim: float  # by what share an agent may misjudge a job
+    goal_cell: int  # where the claimed job takes the searching agent
+    claiming: bool  # whether they then hear the searching agent claim its job, too
 
 
 class State(NamedTuple):
@@ -79,4 +84,4 @@ class State(NamedTuple):
 
 
 #: A drawn world is a row of these: one for each thing, then one for each agent, with its cell.
-DRAW = record("place", misses=_EACH)
+DRAW = record("place", "luck", misses=_EACH)

@@ -9,11 +9,12 @@ from pce.search.household import act, begin, hear, knowledge_key, look, undone
 from pce.search.layout import NONE, Problem, State
 from pce.search.records import Records
 from pce.search.rollout import best_option, list_options
-from pce.search.tree import ROOT, Tree, add_edge, back_up, child, new_tree, select
+from pce.search.tree import ROOT, Tree, add_edge, back_up, child, new_tree, regret, select
 from pce.settings import MctsSettings
 
 BRANCHES = 4  # jobs on offer below the root
 RIPE = 48  # visits after which a node below the root gets them
+_BETWEEN_CHECKS = 8  # simulations
 
 
 def tree_for(simulations: int, jobs: int, settings: MctsSettings) -> Tree:
@@ -33,26 +34,31 @@ def simulate(
     jobs: NDArray[np.int64],
     priors: NDArray[np.float64],
     plain: NDArray[np.float64],
-) -> None:
+    tolerance: float,
+) -> int:
     """Run `len(plain)` simulations, plain rollouts included. With no `jobs`, run only those.
 
     The n-th visit to every root job meets the n-th world, and is judged by the steps that it saves
     against `plain[n]`, the plain rollout in that world. So the luck of the draw cancels.
+    It stops once the expected regret is below `tolerance`, and says how many it has run.
     """
     for index in range(len(jobs)):
         add_edge(tree, ROOT, jobs[index], priors[index])
     played = 0
-    for _ in range(len(plain)):
+    for done in range(len(plain)):
+        if tolerance and done % _BETWEEN_CHECKS == 0 and regret(tree) < tolerance:
+            return done
         edge = select(tree, ROOT) if len(jobs) else NONE
         world = tree.edges[edge].visits if len(jobs) else played
         fresh = world == played
-        begin(start, state, worlds, world)
+        begin(problem, start, state, worlds, world)
         steps, last = _play(problem, state, tree, NONE if fresh else edge, 0 if fresh else depth)
         if fresh:
             plain[world] = steps
             played += 1
         else:
             back_up(tree, last, plain[world] - steps)
+    return len(plain)
 
 
 @compiled
@@ -70,7 +76,8 @@ def _play(problem: Problem, state: State, tree: Tree, edge: int, depth: int) -> 
     while left and time < problem.horizon:
         if time == problem.news_time:
             hear(problem, state)
-            bodies[me].claim = bodies[me].job
+            if problem.claiming:
+                bodies[me].claim = bodies[me].job
         busy = time < max(problem.news_time, 0)
         for agent in range(len(bodies)):
             body = bodies[agent]

@@ -1,17 +1,20 @@
 """From a mind to the arrays of the household model, and from its jobs back to subgoals."""
 
 from collections.abc import Sequence
+from copy import copy
 from math import isqrt
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pce.envs.actions import Subgoal
+from pce.envs.actions import Open, Subgoal
+from pce.envs.bus import latency
 from pce.envs.goals import Placed, Sitting, TurnedOn
 from pce.envs.house import HANDS, MAX_AGENTS, Place, Room, room_of
-from pce.envs.messages import At, Claim, Done, Searched
+from pce.envs.messages import At, Claim, Done, Intent, Searched
 from pce.mind import Mind
 from pce.partners import Partner
+from pce.prospects import cell_of, whereabouts_of
 from pce.search import layout
 from pce.search.layout import (
     CARRIER,
@@ -30,16 +33,18 @@ from pce.search.records import Records
 
 _PENALTY = 1.0  # house diameters charged for each unit of the goal that is left undone
 _LOST = 2  # house diameters without a sign of life, after which a partner is not counted on
+_ROOM_STEPS = 4.0  # for each room of the house: the steps in which a partner gets to most
+_THOROUGH = 0.5  # the share of a visited room's containers that it opens
 _STILL = 8  # steps for which it may be seen to stand in one spot before that
 
 
 class Model:
     """What one agent believes at one moment, laid out for the inner loop.
 
-    With `told`, the agent first speaks those claims and claims its subgoal, at the channel's cost.
+    `whim` is the share by which simulated agents may misjudge an option.
     """
 
-    def __init__(self, mind: Mind, told: Sequence[Claim] | None = None) -> None:
+    def __init__(self, mind: Mind, whim: float = 0.0) -> None:
         briefing, me = mind.briefing, mind.observation.me
         self._mind, self._house, self._now = mind, briefing.house, mind.observation.step
         self.things = list(dict.fromkeys((*mind.belief.needed, *mind.carriers, *me.carried)))
@@ -64,13 +69,7 @@ class Model:
         for partner in mind.partners:
             self._fill_partner(partner)
 
-        routes, channel = self._house.routes, briefing.channel
-        news_time = LONG_AGO
-        if told is not None:
-            news_time = max(channel.cost, 1) - 1 + max(channel.delay, 1)
-            self.start.bodies["wakes"][me.agent] = channel.cost
-            self.start.bodies["claim_ends"][me.agent] = mind.claim_life
-            self._fill_news(told)
+        routes = self._house.routes
         self.problem = Problem(
             routes.steps,
             routes.next,
@@ -81,8 +80,28 @@ class Model:
             briefing.max_steps - self._now,
             _PENALTY * routes.diameter,
             float(briefing.miss_rate),
-            news_time,
+            LONG_AGO,
+            whim,
+            NONE,
+            False,
         )
+
+    def telling(self, told: Sequence[Claim] | None) -> "Model":
+        """A copy in which the agent first says these claims; with None, it is not heard."""
+        model, mind = copy(self), self._mind
+        model.start = State(*(array.copy() for array in self.start))
+        channel, me = mind.briefing.channel, model.start.bodies[mind.briefing.agent]
+        me.wakes = channel.cost
+        if told is not None:
+            claiming = any(isinstance(claim, Intent) for claim in told)
+            site = next((c.subgoal.site for c in told if isinstance(c, Intent)), None)
+            end = cell_of(self._house, site) if site else NONE
+            me.claim_ends = mind.claim_life if claiming else me.claim_ends
+            model.problem = self.problem._replace(
+                news_time=latency(channel), claiming=claiming, goal_cell=end
+            )
+            model._fill_news(told)
+        return model
 
     def job(self, subgoal: Subgoal | None) -> int:
         """A subgoal's number, or `NONE` if the model has no such job."""
@@ -115,6 +134,7 @@ class Model:
             worlds["place"][:, things + agent] = cells[
                 (luck[things + agent] * len(cells)).astype(int)
             ]
+        worlds["luck"][:, things:] = rng.integers(1_000_000, size=(count, team))
         if miss_rate := self._mind.briefing.miss_rate:
             worlds["misses"][:, :things, :team] = (
                 rng.geometric(1 - miss_rate, (count, things, team)) - 1
@@ -195,6 +215,9 @@ class Model:
             else NONE
             for obj in self.things
         ]
+        if mind.announced:
+            start.bodies[me].claim = self.job(mind.announced[0])
+            start.bodies[me].claim_ends = mind.announced[1] + mind.claim_life - self._now
         for part, predicate in zip(start.parts, mind.briefing.goal, strict=True):
             if part.role == SIT:
                 start.bodies[part.agent].seated = mind.believes_done(predicate)
@@ -214,6 +237,7 @@ class Model:
         start.sites["shut"][searched, agent] = False
         start.parts["done"][:, agent] = [p in knows.done for p in mind.briefing.goal]
         since, self._starts[agent] = self._whereabouts(partner)
+        start.sites["visited"][:, agent] = self._visited(partner, since)
         body, me = start.bodies[agent], start.bodies[mind.briefing.agent]
         body.idle = self._now - partner.active > _LOST * self._house.routes.diameter
         body.idle |= (partner.last_seen or 0) - partner.active > _STILL
@@ -226,11 +250,25 @@ class Model:
                 body.job,
                 partner.intent_step + mind.claim_life - self._now,
             )
-        if partner.cell is not None and partner.last_seen is not None:
-            me.met_cell[agent], me.met_time[agent] = partner.cell, partner.last_seen - self._now
+        if met := whereabouts_of(mind, partner):
+            me.met_cell[agent], me.met_time[agent] = met[0], met[1] - self._now
         if partner.saw_me_at is not None:
             body.met_cell[mind.briefing.agent] = partner.saw_me_at
-            body.met_time[mind.briefing.agent] = me.met_time[agent]
+            body.met_time[mind.briefing.agent] = (partner.last_seen or 0) - self._now
+
+    def _visited(self, partner: Partner, since: int) -> NDArray[np.float64]:
+        """The chance that a partner searched each site before the step at which it is placed."""
+        mind, rooms = self._mind, len(self._house.rooms)
+        visited = np.full(len(mind.sites.all), 1 - np.exp(-since / (_ROOM_STEPS * rooms)))
+        visited[rooms:] *= _THOROUGH
+        mine = {past.action.furniture for past in mind.history if isinstance(past.action, Open)}
+        for column, site in enumerate(mind.sites.all[rooms:], rooms):
+            assert isinstance(site, Place) and site.room
+            if not mind.believes_closed(site) and site.door not in mine:
+                visited[[column, site.room.index]] = 1 / len(mind.partners)
+            elif mind.looked_at.get(site.room, LONG_AGO) >= 0:
+                visited[column] *= max(since - mind.looked_at[site.room], 0) / max(since, 1)
+        return visited
 
     def _whereabouts(self, partner: Partner) -> tuple[int, NDArray[np.intp]]:
         """The last step at which a partner can be placed, and the cells where it may have been."""

@@ -22,7 +22,8 @@ from pce.settings import MAX_SIMULATIONS, MctsSettings
 
 _PRIOR_POWER = 0.15  # gain per step only hints at the best option, so the priors are nearly flat
 _SLOW_START = 3.0  # seconds; loading from the disk takes less, so a longer start is a compilation
-_NOTICE = "pce: compiling the search. This takes some 15 seconds, and is kept for the next time."
+_PLAIN = MctsSettings()
+_NOTICE = "pce: compiling the search. This takes some 10 seconds, and is kept for the next time."
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,17 +52,24 @@ def priors(mind: Mind, model: Model, most: int) -> dict[Subgoal, float]:
 
 
 def search(
-    model: Model, options: dict[Subgoal, float], worlds: Records, settings: MctsSettings
-) -> list[Verdict]:
-    """Run as many simulations as there are worlds. The best verdict, the most visited, is first."""
-    edges, plain = _run(model, options, worlds, settings)
+    model: Model,
+    options: dict[Subgoal, float],
+    worlds: Records,
+    settings: MctsSettings,
+    tolerance: float = 0.0,
+) -> tuple[list[Verdict], int]:
+    """The verdicts, the most visited first, and the simulations that were run.
+
+    That is one for each world, unless the expected regret falls below `tolerance` steps.
+    """
+    edges, plain, used = _run(model, options, worlds, settings, tolerance)
     edges = edges[: len(options)]
     usual = float(plain[: max(edges["visits"].max(), 1)].mean())
     verdicts = [
         Verdict(option, visits, value / max(visits, 1) - usual, prior)
-        for option, (_, _, visits, value, prior) in zip(options, edges.tolist(), strict=True)
+        for option, (_, _, visits, value, prior, _) in zip(options, edges.tolist(), strict=True)
     ]
-    return sorted(verdicts, key=lambda verdict: (-verdict.visits, -verdict.value))
+    return sorted(verdicts, key=lambda verdict: (-verdict.visits, -verdict.value)), used
 
 
 def remaining_steps(
@@ -74,15 +82,23 @@ def remaining_steps(
     """
     if not 1 <= simulations <= MAX_SIMULATIONS:
         raise InputError(f"simulations: it should be from 1 to {MAX_SIMULATIONS:,}.")
-    model = Model(mind, told)
-    worlds = model.draw(simulations, np.random.default_rng(seed))
-    return float(_run(model, {}, worlds, MctsSettings())[1].mean())
+    model = Model(mind) if told is None else Model(mind).telling(told)
+    return float(rollouts(model, model.draw(simulations, np.random.default_rng(seed))).mean())
+
+
+def rollouts(model: Model, worlds: Records) -> NDArray[np.float64]:
+    """The steps that the team takes in each world, if all follow `greedy`'s rule."""
+    return _run(model, {}, worlds, _PLAIN)[1]
 
 
 def _run(
-    model: Model, options: dict[Subgoal, float], worlds: Records, settings: MctsSettings
-) -> tuple[Records, NDArray[np.float64]]:
-    """The tree's edges, and the steps of the plain rollout in each world that was met."""
+    model: Model,
+    options: dict[Subgoal, float],
+    worlds: Records,
+    settings: MctsSettings,
+    tolerance: float = 0.0,
+) -> tuple[Records, NDArray[np.float64], int]:
+    """The tree's edges, the plain rollout's steps in each world met, and the simulations run."""
     loop = _loop()
     tree = loop.tree_for(len(worlds), len(options), settings)
     state = State(*(array.copy() for array in model.start))
@@ -94,11 +110,11 @@ def _run(
         notice.start()
         try:
             with excused():
-                loop.simulate(*fixed, jobs[:0], weights[:0], plain[:0])
+                loop.simulate(*fixed, jobs[:0], weights[:0], plain[:0], 0.0)
         finally:
             notice.cancel()
-    loop.simulate(*fixed, jobs, weights, plain)
-    return tree.edges, plain
+    used = loop.simulate(*fixed, jobs, weights, plain, float(tolerance))
+    return tree.edges, plain, int(used)
 
 
 @cache

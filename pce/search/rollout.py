@@ -5,7 +5,7 @@ from pce.envs.scenario import CARRIER_SIZE, HAND_COUNT
 from pce.prospects import AHEAD, ASTRAY, DELIVERY, ERRAND, MEMORY, RIVAL, SPARE
 from pce.prospects import CARRIER as CARRIER_WORTH
 from pce.search.compiler import compiled
-from pce.search.household import route_of
+from pce.search.household import luck, route_of
 from pce.search.layout import CARRIER, DELIVER, GONE, HOLD, NONE, SIT, SWITCH, Problem, State
 
 _SLIGHT = 0.02  # a gain below this is a reason to walk only when there is nothing else to do
@@ -37,12 +37,13 @@ def list_options(problem: Problem, state: State, agent: int, time: int) -> int:
         if count or seat != NONE:
             break
     for other in range(len(state.bodies)):
-        if other != agent and state.bodies[other].claim == NONE:
+        if other != agent:
             _share(problem, state, agent, other, time, count)
     came_from, state.bodies[agent].came_from = state.bodies[agent].came_from, NONE
     for index in range(count):
         option = options[index]
         option.rate /= max(option.walk + option.handling, 1)
+        option.rate *= 1 + problem.whim * (2 * luck(state.bodies[agent].luck, option.job) - 1)
         if came_from != NONE and problem.steps[option.route, came_from] <= option.walk:
             option.rate *= ASTRAY
     return count

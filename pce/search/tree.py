@@ -1,6 +1,6 @@
 """The search tree. It knows of moves, keys and values, and nothing of houses."""
 
-from math import inf, log, sqrt
+from math import erfc, exp, inf, log, pi, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,9 @@ from pce.search.records import Records, record
 
 ROOT = 0
 NODE = record("parent", "key", "visits", "first", "count")  # `parent` and `first` are edges
-EDGE = record("node", "move", "visits", value=np.float64, prior=np.float64)  # `value` is a sum
+# `value` is the sum of the simulations' values, and `squares` that of their squares.
+EDGE = record("node", "move", "visits", value=np.float64, prior=np.float64, squares=np.float64)
+_USUAL_VARIANCE, _ITS_WEIGHT = 16.0, 2  # what is assumed of a value before it is seen to vary
 
 
 class Tree(NamedTuple):
@@ -54,6 +56,34 @@ def select(tree: Tree, node: int) -> int:
 
 
 @compiled
+def regret(tree: Tree) -> float:
+    """The value that is expected to be lost by taking the root's most visited edge now."""
+    count, leader, total = tree.nodes[ROOT].count, 0, 0.0
+    for index in range(count):
+        if tree.edges[index].visits == 0:
+            return inf
+        if tree.edges[index].visits > tree.edges[leader].visits:
+            leader = index
+    best = tree.edges[leader].value / tree.edges[leader].visits
+    for index in range(count):
+        if index != leader:
+            lead = best - tree.edges[index].value / tree.edges[index].visits
+            spread = sqrt(_squared_error(tree, leader) + _squared_error(tree, index))
+            z = lead / spread
+            total = max(
+                total, spread * exp(-z * z / 2) / sqrt(2 * pi) - lead * erfc(z / sqrt(2)) / 2
+            )
+    return total
+
+
+@compiled
+def _squared_error(tree: Tree, index: int) -> float:
+    edge = tree.edges[index]
+    scatter = edge.squares - edge.value**2 / edge.visits + _ITS_WEIGHT * _USUAL_VARIANCE
+    return float(scatter / (edge.visits - 1 + _ITS_WEIGHT) / edge.visits)
+
+
+@compiled
 def child(tree: Tree, edge: int, key: int) -> int:
     """The node that an edge and a key, which is above 0, lead to. It is made if it is new."""
     slots = len(tree.nodes) - 1
@@ -85,6 +115,7 @@ def back_up(tree: Tree, last: int, value: float) -> None:
         edge = tree.edges[last]
         edge.visits += 1
         edge.value += value
+        edge.squares += value * value
         tree.nodes[edge.node].visits += 1
         if edge.node == ROOT:
             return

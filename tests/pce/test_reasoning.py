@@ -9,7 +9,6 @@ from pce.envs import SUITES
 from pce.reasoning.belief import BeliefComposer, BeliefEvaluator, BeliefPlanner
 from pce.reasoning.outlook import Outlook
 from pce.reasoning.tree import Assumption, Leaf, Score, Split, best_leaf, leaves
-from pce.settings import PceSettings
 
 WORKED = [
     Score(0.42, 0.9, 0.3),
@@ -74,9 +73,9 @@ def decisions(seeds):
         episode = episode_of(SUITES["household"].scenario(seed), "pce,pce")
         while not episode.world.over:
             episode.step()
-            mind, settings = episode.agents[0].mind, PceSettings()
-            tree = BeliefComposer(settings).compose(mind, BeliefPlanner(settings).plan(mind))
-            yield mind, tree, BeliefEvaluator().evaluate(mind, tree)
+            mind, context = episode.agents[0].mind, episode.agents[0].policy.context
+            tree = BeliefComposer(3).compose(mind, BeliefPlanner(context).plan(mind))
+            yield mind, tree, BeliefEvaluator(context).evaluate(mind, tree)
 
 
 def test_trees_are_shallow_and_consistent_and_their_leaves_cover_all_cases():

@@ -13,6 +13,7 @@ def stage_of(request):
         "composer": "into a decision tree",
         "evaluator": "Judge agent",
         "chooser": "Which choice should",
+        "quick": "What should you do now?",
         "draft": "What should you tell",
         "choice": "reasoning choose?",
         "reason": "Think step by step",
@@ -67,6 +68,13 @@ def answer(request):
     match stage_of(request):
         case "planner" | "reason":
             return "I assume the best finds something: " + ", ".join(map(repr, ranked(prompt)[:3]))
+        case "quick":
+            steps, [best, *others] = options_in(prompt), ranked(prompt)
+            second = [*others, best][0]
+            rates = [worth(name, prompt) / max(steps[name], 1) for name in (best, second)]
+            confidence = max(round(100 * rates[0] / (sum(rates) or 1)), 50)
+            tree = {"assumption": "the best works", "if_true": best, "if_false": second}
+            return tree | {"confidence": confidence, "think_more": False}
         case "draft":
             return re.search(r"you are in .*", prompt)[0].replace("you are", "I am")
         case "choice":

@@ -51,7 +51,7 @@ def predicted_steps(world, mind, subgoal):
     truth = model.draw(1, np.random.default_rng(0))
     truth["place"][0, : len(model.things)] = [world.state.place[obj.index] for obj in model.things]
     problem, state = model.problem, State(*(array.copy() for array in model.start))
-    household.begin(model.start, state, truth, 0)
+    household.begin(model.problem, model.start, state, truth, 0)
     rollout.list_options(problem, state, 0, 0)
     body, time = state.bodies[0], 0
     body.job, body.stale = model.job(subgoal), False

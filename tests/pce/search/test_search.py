@@ -75,7 +75,7 @@ def solve(start, boxes, spare=None):
 def searched(mind):
     model, settings = Model(mind), MctsSettings(simulations=20_000, depth=4)
     worlds = model.draw(settings.simulations, np.random.default_rng(0))
-    best = search(model, priors(mind, model, settings.options), worlds, settings)[0]
+    best = search(model, priors(mind, model, settings.options), worlds, settings)[0][0]
     return best.subgoal.site.cell, -best.value
 
 
