@@ -1,11 +1,12 @@
-# Every policy that needs no model, with the same strategy on both sides.
+# Every policy that needs no model under one strategy, and our best pair.
 version: 1
 suite: household
-episodes: 400
+episodes: 300
 baseline: greedy
 arms:
   greedy: {team: [greedy, greedy], comm: confident}
   pce: {team: [pce, pce], comm: confident}
   pce with search: {team: [pce, pce], comm: confident, set: {pce.gain: search}}
   mcts: {team: [mcts, mcts], comm: confident}
+  mcts with voi: {team: [mcts, mcts], comm: voi}
   oracle: {team: [oracle, oracle], comm: silent}

@@ -7,4 +7,4 @@ arms:
   greedy: {team: [greedy, greedy], comm: confident}
   mcts: {team: [mcts, mcts], comm: confident}
 sweep:
-  mcts.simulations: [20, 100, 500, 2000]
+  mcts.simulations: [30, 125, 500, 2000]

@@ -42,7 +42,7 @@ class PceSettings(Section):
     candidates: int = Field(6, ge=1, le=50, description="subgoals that the Planner proposes")
     deliberation: Deliberation = Field("fixed", description="fixed, or adaptive to each decision")
     clear: float = Field(1.0, ge=0, description="adaptive: steps in doubt below which it acts")
-    close: float = Field(3.0, ge=0, description="adaptive: those from which it thinks deeply")
+    close: float = Field(2.0, ge=0, description="adaptive: those from which it thinks deeply")
     cost_weight: float = Field(1.0, ge=0, description="lambda in U = L*G - lambda*C")
 
 

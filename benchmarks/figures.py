@@ -1,0 +1,151 @@
+"""Regenerate every table of docs/figures.md, and the plots of docs/talk.md.
+
+    python benchmarks/figures.py FOLDER --cwah cwah_test.json
+
+It takes about two hours of CPU. Results are kept in FOLDER, so a stopped run goes on where it was.
+The figures with a real model need a server, and are left as they are.
+"""
+
+import argparse
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+import pce
+
+ROOT = Path(__file__).parents[1]
+CWAH = "cwah_test.json"
+SUITES = ("household", "evening", "informed", "noisy", "large", "transport")
+SWEEPS = ("cost", "delay", "loss", "range", "gate", "kinds", "team")
+EVERY_PAIR = (
+    " ".join(f"--team {p},{p}" for p in ("greedy", "pce", "mcts", "oracle", "random"))
+    + " --comm silent,always,periodic,confident,ask,voi,policy,telepathy"
+)
+STUDIES = {
+    "cwah": f"policies --scenario {CWAH} --episodes 10 --repeats 20",
+    "policies": "policies",
+    "ablations": "ablations",
+    **{
+        f"{policy}-{suite}": f"--suite {suite} --episodes {n} --team {policy},{policy} "
+        "--comm silent,always,voi,telepathy"
+        for policy, n in (("greedy", 2000), ("mcts", 200), ("pce", 200))
+        for suite in ("household", "informed")
+    },
+    **{f"talk-{name}": f"talk-{name}" for name in SWEEPS},
+    "questions": "questions",
+    "simulations": "simulations",
+    "deliberation": "deliberation",
+    "skipping": "benchmarks/skipping.yaml",
+    **{f"all-{suite}": f"--suite {suite} --episodes 20 {EVERY_PAIR}" for suite in SUITES},
+    "all-cwah": f"--scenario {CWAH} {EVERY_PAIR}",
+}
+SCRIPTS = ("episode_speed", "env_speed", "search_speed", "questions", "adaptive_calls")
+
+
+def measure(name: str, folder: Path, cwah: Path) -> None:
+    if name.endswith(".py"):
+        command = [sys.executable, f"benchmarks/{name}"]
+        printed = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout
+        (folder / name).with_suffix(".txt").write_bytes(printed)
+        return
+    words = [str(cwah) if word == CWAH else word for word in shlex.split(STUDIES[name])]
+    flags = ["--out", str(folder / name), "--traces", "none"]
+    subprocess.run([sys.executable, "-m", "pce", "compare", *words, *flags], cwd=ROOT, check=True)
+
+
+def interval(record: dict, key: str, ends: str, form: str) -> str:
+    if record[key] is None:
+        return ""
+    low, high = record[f"{ends}low"], record[f"{ends}high"]
+    return f"{record[key]:{form}}" + ("" if low is None else f" [{low:{form}}, {high:{form}}]")
+
+
+def markdown(rows: list[list[str]]) -> str:
+    lines = ["| " + " | ".join(row) + " |" for row in rows]
+    return "\n".join([lines[0], "|" + "---|" * len(rows[0]), *lines[1:]])
+
+
+def table(records: list[dict]) -> str:
+    """A line for each arm at each point of the sweep."""
+    swept = [key for key in records[0] if re.fullmatch(r"(channel|mcts)\..*|team_size", key)]
+    costs = [key for key in ("messages", "simulations") if any(r[key] for r in records)]
+    rows = [[*swept, "Arm", "Steps", f"Against {records[0]['baseline']}", *map(str.title, costs)]]
+    for record in records:
+        name = record["arm"] + " (ceiling)" * record["ceiling"]
+        steps = interval(record, "steps", "", ".1f")
+        difference = interval(record, "difference", "difference_", "+.2f")
+        spent = [f"{record[key]:,.{2 if key == 'messages' else 0}f}" for key in costs]
+        rows.append([*(str(record[key]) for key in swept), name, steps, difference, *spent])
+    return markdown(rows)
+
+
+def grid(records: list[dict]) -> str:
+    """Strategies down, and policies across."""
+    measure = records[0]["measure"]
+    form = ".0f" if measure == "steps" else ".2f"
+    cells = {(r["comm"].split(",")[0], r["team"].split(",")[0]): r for r in records}
+    strategies, policies = (dict.fromkeys(key[n] for key in cells) for n in (0, 1))
+    rows = [[s, *(interval(cells[s, p], measure, "", form) for p in policies)] for s in strategies]
+    return markdown([[measure.title(), *policies], *rows])
+
+
+def block(name: str, folder: Path) -> str:
+    if name.endswith(".py"):
+        printed = (folder / name).with_suffix(".txt").read_text("utf-8").strip()
+        return f"`python benchmarks/{name}`\n\n```text\n{printed}\n```"
+    records = pce.report(folder / name).records
+    command = STUDIES[name].replace(EVERY_PAIR, "$PAIRS")
+    body = grid(records) if name.startswith("all-") else table(records)
+    return f"`pce compare {command}`, n = {min(r['n'] for r in records):,}\n\n{body}"
+
+
+def draw_sweeps(folder: Path, path: Path) -> None:
+    figure = Figure((11, 5.4), layout="constrained")
+    panels = figure.subplots(2, 4, sharey=True).ravel()
+    for axes, name in zip(panels, SWEEPS, strict=False):
+        records = pce.report(folder / f"talk-{name}").records
+        setting = list(records[0])[1]
+        for arm, colour, marker in (("always", "#E69F00", "s"), ("voi", "#0072B2", "o")):
+            own = [record for record in records if record["arm"] == arm]
+            middle = [r["difference"] for r in own]
+            reach = [r["difference_high"] - r["difference"] for r in own]
+            values = [str(r[setting]) for r in own]
+            axes.errorbar(values, middle, reach, color=colour, marker=marker, label=arm)
+        axes.axhline(0, color="0.3", linewidth=1)
+        axes.set(xlabel=setting, ylim=(-7, 12))
+        axes.spines[["top", "right"]].set_visible(False)
+    panels[-1].axis("off")
+    panels[-1].legend(*panels[0].get_legend_handles_labels(), loc="center", frameon=False)
+    figure.supylabel("Steps against silent, with 95% interval", size="medium")
+    figure.savefig(path, dpi=90)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--cwah", type=Path, default=Path(CWAH), help="the C-WAH test episodes")
+    parser.add_argument("--only", nargs="*", help="measure just these; with no name, only write")
+    arguments = parser.parse_args()
+    folder = arguments.folder.absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    names = [*STUDIES, *(f"{script}.py" for script in SCRIPTS)]
+    for name in names if arguments.only is None else arguments.only:
+        measure(name, folder, arguments.cwah.absolute())
+
+    page = ROOT / "docs" / "figures.md"
+    text = re.sub(
+        r"(<!-- (\S+) -->\n).*?(<!-- end -->)",
+        lambda found: f"{found[1]}{block(found[2], folder)}\n{found[3]}",
+        page.read_text("utf-8"),
+        flags=re.DOTALL,
+    )
+    page.write_text(text, "utf-8")
+    draw_sweeps(folder, ROOT / "docs" / "talk.png")
+
+
+if __name__ == "__main__":
+    main()

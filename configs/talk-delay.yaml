@@ -1,0 +1,11 @@
+# How late may a message come?
+version: 1
+suite: informed
+episodes: 150
+baseline: silent
+arms:
+  silent: {team: [greedy, greedy], comm: silent}
+  always: {team: [greedy, greedy], comm: always}
+  voi: {team: [greedy, greedy], comm: voi}
+sweep:
+  channel.delay: [1, 5, 15]
