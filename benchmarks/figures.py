@@ -2,7 +2,7 @@
 
     python benchmarks/figures.py FOLDER --cwah cwah_test.json
 
-It takes about two hours of CPU. Results are kept in FOLDER, so a stopped run goes on where it was.
+It takes over an hour of CPU. Results are kept in FOLDER, so a stopped run goes on where it was.
 The figures with a real model need a server, and are left as they are.
 """
 
@@ -40,7 +40,7 @@ STUDIES = {
     "simulations": "simulations",
     "deliberation": "deliberation",
     "skipping": "benchmarks/skipping.yaml",
-    **{f"all-{suite}": f"--suite {suite} --episodes 20 {EVERY_PAIR}" for suite in SUITES},
+    **{f"all-{suite}": f"--suite {suite} --episodes 10 {EVERY_PAIR}" for suite in SUITES},
     "all-cwah": f"--scenario {CWAH} {EVERY_PAIR}",
 }
 SCRIPTS = ("episode_speed", "env_speed", "search_speed", "questions", "adaptive_calls")

@@ -8,4 +8,4 @@ team: [mcts, mcts]
 arms:
   adaptive: {set: {mcts.deliberation: adaptive}}
   fixed: {}
-  fixed and small: {set: {mcts.simulations: 160}}
+  fixed and small: {set: {mcts.simulations: 175}}
