@@ -1,10 +1,13 @@
 """How much `pce` thinks about one decision: not at all, in a shallow tree, or in a deep one."""
 
 from collections.abc import Callable
+from functools import partial
+from math import inf
 
 from pce.effort import SPARING, Effort, Thought, at_once, doubt
 from pce.envs.actions import Subgoal
 from pce.envs.messages import At, Message
+from pce.llm.model import BadReply
 from pce.mind import Mind
 from pce.prompts.menu import SAY
 from pce.reasoning.belief import by_belief
@@ -20,8 +23,8 @@ def deliberate(policy: ModelPolicy, mind: Mind, effort: Effort) -> Thought:
     asking = policy.uses_model(settings)
     affordable = effort.credit >= _price(policy, effort)
     if settings.pce.deliberation == "fixed":
-        if affordable:
-            return Thought(policy.decide(mind), "deep", "the effort is fixed")
+        if affordable and (choice := _in_full(policy, effort, mind)) is not None:
+            return Thought(choice, "deep", "the effort is fixed")
         return Thought(at_once(mind), "none", SPARING)
 
     stakes = doubt(mind)
@@ -31,12 +34,24 @@ def deliberate(policy: ModelPolicy, mind: Mind, effort: Effort) -> Thought:
     if asking and effort.credit < effort.usual.get("shallow", 1):
         return Thought(at_once(mind), "none", SPARING)
     if asking:
-        return _ask_first(policy, mind, stakes, policy.decide if affordable else None)
+        deep = partial(_in_full, policy, effort) if affordable else None
+        return _ask_first(policy, mind, stakes, deep)
     if stakes >= settings.pce.close and affordable:
         return Thought(policy.decide(mind), "deep", why)
     choice, tree = by_belief(mind, policy.context, depth=1)
     policy.context.note(tree=tree)
     return Thought(choice, "shallow", why if stakes < settings.pce.close else SPARING)
+
+
+def _in_full(policy: ModelPolicy, effort: Effort, mind: Mind) -> Subgoal | Message | None:
+    """A deep thought's choice, or None if the tokens run out on the way."""
+    try:
+        return policy.decide(mind)
+    except BadReply as bad:
+        if bad.kind != "over_budget":
+            raise
+    effort.usual["deep"] = inf  # or each later decision would pay for a first stage in vain
+    return None
 
 
 def _price(policy: ModelPolicy, effort: Effort) -> float:
@@ -55,7 +70,10 @@ def _has_to_do_with_talk(mind: Mind) -> bool:
 
 
 def _ask_first(
-    policy: ModelPolicy, mind: Mind, stakes: float, deep: Callable[[Mind], Subgoal | Message] | None
+    policy: ModelPolicy,
+    mind: Mind,
+    stakes: float,
+    deep: Callable[[Mind], Subgoal | Message | None] | None,
 ) -> Thought:
     """One call gives a tree of one split. The model's confidence says if that will do."""
     context, menu = policy.context, policy.menu(mind)
@@ -74,9 +92,8 @@ def _ask_first(
     why = "the model asked to think more" if reply.think_more else why
     if not (close or reply.think_more):
         return Thought(choice, "shallow", why)
-    if deep is None:
+    if deep is None or (second := deep(mind)) is None:
         return Thought(choice, "shallow", SPARING)
-    second = deep(mind)
     band = min(confidence // 10 * 10, 90)
     context.count(f"stated.{band}")
     context.count(f"agreed.{band}", int(second == choice))

@@ -101,6 +101,23 @@ def test_when_the_tokens_are_spent_the_cheapest_rule_carries_on_and_is_counted(
     assert efforts(result)[-1]["left"] == 5000 - used[0]
 
 
+def test_a_deep_thought_that_the_budget_cut_short_is_not_begun_again():
+    result, _ = with_model(sensible.answer, **{"llm.budget": 3500})
+    for agent in (0, 1):
+        assert sum(e["level"] == "none" and e["spent"] > 0 for e in efforts(result, agent)) == 1
+
+
+def test_the_quick_answer_stands_if_the_budget_cuts_deeper_thought_short():
+    def answer(request):
+        more = {"think_more": True} if stage_of(request) == "quick" else None
+        return sensible.answer(request) | more if more else sensible.answer(request)
+
+    result, requests = with_model(answer, **{"llm.budget": 3500, "pce.deliberation": "adaptive"})
+    stages = [stage_of(request) for request in requests]
+    assert "planner" in stages and "evaluator" not in stages
+    assert result.counts.get("effort.shallow") == stages.count("quick")
+
+
 @pytest.mark.parametrize(
     ("reply", "deep"),
     [
