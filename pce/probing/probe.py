@@ -94,6 +94,10 @@ class Asker:
         tree, plan = settings_from(settings), validated(Plan, dict(given), "probe")
         if tree.llm.model is None:
             raise InputError("the probe needs a model. Name one with --model or llm.model.")
+        if tree.llm.budget is not None:
+            raise InputError(
+                "llm.budget is for one agent's episode. To limit the probe, set cap.tokens instead."
+            )
         plan.check()
         tree.cap.check(tree.llm)
         return Asker(tree, plan, templates(tree.llm.prompts))

@@ -190,6 +190,7 @@ def test_a_dry_run_sends_and_writes_nothing(command, tmp_path):
         (["--trials", 0], "trials"),
         (["--pairs", 20_000, "--trials", 1000], "the limits are"),
         (["--set", "cap.money=1"], "no prices"),
+        (["--set", "llm.budget=100"], "set cap.tokens instead"),
         (["--out", __file__], "cannot write here"),
     ],
 )
