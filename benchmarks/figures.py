@@ -7,6 +7,7 @@ The figures with a real model need a server, and are left as they are.
 """
 
 import argparse
+import json
 import re
 import shlex
 import subprocess
@@ -20,7 +21,8 @@ import pce
 ROOT = Path(__file__).parents[1]
 CWAH = "cwah_test.json"
 SUITES = ("household", "evening", "informed", "noisy", "large", "transport")
-SWEEPS = ("cost", "delay", "loss", "range", "gate", "kinds", "team")
+CHANNEL = ("cost", "delay", "loss", "range", "kinds")
+SWEEPS = (*CHANNEL, "gate", "team")
 EVERY_PAIR = (
     " ".join(f"--team {p},{p}" for p in ("greedy", "pce", "mcts", "oracle", "random"))
     + " --comm silent,always,periodic,confident,ask,voi,policy,telepathy"
@@ -36,6 +38,7 @@ STUDIES = {
         for suite in ("household", "informed")
     },
     **{f"talk-{name}": f"talk-{name}" for name in SWEEPS},
+    **{f"home-{name}": f"talk-{name} --suite household --episodes 100" for name in CHANNEL},
     "questions": "questions",
     "simulations": "simulations",
     "deliberation": "deliberation",
@@ -93,7 +96,23 @@ def grid(records: list[dict]) -> str:
     return markdown([[measure.title(), *policies], *rows])
 
 
+def sweeps(folder: Path) -> str:
+    """`voi` against `silent`, at every point of every sweep."""
+    rows = [["Setting", "Suite", "n", "`voi` against `silent`, at each value"]]
+    for study in [name for name in STUDIES if name.startswith(("talk-", "home-"))]:
+        records = [r for r in pce.report(folder / study).records if r["arm"] == "voi"]
+        setting = list(records[0])[1]
+        suite = json.loads((folder / study / "manifest.json").read_bytes())["source"]["suite"]
+        points = (
+            f"{r[setting]}: {interval(r, 'difference', 'difference_', '+.1f')}" for r in records
+        )
+        rows.append([f"`{setting}`", f"`{suite}`", str(records[0]["n"]), "; ".join(points)])
+    return markdown(rows)
+
+
 def block(name: str, folder: Path) -> str:
+    if name == "sweeps":
+        return sweeps(folder)
     if name.endswith(".py"):
         printed = (folder / name).with_suffix(".txt").read_text("utf-8").strip()
         return f"`python benchmarks/{name}`\n\n```text\n{printed}\n```"

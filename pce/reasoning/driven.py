@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from math import inf
 from typing import Any, Literal, TypeVar, cast
 
 from pydantic import BaseModel, create_model
@@ -133,6 +134,7 @@ class ModelPolicy(SubgoalPolicy):
                 context.count("decisions")
                 choice = at_once(mind) if rehearsing() else self._fall_back(mind, bad)
                 return Thought(choice, "deep", "the model's reply could not be used")
+            self._effort.usual["deep"] = inf  # no later decision could be finished either
             thought = Thought(at_once(mind), "none", SPARING)
         if thought.level != "none":
             context.count("decisions")

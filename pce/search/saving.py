@@ -52,6 +52,7 @@ def surplus(mind: Mind, message: Message, context: "Context") -> float:
         if abs(saved.mean() - settings.margin) >= _SURE * saved.std() / sqrt(len(saved)):
             break
         count *= 4
+    context.count("rollouts", len(saved) * len(cases))
     return float(saved.mean()) - settings.margin
 
 
