@@ -1,16 +1,20 @@
 """A world as pixels: the floor plan on the left, and the goal and the agents on the right."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cache
 from textwrap import shorten, wrap
+from typing import NamedTuple
 from unicodedata import combining, normalize
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from pce.envs.house import OUTSIDE, House
-from pce.envs.render import Item, agent_lines, goal_lines, headline, items, targets
+from pce.envs.house import OUTSIDE
+from pce.envs.layout import Layout, Thing, layout_of
+from pce.envs.render import agent_lines, goal_lines, headline
+from pce.envs.state import NONE
 from pce.envs.world import World
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes say it all again.
@@ -23,20 +27,48 @@ PLAN, LARGEST_CELL = 800, 44  # pixels: the plan's longer side at most, and a ce
 PANEL_CHARS, SPEECH_LINES, GOAL_LINES = 52, 3, 12
 
 
+class Moment(NamedTuple):
+    """What one picture shows of a layout. A world gives it, and so does a trace."""
+
+    title: str
+    headline: str
+    progress: float
+    rooms: Sequence[str]
+    goal: Sequence[str]
+    agents: Sequence[tuple[str, str, str]]  # what each does, holds and says
+    state: Mapping[str, Sequence[int]]  # the arrays of `State`
+    routes: Sequence[Sequence[int]] = ()  # by agent: the cells that lie ahead
+
+
 def as_picture(world: World) -> NDArray[np.uint8]:
-    """Rows by columns by RGB. The size is fixed by the house, the goal and the team's size."""
-    house = world.scenario.house
-    size = max(min(PLAN // max(house.width, house.height), LARGEST_CELL), 2)
-    lines = 9 + min(len(world.scenario.goal), GOAL_LINES) + world.team_size * (3 + SPEECH_LINES)
-    left = house.width * size + 2 * MARGIN
-    width, height = left + PANEL, max(house.height * size, lines * LINE) + 2 * MARGIN
+    """Rows by columns by RGB."""
+    moment = Moment(
+        world.scenario.name,
+        headline(world),
+        world.progress,
+        [str(room) for room in world.scenario.house.rooms],
+        goal_lines(world),
+        [agent_lines(world, agent) for agent in range(world.team_size)],
+        {name: getattr(world.state, name) for name in ("cell", "place", "carrier", "open")},
+    )
+    return np.array(drawn(layout_of(world.scenario), moment))
+
+
+def drawn(layout: Layout, moment: Moment) -> Image.Image:
+    """The size is fixed by the house, the goal and the team's size."""
+    size = max(min(PLAN // max(layout["width"], layout["height"]), LARGEST_CELL), 2)
+    lines = 9 + min(len(moment.goal), GOAL_LINES) + len(moment.agents) * (3 + SPEECH_LINES)
+    left = layout["width"] * size + 2 * MARGIN
+    width, height = left + PANEL, max(layout["height"] * size, lines * LINE) + 2 * MARGIN
     # Video codecs work in blocks of 16.
     image = Image.new("RGB", (-(-width // 16) * 16, -(-height // 16) * 16), "white")
-    pen = _Pen(image, house, size)
+    pen = _Pen(image, layout, moment, size)
     pen.rooms()
-    pen.contents(world)
-    pen.panel(world, left)
-    return np.array(image)
+    pen.furniture()
+    pen.objects()
+    pen.agents()
+    pen.panel(left)
+    return image
 
 
 @cache
@@ -45,82 +77,87 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 
 class _Pen:
-    def __init__(self, image: Image.Image, house: House, size: int) -> None:
-        self._draw, self._house, self._size = ImageDraw.Draw(image), house, size
+    def __init__(self, image: Image.Image, layout: Layout, moment: Moment, size: int) -> None:
+        self._draw, self._size = ImageDraw.Draw(image), size
+        self._layout, self._moment = layout, moment
 
     def rooms(self) -> None:
-        house, half = self._house, self._size / 2
-        cells = [cell for cell, room in enumerate(house.room_of) if room != OUTSIDE]
-        for cell in cells:
-            floor = FLOORS[house.room_of[cell] % len(FLOORS)]
-            self._draw.rectangle(_box(*self._centre(cell), half), floor, "white")
-        for cell in cells:
-            x, y = self._centre(cell)
-            for dx, dy in ((0, -1), (1, 0), (0, 1), (-1, 0)):
-                if house.neighbour(cell, dx, dy) is None:
-                    ends = [(x + (dx + s * dy) * half, y + (dy + s * dx) * half) for s in (-1, 1)]
-                    self._draw.line(ends, INK, 3)
+        for cell, room in enumerate(self._layout["grid"]):
+            if room != OUTSIDE:
+                box = _box(*self._centre(cell), self._size / 2)
+                self._draw.rectangle(box, FLOORS[room % len(FLOORS)], "white")
+        for wall in self._layout["walls"]:
+            self._draw.line([MARGIN + metres * self._size for metres in wall], INK, 3)
 
-    def contents(self, world: World) -> None:
-        house, state, size = self._house, world.state, self._size
+    def furniture(self) -> None:
+        layout, size = self._layout, self._size
+        pieces = zip(layout["furniture"], self._moment.state["open"], strict=True)
         # Of the pieces that share a cell, a closed container is the one to show.
-        pieces = sorted(house.furniture, key=lambda p: (p.closable, not state.open[p.index]))
-        on_top = {piece.cell: piece for piece in pieces}
-        for piece in on_top.values():
-            if piece.closable:
-                self._container(*self._centre(piece.cell), size * 0.42, state.open[piece.index])
+        ordered = sorted(pieces, key=lambda pair: (pair[0]["closable"], not pair[1]))
+        for cell, (piece, is_open) in {pair[0]["cell"]: pair for pair in ordered}.items():
+            x, y = self._centre(cell)
+            if piece["closable"]:
+                self._container(x, y, size * 0.42, is_open)
             else:
-                self._draw.rounded_rectangle(_box(*self._centre(piece.cell), size * 0.42), 3, WOOD)
-        if size >= 30:
-            for cell, piece in on_top.items():
-                dark = piece.closable and not state.open[piece.index]
-                x, y = self._centre(cell)
-                name, colour = _plain(piece.kind)[: size // 6], "white" if dark else INK
+                self._draw.rounded_rectangle(_box(x, y, size * 0.42), 3, WOOD)
+            if size >= 30:
+                colour = "white" if piece["closable"] and not is_open else INK
+                name = _plain(piece["kind"])[: size // 6]
                 self._draw.text((x, y - size * 0.26), name, colour, _font(9), "mm")
-        for cell in targets(world):
+        for cell in {target["cell"] for target in layout["goal"]} - {OUTSIDE}:
             self._target(*self._centre(cell), size * 0.48)
-        for room in house.rooms:
-            x, y = self._centre(house.floor(room).cell)
-            self._write(x, y - size / 2, str(room), 13, CLOSED, "mm")
+        for cell, name in zip(layout["room"], self._moment.rooms, strict=True):
+            x, y = self._centre(cell)
+            self._write(x, y - size / 2, name, 13, CLOSED, "mm")
 
-        heaps: dict[int, list[Item]] = defaultdict(list)
-        for item in items(world):
-            heaps[item.place.cell].append(item)
+    def objects(self) -> None:
+        state, size = self._moment.state, self._size
+        heaps: dict[int, list[tuple[Thing, bool]]] = defaultdict(list)
+        for obj, index in zip(self._layout["object"], state["place"], strict=True):
+            place = self._layout["place"][index]
+            if (obj["needed"] or obj["carrier"]) and place["cell"] != OUTSIDE:
+                hidden = place["door"] != NONE and not state["open"][place["door"]]
+                heaps[place["cell"]].append((obj, hidden))
         for cell, heap in heaps.items():
             x, y = self._centre(cell)
-            for number, (obj, _, hidden) in enumerate(heap):
+            for number, (obj, hidden) in enumerate(heap):
                 shift = ((number + 1) / (len(heap) + 1) - 0.5) * size * 0.8
-                self._object(x + shift, y + size * 0.1, size * 0.2, obj.carrier, hidden)
+                self._object(x + shift, y + size * 0.1, size * 0.2, obj["carrier"], hidden)
             if size >= 30:
-                kinds = sorted({item.object.kind for item in heap})
+                kinds = sorted({obj["kind"] for obj, _ in heap})
                 self._write(x, y + size * 0.5, kinds[0] + "+" * (len(kinds) > 1), 10, INK, "mm")
 
-        speakers = {sent.sender for sent in world.dispatches if sent.message.claims}
-        for agent, cell in enumerate(state.cell):
+    def agents(self) -> None:
+        state, size = self._moment.state, self._size
+        for agent, route in enumerate(self._moment.routes):
+            for cell in route:
+                self._draw.ellipse(_box(*self._centre(cell), size * 0.08), AGENTS[agent])
+        objects = list(zip(self._layout["object"], state["place"], state["carrier"], strict=True))
+        for agent, cell in enumerate(state["cell"]):
             x, y = self._centre(cell)
-            crowd = [other for other, at in enumerate(state.cell) if at == cell]
+            crowd = [other for other, at in enumerate(state["cell"]) if at == cell]
             x += ((crowd.index(agent) + 1) / (len(crowd) + 1) - 0.5) * size * 1.7
-            if agent in speakers:
+            if self._moment.agents[agent][2]:
                 self._draw.ellipse(_box(x, y, size * 0.52), None, AGENTS[agent], 2)
             self._agent(x, y, size * 0.34, agent)
-            for side, obj in zip((-1, 1), world.observations[agent].me.hands, strict=False):
-                self._object(x + side * size * 0.34, y + size * 0.2, size * 0.17, obj.carrier)
+            hands = [obj for obj, place, carrier in objects if (place, carrier) == (agent, NONE)]
+            for side, obj in zip((-1, 1), hands, strict=False):
+                self._object(x + side * size * 0.34, y + size * 0.2, size * 0.17, obj["carrier"])
 
-    def panel(self, world: World, x: int) -> None:
-        y, right = MARGIN, x + PANEL - MARGIN
-        self._write(x, y, _fit(world.scenario.name), 14)
-        self._write(x, y + LINE + 2, headline(world))
+    def panel(self, x: int) -> None:
+        moment, y, right = self._moment, MARGIN, x + PANEL - MARGIN
+        self._write(x, y, _fit(moment.title), 14)
+        self._write(x, y + LINE + 2, moment.headline)
         y += 2 * LINE + 6
         self._draw.rectangle((x, y, right, y + 6), WOOD)
-        if world.progress:
-            self._draw.rectangle((x, y, x + (right - x) * world.progress, y + 6), TARGET)
+        if moment.progress:
+            self._draw.rectangle((x, y, x + (right - x) * moment.progress, y + 6), TARGET)
         y += LINE
-        for line in goal_lines(world)[:GOAL_LINES]:
+        for line in moment.goal[:GOAL_LINES]:
             self._write(x, y, _fit(line))
             y += LINE
         y += LINE
-        for agent in range(world.team_size):
-            did, holds, says = agent_lines(world, agent)
+        for agent, (did, holds, says) in enumerate(moment.agents):
             speech = wrap(says, PANEL_CHARS, max_lines=SPEECH_LINES, placeholder=" ...")
             self._agent(x + 9, y + 7, 9, agent)
             for number, line in enumerate([_fit(did), _fit(holds), *speech]):
@@ -168,7 +205,7 @@ class _Pen:
         )
 
     def _centre(self, cell: int) -> tuple[float, float]:
-        x, y = self._house.xy(cell)
+        y, x = divmod(cell, self._layout["width"])
         return MARGIN + (x + 0.5) * self._size, MARGIN + (y + 0.5) * self._size
 
 

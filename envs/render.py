@@ -1,12 +1,10 @@
 """A world as text, and the facts that text and pictures both show. Viewers see the truth."""
 
 import re
-from typing import NamedTuple
 
 from pce.envs.actions import Move
-from pce.envs.goals import Placed
-from pce.envs.house import OUTSIDE, Place
-from pce.envs.scenario import Object
+from pce.envs.house import OUTSIDE
+from pce.envs.layout import layout_of
 from pce.envs.world import World
 
 #: Signs in the text, from the one that gives way to all others to the one that gives way to none.
@@ -20,31 +18,6 @@ SIGNS = {
     "*": "goal object",
     "T": "target",
 }
-
-
-class Item(NamedTuple):
-    """An object of a class that the goal names, or a carrier, that nobody holds."""
-
-    object: Object
-    place: Place
-    hidden: bool
-
-
-def items(world: World) -> list[Item]:
-    scenario, state = world.scenario, world.state
-    kinds = {p.kind for p in scenario.goal if isinstance(p, Placed)}
-    places = ((obj, scenario.house.places[state.place[obj.index]]) for obj in scenario.objects)
-    return [
-        Item(obj, place, place.door is not None and not state.open[place.door.index])
-        for obj, place in places
-        if place.room and (obj.carrier or obj.kind in kinds)
-    ]
-
-
-def targets(world: World) -> list[int]:
-    """The cells in which the goal wants something."""
-    sites = [p.place if isinstance(p, Placed) else p.furniture for p in world.scenario.goal]
-    return sorted({site.cell for site in sites if site.room})
 
 
 def headline(world: World) -> str:
@@ -88,11 +61,15 @@ def as_text(world: World) -> str:
 
 def _plan(world: World) -> list[str]:
     house, state = world.scenario.house, world.state
-    marks = [(cell, "T") for cell in targets(world)]
+    layout = layout_of(world.scenario)
+    marks = [(target["cell"], "T") for target in layout["goal"]]
     for piece in house.furniture:
         marks.append((piece.cell, "#u"[state.open[piece.index]] if piece.closable else "="))
-    for obj, place, hidden in items(world):
-        marks.append((place.cell, "b" if obj.carrier else "?" if hidden else "*"))
+    for obj, index in zip(layout["object"], state.place, strict=True):
+        if obj["carrier"] or obj["needed"]:
+            place = house.places[index]
+            hidden = place.door and not state.open[place.door.index]
+            marks.append((place.cell, "b" if obj["carrier"] else "?" if hidden else "*"))
     signs = dict(sorted(marks, key=lambda mark: list(SIGNS).index(mark[1])))
 
     # A cell is 2 characters wide, after 1 for a wall. Odd rows are cells, and even rows walls.

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from pce.reporting import Report, report
     from pce.search.planning import remaining_steps
     from pce.trace import Trace
+    from pce.viewer.viewing import view
 
 __all__ = [
     "Assumption",
@@ -67,6 +68,7 @@ __all__ = [
     "report",
     "run_episode",
     "uot",
+    "view",
     "worth",
 ]
 
@@ -92,6 +94,7 @@ _HOMES = {
     "pce.search.planning": ("remaining_steps",),
     "pce.reporting": ("Report", "report"),
     "pce.trace": ("Trace",),
+    "pce.viewer.viewing": ("view",),
 }
 
 if not TYPE_CHECKING:

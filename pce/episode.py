@@ -84,6 +84,11 @@ class Result:
     def row(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self) if f.compare}
 
+    def _repr_html_(self) -> str | None:
+        from pce.viewer.page import in_notebook
+
+        return self.trace and in_notebook(self.trace, self.exchanges)
+
 
 class Episode:
     """An episode under way. It can be copied and pickled between steps."""

@@ -11,16 +11,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pce.envs.actions import Subgoal
 from pce.envs.bus import Dispatch
 from pce.envs.errors import InputError
-from pce.envs.house import Furniture, Place, Room
+from pce.envs.house import OUTSIDE, Furniture, House, Place, Room
+from pce.envs.layout import layout_of
 from pce.envs.scenario import Object
-from pce.envs.state import State
 from pce.llm.settings import INCIDENTAL
 from pce.stored import Format
 
 if TYPE_CHECKING:
+    from pce.envs.world import World
     from pce.episode import Episode
+    from pce.mind import Mind
     from pce.settings import Settings
 
 TRACE = Format("pce-trace", 1, "a trace")
@@ -36,6 +39,7 @@ class Trace:
 
     scenario: dict[str, Any]
     names: dict[str, list[str]]
+    layout: dict[str, Any]
     settings: list[dict[str, Any]]
     start: dict[str, list[int]]
     steps: list[dict[str, Any]]
@@ -59,21 +63,27 @@ class Trace:
             field = error.errors()[0]["loc"][0]
             raise InputError(f"{path}: {field}: this part of the trace is damaged.") from None
 
+    def _repr_html_(self) -> str:
+        from pce.viewer.page import in_notebook
+
+        return in_notebook(self)
+
 
 class Recorder:
     """Follows an episode, and builds its trace."""
 
     def __init__(self, episode: Episode) -> None:
         self._episode = episode
-        self._start = self._state = _snapshot(episode.world.state)
+        self._start = self._state = _snapshot(episode.world)
         self._steps: list[dict[str, Any]] = []
         self._beliefs: list[Any] = [np.inf] * len(episode.agents)  # as last written
         self._subgoals: list[object] = [None] * len(episode.agents)
+        self._known: list[dict[str, Any]] = [{} for _ in episode.agents]
 
     def record(self) -> dict[str, Any]:
         """Write down the step that was just taken, and return its record."""
         world = self._episode.world
-        before, self._state = self._state, _snapshot(world.state)
+        before, self._state = self._state, _snapshot(world)
         changes = {
             name: [
                 [i, new]
@@ -107,6 +117,7 @@ class Recorder:
         return Trace(
             scenario_to_data(scenario),
             {name: [str(record) for record in records] for name, records in named.items()},
+            dict(layout_of(scenario)),
             [shaping(member.settings, "json") for member in self._episode.team.members],
             self._start,
             self._steps,
@@ -120,11 +131,15 @@ class Recorder:
             turn["failure"] = failure
         if (subgoal := agent.mind.subgoal) != self._subgoals[index]:
             self._subgoals[index] = subgoal
-            turn["subgoal"] = subgoal and _described(subgoal)
+            turn["subgoal"] = subgoal and _aimed(subgoal, world.scenario.house)
         if agent.notes:
             turn["notes"] = plain(agent.notes)
         if beliefs := self._changed_beliefs(index):
             turn["beliefs"] = beliefs
+        before, now = self._known[index], _known(agent.mind)
+        if now != before:
+            self._known[index] = now
+            turn["knows"] = {name: part for name, part in now.items() if part != before.get(name)}
         return turn
 
     def _changed_beliefs(self, index: int) -> list[Any]:
@@ -175,6 +190,29 @@ def _described(record: object) -> dict[str, Any]:
     return {**plain(record), "text": str(record)}
 
 
+def _aimed(subgoal: Subgoal, house: House) -> dict[str, Any]:
+    site = house.floor(subgoal.site) if isinstance(subgoal.site, Room) else subgoal.site
+    return _described(subgoal) | {"cell": site.cell if site else OUTSIDE}
+
+
+def _known(mind: Mind) -> dict[str, Any]:
+    """The house as one agent takes it to be."""
+    belief, briefing, lacking = mind.belief, mind.briefing, mind.unsatisfied
+    looks = mind.observation, *mind.observation.pooled
+    followed = dict.fromkeys([*belief.needed, *mind.carriers])
+    doors = ((place, place.door) for place in mind.sites.all if isinstance(place, Place))
+    bodies = (body for look in looks for body in (look.me, *look.partners))
+    return {
+        "sees": sorted({room.index for look in looks for room in look.view.rooms}),
+        "visited": sorted(site.index for site in mind.looked_at if isinstance(site, Room)),
+        "with": sorted({body.agent for body in bodies}),
+        "partners": [[p.agent, p.cell] for p in mind.partners if p.cell is not None],
+        "located": [[obj.index, at.index] for obj in followed if (at := belief.located(obj))],
+        "open": [door.index for place, door in doors if door and not mind.believes_closed(place)],
+        "met": [predicate.count - lacking.get(predicate, 0) for predicate in briefing.goal],
+    }
+
+
 def _message(dispatch: Dispatch) -> dict[str, Any]:
     return {
         "sender": dispatch.sender,
@@ -187,5 +225,7 @@ def _message(dispatch: Dispatch) -> dict[str, Any]:
     }
 
 
-def _snapshot(state: State) -> dict[str, list[int]]:
-    return {name: list(getattr(state, name)) for name in _STATE_ARRAYS}
+def _snapshot(world: World) -> dict[str, list[int]]:
+    state, scenario = world.state, world.scenario
+    met = [state.met(scenario, predicate) for predicate in scenario.goal]
+    return {name: list(getattr(state, name)) for name in _STATE_ARRAYS} | {"met": met}

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from pce.cli import compare, files, probe, report, run, worth
+from pce.cli import compare, files, probe, report, run, view, worth
 
 app = typer.Typer(
     help="A laboratory for teams of embodied agents that cannot see everything.",
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command("run")(run.run)
 app.command("compare")(compare.compare)
 app.command("report")(report.report)
+app.command("view")(view.view)
 app.command("worth")(worth.worth)
 app.command("probe")(probe.probe)
 app.command("import")(files.convert)

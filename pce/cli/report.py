@@ -17,13 +17,18 @@ def report(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Also write Markdown, CSV, LaTeX and plots here.")
     ] = None,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write one page, with plots and replays.")
+    ] = None,
 ) -> None:
     """Compare the arms of results folders, with intervals and tests."""
     from pce import reporting
     from pce.cli.terminal import say
 
-    figures = reporting.report(*folders, baseline=baseline)
+    figures = reporting.report(*folders, baseline=baseline, html=html)
     paths = figures.save(out) if out else []  # first, since a pager may close the pipe
     figures.show()
     if paths:
         say(f"Wrote to {out}: {', '.join(path.name for path in paths)}")
+    if html:
+        say(f"Wrote {html}")

@@ -55,7 +55,29 @@ class Report:
         figures = self._figures
         return printable(f"<Report on {figures.source}: {', '.join(figures.arms)}>")
 
+    def _repr_html_(self) -> str:
+        from pce.reporting.page import as_tables
 
-def report(*folders: str | PathLike[str], baseline: str | None = None) -> Report:
-    """Join results folders, and compare each arm with `baseline`: by default the first folder's."""
-    return Report(figures_of(join([Path(folder) for folder in folders], baseline)))
+        # A notebook would set what stands between two dollar signs as a formula.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{as_tables(self._figures)}</div>'
+
+
+def report(
+    *folders: str | PathLike[str],
+    baseline: str | None = None,
+    html: str | PathLike[str] | None = None,
+) -> Report:
+    """Join results folders, and compare each arm with `baseline`: by default the first folder's.
+
+    `html` names a file in which to write it all as one page, with replays.
+    """
+    if html is not None and Path(html).suffix.lower() != ".html":
+        raise InputError(f"{html}: end the page's name with .html.")
+    joined = join([Path(folder) for folder in folders], baseline)
+    figures = figures_of(joined)
+    if html is not None:
+        from pce.reporting.page import as_page
+        from pce.viewer.page import write
+
+        write(Path(html), as_page(joined, figures).encode())
+    return Report(figures)

@@ -49,7 +49,7 @@ def as_markdown(figures: Figures, pictures: Mapping[str, str]) -> str:
     """`pictures` gives the title of each plot, by its file's name."""
     blocks = []
     for table in tables(figures):
-        columns = _by_column(table)
+        columns = by_column(table)
         texts = [
             [cell.replace("<", "&lt;") if numeric else _markdown(cell) for cell in cells]
             for numeric, cells in columns
@@ -94,7 +94,7 @@ def as_latex(figures: Figures) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _by_column(table: Table) -> list[tuple[bool, list[str]]]:
+def by_column(table: Table) -> list[tuple[bool, list[str]]]:
     """For each column that is not empty, whether it holds numbers, and its heading and cells."""
     rows = table.rows
     columns = [

@@ -22,6 +22,8 @@ class Joined:
     notes: list[str] = field(default_factory=list)
     sweep: dict[str, list[Any]] = field(default_factory=dict)
     tallies: dict[tuple[Point, str], Tally] = field(default_factory=dict)
+    #: Each with what the report calls its arms.
+    folders: list[tuple[Results, dict[str, str]]] = field(default_factory=list)
 
     def values(self, point: Point) -> dict[str, Any]:
         return {setting: self.sweep[setting][place] for setting, place in point}
@@ -57,6 +59,7 @@ def join(folders: Sequence[Path], baseline: str | None) -> Joined:
             for value in values:
                 joined.point({setting: value})
     names = _name_arms(joined, results)
+    joined.folders = [(r, {a: names[r.folder, a] for a in r.manifest["arms"]}) for r in results]
     if joined.baseline not in joined.arms:
         hint = suggest(joined.baseline, joined.arms)
         raise InputError(f"baseline: no arm is called {joined.baseline!r}. {hint}")

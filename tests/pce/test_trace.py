@@ -35,7 +35,8 @@ def test_a_traces_turns_put_through_the_rules_give_its_states(seed, suite):
         for name, changes in step["changes"].items():
             for index, value in changes:
                 stored[name][index] = value
-        assert stored == {name: list(getattr(world.state, name)) for name in stored}
+        arrays = {name: list(getattr(world.state, name)) for name in stored if name != "met"}
+        assert stored == arrays | {"met": [world.state.met(scenario, p) for p in scenario.goal]}
         assert step["progress"] == world.progress
     assert len(data["steps"]) == data["row"]["steps"]
 

@@ -1,0 +1,34 @@
+"""`pce view`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def view(
+    sources: Annotated[
+        list[Path],
+        Argument(metavar="DIR|TRACE...", help="A results folder, or traces.", readable=False),
+    ],
+    out: Annotated[
+        Path,
+        Option(
+            metavar="FILE",
+            help="A page (.html), an animation (.gif) or a decision tree (.svg).",
+            readable=False,
+        ),
+    ],
+    step: Annotated[
+        int | None,
+        Option(
+            metavar="N", help="For .svg: the last tree up to this step.  [default: the largest]"
+        ),
+    ] = None,
+    agent: Annotated[int | None, Option(metavar="N", help="For .svg: whose tree.")] = None,
+) -> None:
+    """Show episodes: what each agent saw, believed, weighed and said."""
+    from pce.cli.terminal import say
+    from pce.viewer import viewing
+
+    say(f"Wrote {viewing.view(*sources, out=out, step=step, agent=agent)}")

@@ -1,0 +1,1 @@
+"""Showing traces: as a page, an animation or a drawn tree."""

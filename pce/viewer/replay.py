@@ -1,0 +1,42 @@
+"""A replay: what is shown of one trace, with its prompts and its messages' worth."""
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any
+
+from pce.envs.errors import InputError
+from pce.envs.formats.fields import located
+from pce.exchanges import read_exchanges
+from pce.trace import Trace
+from pce.viewer.notes import parts
+from pce.viewer.shapes import checked
+
+Replay = dict[str, Any]
+
+
+def replay_of(trace: Trace, exchanges: Sequence[dict[str, Any]] = ()) -> Replay:
+    try:
+        replay = checked(trace)
+        for step in replay["steps"]:
+            for turn in step["turns"]:
+                turn["notes"] = list(parts(turn.get("notes", ())))
+    except RecursionError:
+        raise InputError("its notes are nested too deeply to show.") from None
+    row = replay["row"]
+    label = f"{','.join(row['team'])} ({','.join(dict.fromkeys(row['comm']))})"
+    return replay | {"label": label, "exchanges": list(exchanges), "worths": []}
+
+
+def read_replay(path: str | PathLike[str]) -> Replay:
+    from pce.experiments.worths import read_worth  # a notebook does without its imports
+
+    trace, exchanges = Trace.load(path), read_exchanges(path)
+    with located(path):
+        replay = replay_of(trace, exchanges)
+    return replay | {"worths": read_worth(path)}
+
+
+def outcome(row: dict[str, Any]) -> str:
+    if row["success"]:
+        return f"solved in {row['steps']} steps"
+    return f"{row['progress']:.0%} done after {row['steps']} steps"

@@ -1,0 +1,303 @@
+// The house from above.
+
+import { fill, html, onChange, percent, svg } from "./dom.js";
+import { Labels } from "./labels.js";
+import { centreOf, Plan } from "./plan.js";
+import { bodiesIn, describeCell, objectsIn, raised, routeFrom } from "./scene.js";
+
+const MOST_CHANCES = 6; // that get a label
+const MOST_ZOOM = 12;
+const moved = ({ x, y }) => `translate(${x} ${y})`;
+const around = ({ x, y }, r) => ({ x: x - r, y: y - r, width: 2 * r, height: 2 * r });
+
+function objectSign(r, carrier, hidden, attributes = {}) {
+  const diamond = `M0 ${-r}L${r} 0L0 ${r}L${-r} 0z`;
+  const basket = `M${-r} ${-r * 0.6}H${r}L${r * 0.6} ${r * 0.8}H${-r * 0.6}z`;
+  const name = `thing ${carrier ? "carrier" : ""} ${hidden ? "hidden" : ""}`;
+  return svg("path", { class: name, d: carrier ? basket : diamond, ...attributes });
+}
+
+function truthSign(r) {
+  const ticks = [-1, 1].map(
+    (s) => `M${s * r * 0.7} 0H${s * r * 1.4}M0 ${s * r * 0.7}V${s * r * 1.4}`,
+  );
+  const d = `M${-r} 0a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0${ticks.join("")}`;
+  return [svg("path", { class: "halo", d }), svg("path", { class: "sights", d })];
+}
+
+function speechSign(x, y) {
+  const d = `M${x} ${y}v-14q0 -3 3 -3h16q3 0 3 3v7q0 3 -3 3h-14z`;
+  return [svg("path", { class: "speech", d }), svg("text", { x: x + 11, y: y - 14 }, "…")];
+}
+
+export function signs() {
+  const tile = (name) => svg("g", { class: name }, svg("rect", around({ x: 0, y: 0 }, 9)));
+  const disc = (name) => svg("g", { class: name }, svg("circle", { r: 9 }));
+  return [
+    [objectSign(8), "goal object"],
+    [objectSign(8, false, true), "the same, in a closed container"],
+    [objectSign(8, true), "carrier"],
+    [tile("piece closed"), "closed container"],
+    [tile("piece open"), "open container"],
+    [tile("piece"), "other furniture"],
+    [tile("target"), "where the goal wants something"],
+    [disc("route agent0"), "where an agent is going"],
+    [disc("body remembered agent1"), "a partner, where it was last seen"],
+    [tile("floor unseen"), "a room that the agent has not seen"],
+    [tile("shade"), "believed: darker is likelier"],
+    [truthSign(7), "where the chosen object really is"],
+  ].map(([sign, meaning]) => [
+    html("dt", {}, svg("svg", { viewBox: "-11 -11 22 22", width: 22 }, sign)),
+    html("dd", {}, meaning),
+  ]);
+}
+
+export class House {
+  constructor(replay, change) {
+    Object.assign(this, { replay, change, zoom: 1, pan: { x: 0, y: 0 } });
+    this.canvas = svg("svg", { role: "img", "aria-label": "The house from above" });
+    this.tip = html("div", { class: "tip", hidden: "" });
+    this.caption = html("div", { class: "caption faint" });
+    this.element = html("div", { class: "house" }, this.canvas, this.caption, this.tip);
+    this.things = onChange((...parts) => this.drawThings(...parts));
+    this.element.addEventListener("wheel", (event) => this.zoomBy(event), { passive: false });
+    this.element.addEventListener("pointermove", (event) => this.point(event));
+    this.element.addEventListener("pointerleave", () => this.tip.setAttribute("hidden", ""));
+    new ResizeObserver(() => this.lay()).observe(this.element);
+  }
+
+  lay() {
+    const { clientWidth, clientHeight } = this.element;
+    if (!clientWidth || !this.shown) return;
+    const plan = new Plan(this.replay, clientWidth, clientHeight, this.zoom);
+    this.plan = plan;
+    this.layers = { routes: svg("g"), things: svg("g"), labels: svg("g") };
+    this.bodies = this.replay.team.map((agent) =>
+      svg("g", { "data-agent": agent, click: () => this.change({ agent }) }),
+    );
+    const { routes, things, labels } = this.layers;
+    const fixed = [plan.floors, plan.borders("doors"), plan.borders("walls"), plan.names];
+    this.sheet = svg("g", {}, fixed, plan.pieces, routes, labels, things, this.bodies);
+    fill(this.canvas, this.sheet);
+    this.panBy(0, 0);
+    this.show(...this.shown);
+  }
+
+  show(frame, view) {
+    this.shown = [frame, view];
+    if (!this.plan) return this.lay();
+    const { agent, eyes, object } = view;
+    const { state, minds } = frame;
+    const knows = eyes ? minds[agent].knows : undefined;
+    const chances = minds[agent].beliefs.get(object);
+    this.things(this.plan, state.place, state.open, state.on, knows, chances, object, agent);
+    this.drawBodies(frame, knows, view, chances);
+    const whose = eyes ? `What agent ${agent} knows` : "The truth";
+    const shading = chances ? `, shaded by agent ${agent}'s belief` : "";
+    this.caption.textContent =
+      whose + shading + (eyes && !frame.record ? ", at its last turn" : "");
+  }
+
+  drawThings(plan, place, openFlags, on, knows, chances, chosen, agent) {
+    const { layout, names } = this.replay;
+    const open = knows?.open ?? raised(openFlags);
+    const unseen = (room) => knows && !knows.sees.includes(room);
+    for (const [room, floor] of plan.floors.entries()) {
+      const name = unseen(room) && (knows.visited.includes(room) ? "visited" : "unseen");
+      floor.setAttribute("class", `floor ${name || "seen"}`);
+    }
+    for (const [piece, { closable, cell }] of layout.furniture.entries()) {
+      const door = closable ? (open.includes(piece) ? "open" : "closed") : "";
+      const lit = on[piece] && !unseen(layout.grid[cell]) ? "lit" : "";
+      plan.pieces[piece].setAttribute("class", `piece ${door} ${lit} ${chances ? "pale" : ""}`);
+    }
+    const targets = layout.goal.filter(({ cell }) => cell >= 0).map((goal) => plan.boxOf(goal));
+    const likely = (chances ?? []).filter(([at]) => layout.place[at].cell >= 0);
+    const marks = targets.map((box) =>
+      svg("g", { class: "target" }, svg("rect", { ...box, rx: 3 })),
+    );
+    for (const [at, chance] of likely) {
+      const shade = {
+        "fill-opacity": 0.1 + 0.65 * Math.sqrt(chance),
+        ...plan.boxOf(layout.place[at]),
+      };
+      marks.push(svg("g", { class: "shade", "data-place": at }, svg("rect", shade)));
+    }
+
+    const r = Math.min(Math.max(plan.size * 0.17, 5), 9);
+    const lying = this.spread(objectsIn(this.replay, place, knows, agent), r);
+    const labels = new Labels(plan.bounds, plan.tiles, plan.taken);
+    for (const { object, at, point } of lying) {
+      const { door } = layout.place[at];
+      const sign = objectSign(r, layout.object[object].carrier, door >= 0 && !open.includes(door), {
+        transform: moved(point),
+        "data-object": object,
+        "data-place": at,
+        click: () => layout.object[object].needed && this.change({ object }),
+      });
+      marks.push(sign);
+      labels.taken.push(around(point, r));
+    }
+    const written = [];
+    const truly = layout.place[place[chosen]];
+    if (truly?.cell >= 0) {
+      const drawn = lying.find(({ object, at }) => object === chosen && at === place[chosen]);
+      const point = drawn?.point ?? centreOf(plan.boxOf(truly));
+      marks.push(
+        svg(
+          "g",
+          { class: "truly", transform: moved(point), "data-place": place[chosen] },
+          truthSign(r + 4),
+        ),
+      );
+      labels.taken.push(around(point, r + 9));
+      written.push(labels.beside(point, `${names.object[chosen]} is here`, "really"));
+    }
+    for (const [at, chance] of likely.slice(0, MOST_CHANCES)) {
+      written.push(
+        labels.beside(centreOf(plan.boxOf(layout.place[at])), percent(chance), "chance"),
+      );
+    }
+    if (!chances) written.push(this.nameHeaps(lying, labels));
+    fill(this.layers.things, marks);
+    fill(this.layers.labels, written);
+  }
+
+  /** A point for each object that lies somewhere: along its tile's top, clear of the name. */
+  spread(objects, r) {
+    const places = this.replay.layout.place;
+    const tileOf = (at) => `${places[at].piece} ${places[at].cell}`;
+    const lying = objects.filter(([, at]) => places[at].cell >= 0);
+    return lying.map(([object, at]) => {
+      const heap = lying.filter((other) => tileOf(other[1]) === tileOf(at)).map(([o]) => o);
+      const { x, y, width } = this.plan.boxOf(places[at]);
+      const apart = Math.min(1.6 * r, width / Math.max(heap.length - 1, 1));
+      return {
+        object,
+        at,
+        point: { x: x + width - r / 3 - heap.indexOf(object) * apart, y: y + r / 6 },
+      };
+    });
+  }
+
+  nameHeaps(lying, labels) {
+    const heaps = new Map();
+    for (const { object, at, point } of lying) {
+      if (!heaps.has(at)) heaps.set(at, { point, kinds: new Set() });
+      heaps.get(at).kinds.add(this.replay.layout.object[object].kind);
+    }
+    const size = this.plan.size < 28 ? 10 : 11.5;
+    return [...heaps.values()].map(({ point, kinds }) => {
+      const words = kinds.size > 2 ? `${[...kinds][0]} and more` : [...kinds].join(", ");
+      return labels.beside(point, words, "heap", size);
+    });
+  }
+
+  drawBodies(frame, knows, view, chances) {
+    const { plan, replay } = this;
+    const r = Math.min(Math.max(plan.size * 0.34, 8), 18);
+    const bodies = bodiesIn(frame, knows);
+    const objects = objectsIn(replay, frame.state.place, knows, view.agent);
+    const routes = [];
+    for (const [agent, body] of bodies.entries()) {
+      const element = fill(this.bodies[agent]);
+      element.setAttribute("data-cell", body?.cell ?? -1);
+      if (!body) continue;
+      const crowd = replay.team.filter((other) => bodies[other]?.cell === body.cell);
+      const { x, y } = plan.at(body.cell);
+      const shift = (crowd.indexOf(agent) - (crowd.length - 1) / 2) * r * 1.5;
+      const own = !knows || agent === view.agent;
+      const held = objects.filter(([, at]) => at === agent).map(([object]) => object);
+      const inHand = chances?.find(([at]) => at === agent)?.[1];
+      element.style.transform = `translate(${x + shift}px, ${y}px)`;
+      element.setAttribute("class", `body agent${agent} ${body.remembered ? "remembered" : ""}`);
+      fill(
+        element,
+        inHand &&
+          svg("circle", {
+            class: "shade",
+            r: r * 1.5,
+            "fill-opacity": 0.1 + 0.65 * Math.sqrt(inHand),
+          }),
+        svg("circle", { r }),
+        svg("text", { "font-size": r * 1.3 }, `${agent}`),
+        held.map((object, n) => {
+          const at = moved({ x: (n - (held.length - 1) / 2) * r * 0.8, y: r * 1.1 });
+          return objectSign(r * 0.5, replay.layout.object[object].carrier, false, {
+            transform: at,
+          });
+        }),
+        own &&
+          frame.record?.messages.some((m) => m.sender === agent) &&
+          speechSign(r * 0.7, -r * 0.7),
+      );
+      if (own && frame.record) routes.push(this.route(frame, agent, r));
+    }
+    const holder = frame.state.place[view.object];
+    if (holder in replay.team) {
+      const transform = moved(plan.at(frame.state.cell[holder]));
+      routes.push(
+        svg("g", { class: "truly", transform, "data-place": holder }, truthSign(r * 1.7)),
+      );
+    }
+    fill(this.layers.routes, routes);
+  }
+
+  route({ step, minds }, agent, r) {
+    const { plan } = this;
+    const aim = minds[agent].subgoal?.cell ?? -1;
+    // Routes that share a corridor run side by side.
+    const aside = (agent - (this.replay.team.length - 1) / 2) * 2.5;
+    const points = routeFrom(this.replay, step, agent).map((cell) => plan.at(cell));
+    const d = points.map(({ x, y }, n) => `${n ? "L" : "M"}${x + aside} ${y + aside}`).join("");
+    const ring =
+      aim >= 0 &&
+      svg("circle", { transform: moved(plan.at(aim)), r: Math.max(plan.size * 0.62, r) + aside });
+    return svg("g", { class: `route agent${agent}` }, svg("path", { d }), ring);
+  }
+
+  zoomBy(event) {
+    const zoom = Math.min(Math.max(this.zoom * Math.exp(-event.deltaY / 400), 1), MOST_ZOOM);
+    if (zoom === this.zoom) return;
+    event.preventDefault();
+    const { x, y } = this.within(event);
+    const factor = zoom / this.zoom;
+    this.pan = { x: x - (x - this.pan.x) * factor, y: y - (y - this.pan.y) * factor };
+    this.zoom = zoom;
+    this.lay();
+  }
+
+  panBy(dx, dy) {
+    const held = (value, side) => Math.min(Math.max(value, side * (1 - this.zoom)), 0);
+    const { clientWidth, clientHeight } = this.element;
+    this.pan = { x: held(this.pan.x + dx, clientWidth), y: held(this.pan.y + dy, clientHeight) };
+    this.sheet.setAttribute("transform", moved(this.pan));
+  }
+
+  within({ clientX, clientY }) {
+    const { left, top } = this.element.getBoundingClientRect();
+    return { x: clientX - left, y: clientY - top };
+  }
+
+  point(event) {
+    if (!this.plan) return;
+    if (event.buttons) this.panBy(event.movementX, event.movementY);
+    const { x, y } = this.within(event);
+    const cell = this.plan.cellAt(x - this.pan.x, y - this.pan.y);
+    const [{ state, minds }, { agent, eyes }] = this.shown;
+    const { knows } = minds[agent];
+    const known = eyes
+      ? [knows.located, knows.open, []]
+      : [[...state.place.entries()], raised(state.open), state.on];
+    const [room, ...lines] = describeCell(this.replay, cell, ...known);
+    this.tip.hidden = !lines.length;
+    fill(
+      this.tip,
+      html("b", {}, room),
+      lines.map((line) => html("div", {}, line)),
+    );
+    const { clientWidth, clientHeight } = this.element;
+    this.tip.style.left = `${x > clientWidth / 2 ? x - this.tip.offsetWidth - 14 : x + 14}px`;
+    this.tip.style.top = `${Math.max(Math.min(y + 14, clientHeight - this.tip.offsetHeight), 0)}px`;
+  }
+}

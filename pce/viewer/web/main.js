@@ -1,0 +1,195 @@
+// The controls, the clock and the address, and the one record of what is being looked at.
+
+import { badge, byId, fill, html } from "./dom.js";
+import { signs } from "./house.js";
+import { Pane } from "./pane.js";
+import { decisionsOf, unpack } from "./replay.js";
+
+const blocks = [...document.querySelectorAll("script.replay")];
+const hasReport = byId("report").childElementCount > 0;
+const view = { step: 0, agent: 0, eyes: false, object: -1, tab: "Decision", playing: false };
+const open = { numbers: [], panes: [], last: 0, size: 1, objects: [] };
+const timers = {};
+
+const option = (value, words) => html("option", { value }, words);
+const armsBeside = (n) =>
+  [...blocks.keys()].filter((m) => blocks[m].dataset.house === blocks[n].dataset.house);
+
+function change(wanted) {
+  if (wanted.object >= 0 && wanted.object !== view.object) view.tab = "Belief";
+  Object.assign(view, wanted);
+  view.step = Math.min(Math.max(view.step, 0), open.last);
+  view.agent = Math.min(Math.max(view.agent, 0), open.size - 1);
+  view.playing &&= view.step < open.last;
+  if (!open.objects.includes(view.object)) view.object = -1;
+  for (const pane of open.panes) pane.show(view);
+
+  byId("scrub").value = view.step;
+  byId("clock").value = `step ${view.step} of ${open.last}`;
+  byId("object").value = view.object;
+  byId("play").textContent = view.playing ? "Pause" : "Play";
+  for (const [n, button] of [...byId("views").children].entries()) {
+    button.setAttribute("aria-pressed", n === (view.eyes ? view.agent + 1 : 0));
+  }
+  const pause = 1000 / byId("speed").value;
+  byId("viewer").style.setProperty("--glide", `${view.playing ? pause : 0}ms`);
+  for (const timer of Object.values(timers)) clearTimeout(timer);
+  if (view.playing) timers.play = setTimeout(() => change({ step: view.step + 1 }), pause);
+  else timers.address = setTimeout(writeAddress, 400);
+}
+
+async function showReplays(numbers, wanted) {
+  open.numbers = numbers;
+  const replays = await Promise.all(numbers.map((n) => unpack(blocks[n])));
+  if (open.numbers !== numbers) return; // others were chosen meanwhile
+  const { layout, names } = replays[0];
+  open.last = Math.max(...replays.map(({ steps }) => steps.length));
+  open.size = Math.max(...replays.map(({ team }) => team.length));
+  open.objects = [...layout.object.keys()].filter((object) => layout.object[object].needed);
+  open.panes = replays.map((replay) => new Pane(replay, open.last, change));
+  byId("report").hidden = true;
+  byId("viewer").hidden = false;
+  byId("scrub").max = open.last;
+  fill(
+    byId("panes"),
+    open.panes.map(({ element }) => element),
+  ).className = numbers.length > 1 ? "two" : "one";
+  fill(
+    byId("object"),
+    option(-1, "no object"),
+    open.objects.map((n) => option(n, names.object[n])),
+  );
+  const look = (words, eyes) =>
+    html("button", { type: "button", click: () => change(eyes) }, words);
+  const agents = Array.from({ length: open.size }, (_, agent) =>
+    look([open.size < 4 && "Agent ", badge(agent)], { eyes: true, agent }),
+  );
+  fill(byId("views"), look("Truth", { eyes: false }), agents);
+  listArms(numbers);
+  change({ playing: false, ...wanted });
+}
+
+function listArms([left, right = -1]) {
+  const arms = armsBeside(left);
+  const options = () => arms.map((n) => option(n, blocks[n].dataset.label));
+  byId("scenario").value = arms[0];
+  byId("arms").hidden = arms.length < 2;
+  fill(byId("left"), options()).value = left;
+  fill(byId("right"), option(-1, "nothing"), options()).value = right;
+}
+
+/** Another scenario, with the same arms if it has them. */
+function showScenario(first) {
+  const arms = armsBeside(first);
+  const same = open.numbers.map((n) =>
+    arms.find((m) => blocks[m].dataset.label === blocks[n].dataset.label),
+  );
+  const kept =
+    same.length && !same.includes(undefined) && (same.length > 1 || !byId("arms").hidden);
+  return showReplays(kept ? same : arms.slice(0, 2), { step: 0, object: -1 });
+}
+
+function writeAddress() {
+  if (location.protocol === "about:" || byId("viewer").hidden) return; // a notebook's frame has none
+  const { step, agent, eyes, object } = view;
+  const parts = [`show=${open.numbers}`, `step=${step}`, `agent=${agent}`, `eyes=${Number(eyes)}`];
+  history.replaceState(null, "", `#${parts.join("&")}&object=${object}`);
+}
+
+function readAddress() {
+  for (const timer of Object.values(timers)) clearTimeout(timer);
+  const asked = new URLSearchParams(location.hash.slice(1));
+  const number = (name, otherwise) =>
+    /^\d+$/.test(asked.get(name)) ? Number(asked.get(name)) : otherwise;
+  const named = (asked.get("show")?.match(/\d+/g) ?? []).map(Number).filter((n) => blocks[n]);
+  const numbers = named.filter((n) => armsBeside(named[0]).includes(n)).slice(0, 2);
+  const wanted = {
+    step: number("step", 0),
+    agent: number("agent", 0),
+    object: number("object", -1),
+  };
+  if (numbers.length) return showReplays(numbers, { ...wanted, eyes: number("eyes", 0) > 0 });
+  if (!hasReport) return showScenario(0);
+  byId("viewer").hidden = true;
+  byId("report").hidden = false;
+}
+
+const stepBy = (steps) => change({ step: view.step + steps, playing: false });
+const playOrPause = () =>
+  change({ playing: !view.playing, step: view.step < open.last ? view.step : 0 });
+
+function toDecision(onward) {
+  const steps = open.panes
+    .flatMap(({ replay }) => decisionsOf(replay, view.agent))
+    .sort((a, b) => a - b);
+  const step = onward ? steps.find((n) => n > view.step) : steps.findLast((n) => n < view.step);
+  change({ step: step ?? view.step, tab: "Decision", playing: false });
+}
+
+function press(event) {
+  const { key, shiftKey, target } = event;
+  if (byId("viewer").hidden || event.ctrlKey || event.metaKey || event.altKey) return;
+  // A control that was reached by keyboard keeps its own keys.
+  if (target.matches("select") || (key === " " && target.matches("summary"))) return;
+  const act = {
+    " ": playOrPause,
+    ArrowLeft: () => stepBy(shiftKey ? -10 : -1),
+    ArrowRight: () => stepBy(shiftKey ? 10 : 1),
+    ArrowUp: () => toDecision(false),
+    ArrowDown: () => toDecision(true),
+    Home: () => stepBy(-open.last),
+    End: () => stepBy(open.last),
+    t: () => change({ eyes: false }),
+    o: () => change({ object: open.objects[open.objects.indexOf(view.object) + 1] ?? -1 }),
+  }[key.length > 1 ? key : key.toLowerCase()];
+  if (act) act();
+  else if (/^\d$/.test(key) && Number(key) < open.size) change({ eyes: true, agent: Number(key) });
+  else return;
+  event.preventDefault();
+}
+
+function listen() {
+  const chooseArms = () =>
+    showReplays([byId("left").value, byId("right").value].map(Number).filter((n) => n >= 0));
+  const choices = {
+    scenario: showScenario,
+    left: chooseArms,
+    right: chooseArms,
+    object: (object) => change({ object }),
+    speed: () => change({}),
+  };
+  let byMouse = false;
+  addEventListener("pointerdown", () => {
+    byMouse = true;
+  });
+  addEventListener("keydown", () => {
+    byMouse = false;
+  });
+  for (const [id, choose] of Object.entries(choices)) {
+    byId(id).addEventListener("change", ({ target }) => {
+      if (byMouse) target.blur(); // so that the arrows step again
+      choose(Number(target.value));
+    });
+  }
+  byId("scrub").addEventListener("input", ({ target }) => stepBy(target.value - view.step));
+  byId("play").addEventListener("click", playOrPause);
+  byId("previous").addEventListener("click", () => stepBy(-1));
+  byId("next").addEventListener("click", () => stepBy(1));
+  byId("earlier").addEventListener("click", () => toDecision(false));
+  byId("later").addEventListener("click", () => toDecision(true));
+  addEventListener("keydown", press);
+  addEventListener("hashchange", readAddress);
+  addEventListener("unhandledrejection", ({ reason }) => {
+    const advice = "Write it again with pce, or open it in a newer browser.";
+    fill(byId("problem"), `This page cannot be shown (${reason}). ${advice}`).hidden = false;
+  });
+}
+
+listen();
+byId("back").hidden = !hasReport;
+fill(byId("signs"), signs());
+fill(
+  byId("scenario"),
+  blocks.map(({ dataset }, n) => armsBeside(n)[0] === n && option(n, dataset.scenario)),
+);
+readAddress();

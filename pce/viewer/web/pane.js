@@ -1,0 +1,57 @@
+// One replay: its house, its panels and its timeline.
+
+import { decisionPanel } from "./decision.js";
+import { faint, fill, html, onChange } from "./dom.js";
+import { House } from "./house.js";
+import { messagesPanel } from "./messages.js";
+import { agentLines, beliefPanel, goalList } from "./status.js";
+import { Timeline } from "./timeline.js";
+
+const TABS = ["Decision", "Messages", "Belief"];
+
+export class Pane {
+  constructor(replay, last, change) {
+    this.replay = replay;
+    this.house = new House(replay, change);
+    this.timeline = new Timeline(replay, last, change);
+    const button = (click, ...words) => html("button", { type: "button", click }, words);
+    this.members = replay.team.map((agent) => button(() => change({ agent })));
+    this.tabs = TABS.map((tab) =>
+      button(() => change({ tab }), tab, tab === "Messages" && faint(` ${replay.messages.length}`)),
+    );
+    const goal = html("ul", { class: "goal" });
+    const panel = html("div", { class: "panel" });
+    this.showGoal = onChange((met) => fill(goal, goalList(replay, met)));
+    this.showPanel = onChange((draw, ...parts) => {
+      fill(panel, draw(replay, ...parts));
+      panel.scrollTop = panel.querySelector(".latest")?.offsetTop ?? 0;
+    });
+    this.change = change;
+    const title = html("h2", {}, replay.label, faint(` ${replay.outcome}`));
+    const team = html("div", { class: "team" }, this.members);
+    const reasons = html("div", { class: "reasons" }, html("nav", {}, this.tabs), panel);
+    const parts = [html("div", { class: "head" }, title, goal), this.house.element];
+    parts.push(html("aside", {}, team, reasons), this.timeline.element);
+    this.element = html("section", { class: `pane of${replay.team.length}` }, parts);
+  }
+
+  show(view) {
+    const { replay } = this;
+    // Beside a longer episode or a larger team, the last frame or agent stands in.
+    const frame = replay.frames[Math.min(view.step, replay.steps.length)];
+    const agent = Math.min(view.agent, replay.team.length - 1);
+    const { knows, beliefs, decided, noted } = frame.minds[agent];
+    this.house.show(frame, { ...view, agent });
+    this.timeline.show(view.step);
+    this.showGoal(view.eyes ? knows.met : frame.state.met);
+    for (const [n, member] of this.members.entries()) {
+      fill(member, agentLines(replay, frame, n)).setAttribute("aria-pressed", n === agent);
+    }
+    for (const [n, tab] of this.tabs.entries())
+      tab.setAttribute("aria-pressed", TABS[n] === view.tab);
+    const { object, tab } = view;
+    if (tab === "Decision") this.showPanel(decisionPanel, agent, decided, noted);
+    else if (tab === "Messages") this.showPanel(messagesPanel, frame.said, this.change);
+    else this.showPanel(beliefPanel, agent, object, beliefs.get(object), frame.state.place[object]);
+  }
+}

@@ -1,0 +1,104 @@
+// A lane for each agent's subgoals and messages, and one for the goal. Only the cursor ever moves.
+
+import { badge, html, percent } from "./dom.js";
+import { fateOf, spoken } from "./messages.js";
+import { decisionsOf } from "./replay.js";
+
+const FATE_SIGNS = { delivered: "●", lost: "✕", held: "○" };
+
+/** The runs of frames over which `read` gives the same. */
+function runsOf(frames, read) {
+  const runs = [];
+  for (const frame of frames) {
+    const value = read(frame);
+    if (runs.length && runs.at(-1).value === value) runs.at(-1).steps += 1;
+    else runs.push({ value, from: frame.step, steps: 1 });
+  }
+  return runs;
+}
+
+export class Timeline {
+  /** `last` is the end of the clock, which a longer episode beside this one may set. */
+  constructor(replay, last, change) {
+    this.share = (steps) => `${(100 * steps) / (last + 1)}%`;
+    this.cursor = html("div", { class: "cursor", style: `width: ${this.share(1)}` });
+    const lanes = replay.team.map((agent) => this.agentLane(replay, agent));
+    const track = html("div", { class: "track" }, lanes, this.goalLane(replay), this.cursor);
+    const stepAt = ({ clientX }) => {
+      const { left, width } = track.getBoundingClientRect();
+      return Math.floor(((clientX - left) / width) * (last + 1));
+    };
+    track.addEventListener("pointerdown", (event) => {
+      const { agent, step } = {
+        ...event.target.closest(".lane")?.dataset,
+        ...event.target.dataset,
+      };
+      track.setPointerCapture(event.pointerId);
+      change({
+        step: step ? Number(step) : stepAt(event),
+        playing: false,
+        ...(agent && { agent: Number(agent) }),
+        ...(step && { tab: "Messages" }),
+      });
+    });
+    track.addEventListener("pointermove", (event) => {
+      if (track.hasPointerCapture(event.pointerId)) change({ step: stepAt(event) });
+    });
+    const names = [...replay.team.map(badge), "goal"].map((name) => html("div", {}, name));
+    this.element = html(
+      "div",
+      { class: "timeline" },
+      html("div", { class: "names" }, names),
+      track,
+    );
+  }
+
+  span({ from, steps }) {
+    return `left: ${this.share(from)}; width: ${this.share(steps)}`;
+  }
+
+  agentLane(replay, agent) {
+    const runs = runsOf(replay.frames.slice(0, -1), (frame) => frame.minds[agent].subgoal);
+    const subgoals = runs
+      .filter(({ value }) => value)
+      .map((run) => {
+        const { text, skill } = run.value;
+        const name = `subgoal ${skill === "find" || skill === "wait" ? "" : "handling"}`;
+        return html(
+          "div",
+          { class: name, style: this.span(run), title: `step ${run.from}: ${text}` },
+          text,
+        );
+      });
+    const ticks = decisionsOf(replay, agent).map((step) =>
+      html("div", { class: "tick", style: `left: ${this.share(step)}` }),
+    );
+    const said = replay.messages
+      .filter(({ sender }) => sender === agent)
+      .map((message) => {
+        const [fate, { step }] = [fateOf(message), message];
+        const title = `step ${step}, ${fate === "held" ? "held back" : fate}: ${spoken(message)}`;
+        const style = `left: ${this.share(step + 0.5)}`;
+        return html(
+          "div",
+          { class: `said ${fate}`, style, title, "data-step": step },
+          FATE_SIGNS[fate],
+        );
+      });
+    return html("div", { class: `lane agent${agent}`, "data-agent": agent }, subgoals, ticks, said);
+  }
+
+  goalLane({ frames, layout }) {
+    const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+    const whole = sum(layout.goal.map(({ count }) => count));
+    const levels = runsOf(frames, ({ state }) => sum(state.met) / whole).map((run) => {
+      const style = `${this.span(run)}; --level: ${100 * run.value}%`;
+      return html("div", { class: "level", style, title: percent(run.value) }, percent(run.value));
+    });
+    return html("div", { class: "lane" }, levels);
+  }
+
+  show(step) {
+    this.cursor.style.transform = `translateX(${100 * step}%)`;
+  }
+}
