@@ -1,14 +1,18 @@
 """The baseline for adaptive `pce`: it thinks deeply about decisions that are picked at random."""
 
+from pydantic import BaseModel, Field
+
 import pce
-from pce.agents.pce import PCE
 from pce.effort import Thought, at_once
 
 
-class Skipping(PCE):
+class Skipping(pce.PCE):
     """`plugins.skipping.share` of its decisions get the deep thought."""
 
+    class Settings(BaseModel):
+        share: float = Field(0.5, ge=0, le=1)
+
     def _deliberate(self, mind: pce.Mind) -> Thought:
-        if self.context.rng.random() < self.context.settings.plugins["skipping"]["share"]:
+        if self.context.rng.random() < self.settings.share:
             return Thought(self.decide(mind), "deep", "by lot")
         return Thought(at_once(mind), "none", "by lot")

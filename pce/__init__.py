@@ -7,6 +7,8 @@ import gymnasium
 
 if TYPE_CHECKING:
     from pce import uot
+    from pce.agents.pce import PCE
+    from pce.checking import check_policy
     from pce.clock import Halt
     from pce.envs.actions import Subgoal
     from pce.envs.errors import InputError
@@ -34,9 +36,11 @@ if TYPE_CHECKING:
     from pce.reporting import Report, report
     from pce.search.planning import remaining_steps
     from pce.trace import Trace
+    from pce.trained import TrainedPolicy
     from pce.viewer.viewing import view
 
 __all__ = [
+    "PCE",
     "Assumption",
     "BadReply",
     "BeliefObservation",
@@ -60,6 +64,8 @@ __all__ = [
     "Subgoal",
     "SubgoalPolicy",
     "Trace",
+    "TrainedPolicy",
+    "check_policy",
     "compare",
     "estimate",
     "leaves",
@@ -74,6 +80,8 @@ __all__ = [
 
 # Names load on first use, so that `pce --help` answers at once.
 _HOMES = {
+    "pce.agents.pce": ("PCE",),
+    "pce.checking": ("check_policy",),
     "pce.clock": ("Halt",),
     "pce.envs.actions": ("Subgoal",),
     "pce.envs.errors": ("InputError",),
@@ -94,6 +102,7 @@ _HOMES = {
     "pce.search.planning": ("remaining_steps",),
     "pce.reporting": ("Report", "report"),
     "pce.trace": ("Trace",),
+    "pce.trained": ("TrainedPolicy",),
     "pce.viewer.viewing": ("view",),
 }
 

@@ -5,6 +5,7 @@ from typing import Any
 from pce.comms.answering import Answering
 from pce.comms.strategies import PolicyDecides
 from pce.envs.actions import WAIT, Action
+from pce.envs.bus import check_names
 from pce.envs.messages import Message
 from pce.envs.scenario import Briefing
 from pce.envs.sight import Observation
@@ -12,6 +13,7 @@ from pce.envs.streams import Streams
 from pce.envs.world import Turn
 from pce.llm.model import Model
 from pce.mind import Mind
+from pce.plugins import own_settings
 from pce.policy import Context, Policy, Strategy
 from pce.settings import Settings
 
@@ -34,10 +36,13 @@ class Agent:
         self.counts: dict[str, float] = {}
         self._leaves_talk_to_policy = isinstance(strategy, PolicyDecides) and briefing.team_size > 1
         self.mind.may_speak = self._leaves_talk_to_policy
+        self._answers = strategy.answers and (policy.answers or not self._leaves_talk_to_policy)
         self.model = Model(settings.llm, cap=settings.cap, repeat=streams.repeat)
         for name, part in (("policy", policy), ("strategy", strategy)):
             rng = streams.of(name, briefing.agent)
             part.context = Context(briefing, rng, settings, self.model, self.notes, self.counts)
+            if (own := own_settings(type(part), settings)) is not None:
+                part.settings = own
             part.reset(part.context)
 
     def step(self, observation: Observation) -> Turn:
@@ -45,7 +50,8 @@ class Agent:
         if observation.step:  # what `reset` noted belongs to the first step
             self.notes.clear()
         mind.update(observation)
-        if self.strategy.answers:
+        self.policy._notice(mind)
+        if self._answers:
             self._answering.listen(mind)
         if observation.speaking:
             return Turn()
@@ -66,6 +72,8 @@ class Agent:
             raise TypeError(f"{name} returned a message, which needs the strategy 'policy'")
         if not isinstance(choice, Action | Message):
             raise TypeError(f"{name}.act returned {choice!r}, not an action")
+        if isinstance(choice, Message):
+            check_names(choice, self.mind.briefing, name)
         self.mind.may_speak = self._leaves_talk_to_policy and not isinstance(choice, Message)
         return choice
 
@@ -73,4 +81,6 @@ class Agent:
         message, name = self.strategy.speak(self.mind, planned), type(self.strategy).__name__
         if not isinstance(message, Message | None):
             raise TypeError(f"{name}.speak returned {message!r}, not a Message or None")
+        if message is not None:
+            check_names(message, self.mind.briefing, name)
         return message

@@ -17,7 +17,7 @@ from pce.envs.world import Turn, World
 from pce.llm import ledger
 from pce.policy import Forfeit
 from pce.scenarios import Source
-from pce.team import Comm, Entry, Team
+from pce.team import Comm, Entry, Team, refuse_unread
 from pce.trace import Recorder, Trace, plain
 from pce.truth import Referee, scores
 
@@ -229,6 +229,7 @@ def run_episode(
     `task` picks one of a file's episodes by its task id.
     """
     members = Team.of(team, comm, settings)
+    refuse_unread([members])
     tasks = None if task is None else [task]
     source = Source.of(suite, scenario, tasks, seed=seed, goal=members.settings.goal)
     if len(source) > 1:

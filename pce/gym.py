@@ -16,7 +16,7 @@ from pce.envs.rl.single import LearnerEnv
 from pce.envs.suites import Suite
 from pce.mind import Mind
 from pce.settings import Settings, settings_from
-from pce.team import Comm, Entry, Team
+from pce.team import Comm, Entry, Team, listed, refuse_unread
 
 # Holds the learner's seat in the team, so that `agents.1.*` means the first partner.
 _LEARNER = {"policy": "random", "comm": "silent"}
@@ -36,6 +36,7 @@ def make_env(
     refuse_unknown(unknown, make_env)
     tree = settings_from(settings)
     team = _team(_listed(partner), _listed(comm), tree)
+    refuse_unread([team])
     return LearnerEnv(
         suite,
         scenario=scenario,
@@ -69,9 +70,7 @@ def _team(partners: list[Any], comms: list[Any], tree: Settings) -> Team:
 
 
 def _listed(value: Any) -> list[Any]:
-    if isinstance(value, str):
-        return value.split(",")
-    return list(value) if isinstance(value, Sequence) else [] if value is None else [value]
+    return [] if value is None else listed(value)
 
 
 class BeliefObservation(

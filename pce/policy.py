@@ -45,10 +45,13 @@ class Part:
 
     #: Ceilings only: "pooled" for the partners' observations, "everything" for the whole house.
     privileged: ClassVar[Privilege | None] = None
+    #: Whether the agent answers questions. A policy's own counts only under the strategy `policy`.
+    answers: ClassVar[bool] = True
     context: Context
+    settings: Any  # an instance of the nested pydantic class `Settings`, if there is one
 
     def reset(self, context: Context) -> None:
-        """Called before the first step. `self.context` is already set."""
+        """Called before the first step. `self.context` and `self.settings` are already set."""
 
 
 class Policy(Part, ABC):
@@ -65,6 +68,9 @@ class Policy(Part, ABC):
     @abstractmethod
     def act(self, mind: Mind) -> Action | Message:
         """The next action. Under the strategy `policy`, it may be a message instead."""
+
+    def _notice(self, mind: Mind) -> None:
+        """Called in every step, also in those that a long message leaves no time to act in."""
 
 
 class SubgoalPolicy(Policy):
@@ -104,9 +110,6 @@ class SubgoalPolicy(Policy):
 
 class Strategy(Part, ABC):
     """Decides in every step whether to speak."""
-
-    #: Whether the agent answers the questions that it hears. Answers join what `speak` returns.
-    answers: ClassVar[bool] = True
 
     @abstractmethod
     def speak(self, mind: Mind, planned_action: Action) -> Message | None:

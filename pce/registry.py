@@ -17,6 +17,7 @@ Group = Literal["policy", "strategy"]
 T = TypeVar("T")
 
 _ENTRY_POINTS = {"policy": "pce.policies", "strategy": "pce.strategies"}
+_OURS = "pce-sim"
 
 #: The path and source of each `file.py` that has been run, by the name of its module.
 FILES: dict[str, tuple[str, bytes]] = {}
@@ -25,14 +26,30 @@ FILES: dict[str, tuple[str, bytes]] = {}
 @cache
 def registered(group: Group) -> dict[str, EntryPoint]:
     """The installed entry points, by name. None is loaded yet, so a broken one spoils nothing."""
-    return {point.name: point for point in sorted(entry_points(group=_ENTRY_POINTS[group]))}
+    return {name: next(iter(points.values())) for name, points in claimants(group).items()}
 
 
-def resolve(name: object, group: Group, base: type[T], folder: Path = Path()) -> type[T]:
+@cache
+def claimants(group: Group) -> dict[str, dict[str, EntryPoint]]:
+    """For each name, the packages that register it. Ours comes first, and so keeps its names."""
+    found: dict[str, dict[str, EntryPoint]] = {}
+    for point in entry_points(group=_ENTRY_POINTS[group]):
+        found.setdefault(point.name, {})[point.dist.name if point.dist else ""] = point
+    return {
+        name: dict(sorted(points.items(), key=lambda item: item[0] != _OURS))
+        for name, points in sorted(found.items())
+    }
+
+
+def resolve(
+    name: object, group: Group, base: type[T] | tuple[type[T], ...], folder: Path = Path()
+) -> type[T]:
     """The class that a name stands for. A class stands for itself. Files are in `folder`."""
     found = _load(name.strip(), group, folder) if isinstance(name, str) else name
     if not (isinstance(found, type) and issubclass(found, base)):
-        raise InputError(f"{group} {name!r}: give a name, or a subclass of pce.{base.__name__}.")
+        bases = base if isinstance(base, tuple) else (base,)
+        wanted = " or ".join(f"pce.{cls.__name__}" for cls in bases)
+        raise InputError(f"{group} {name!r}: give a name, or a subclass of {wanted}.")
     if inspect.isabstract(found):
         method = min(found.__abstractmethods__)  # type: ignore[attr-defined]
         raise InputError(f"{group} {name!r}: {found.__name__} lacks its method {method}().")
@@ -40,8 +57,14 @@ def resolve(name: object, group: Group, base: type[T], folder: Path = Path()) ->
 
 
 def name_of(name: str | type) -> str:
-    """What rows call a policy or a strategy."""
-    return name.strip() if isinstance(name, str) else name.__name__
+    """What rows call a policy or a strategy. Results get shared, so it holds no absolute path."""
+    if not isinstance(name, str):
+        return name.__name__
+    home, _, attribute = name.strip().rpartition(":")
+    if not (path := Path(home)).is_absolute():
+        return name.strip()
+    near = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else Path(path.name)
+    return f"{near.as_posix()}:{attribute}"
 
 
 def _load(name: str, group: Group, folder: Path) -> object:
@@ -50,15 +73,17 @@ def _load(name: str, group: Group, folder: Path) -> object:
         if not colon:
             if name.endswith(".py"):
                 raise InputError(f"{group} {name!r}: name the class too, as in {name}:MyClass.")
-            if name not in registered(group):
-                raise InputError(f"unknown {group} {name!r}. {suggest(name, registered(group))}")
-            return registered(group)[name].load()
+            return _entry_point(name, group).load()
         module = _module_from(folder / home) if home.endswith(".py") else import_module(home)
     except InputError:
         raise
     except (Exception, SystemExit) as error:  # a user's module can raise anything
-        meant_file = isinstance(error, ModuleNotFoundError) and (folder / f"{home}.py").is_file()
-        hint = f". Did you mean '{home}.py:{attribute}'?" * meant_file
+        hint = ""
+        if isinstance(error, ModuleNotFoundError):
+            if (folder / f"{home}.py").is_file():
+                hint = f". Did you mean '{home}.py:{attribute}'?"
+            elif colon and ((folder / home).parent / f"{error.name}.py").is_file():
+                hint = ". To import a file beside it, put their folder on PYTHONPATH."
         raise InputError(
             f"{group} {name!r} cannot be loaded: {type(error).__name__}: {error}{hint}"
         ) from error
@@ -66,6 +91,18 @@ def _load(name: str, group: Group, folder: Path) -> object:
         classes = [key for key, value in vars(module).items() if isinstance(value, type)]
         raise InputError(f"{home}: it has no class {attribute!r}. {suggest(attribute, classes)}")
     return getattr(module, attribute)
+
+
+def _entry_point(name: str, group: Group) -> EntryPoint:
+    points = claimants(group).get(name)
+    if not points:
+        raise InputError(f"unknown {group} {name!r}. {suggest(name, registered(group))}")
+    if len(points) > 1 and _OURS not in points:
+        raise InputError(
+            f"{group} {name!r}: {' and '.join(points)} both register this name. "
+            f"Write {' or '.join(point.value for point in points.values())} instead."
+        )
+    return registered(group)[name]
 
 
 def _module_from(path: Path) -> ModuleType:

@@ -104,7 +104,9 @@ class MemberSettings(Section):
     ask: AskSettings = AskSettings()
     periodic: PeriodicSettings = PeriodicSettings()
     llm: LlmSettings = LlmSettings()
-    plugins: dict[str, dict[str, Any]] = Field({}, description="a plug-in's own, by its name")
+    plugins: dict[str, dict[str, Any]] = Field(
+        {}, description="a plug-in's own, under its class's name in lower case"
+    )
 
     @property
     def reasoner(self) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from pce.agent import Agent
 from pce.envs.errors import InputError, suggest
 from pce.envs.house import MAX_AGENTS
 from pce.envs.world import Privilege, World
+from pce.plugins import own_settings, section_of
 from pce.policy import Policy, Strategy
 from pce.prior import NAMED_PRIORS, read_prior
 from pce.prompts.templates import templates
@@ -83,6 +84,28 @@ class Team:
         return Agent(briefing, member.policy(), member.strategy(), member.settings, world.streams)
 
 
+def refuse_unread(teams: Iterable[Team]) -> None:
+    """Refuse a `plugins.NAME` that nobody whom it is set for reads, in any of these teams."""
+    given: dict[tuple[str, str], None] = {}
+    read: dict[str, set[str]] = {}
+    for team in teams:
+        for agent, member in enumerate(team.members):
+            names = {name for p in (member.policy, member.strategy) if (name := section_of(p))}
+            for scope in ("", f"agents.{agent}."):
+                read.setdefault(scope, set()).update(names)
+            for name, values in member.settings.plugins.items():
+                shared = values == team.settings.plugins.get(name)
+                given["" if shared else f"agents.{agent}.", name] = None
+    for scope, name in given:
+        if name not in read[scope]:
+            hint = (
+                suggest(name, read[scope])
+                if read[scope]
+                else "A plug-in declares its settings in a nested class Settings."
+            )
+            raise InputError(f"{scope}plugins.{name}: no policy or strategy here reads it. {hint}")
+
+
 def listed(value: Any) -> list[Any]:
     """A list, from a list, from `a,b`, or from one item."""
     if isinstance(value, str):
@@ -110,6 +133,8 @@ def _member(agent: int, entry: Entry, comm: Comm | None, tree: Settings, folder:
                 "Name one with --model NAME, or with the setting llm.model."
             )
         templates(settings.llm.prompts)
+    for part in (policy, strategy):
+        own_settings(part, settings)
     if settings.belief.prior not in NAMED_PRIORS:
         read_prior(settings.belief.prior)
     return Member(policy, strategy, settings, name_of(fields["policy"]), name_of(speaker))

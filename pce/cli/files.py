@@ -61,14 +61,24 @@ def inventory() -> None:
 
 def _summaries(group: "Group") -> Iterator[tuple[str, str]]:
     from pce.envs.errors import InputError
-    from pce.policy import Part
-    from pce.registry import registered, resolve
+    from pce.plugins import own_settings, section_of
+    from pce.policy import Part, Policy, Strategy
+    from pce.registry import claimants, resolve
+    from pce.settings import Settings
 
-    for name in registered(group):
+    base: type[Part] = Policy if group == "policy" else Strategy
+    for name, points in claimants(group).items():
         try:
-            yield name, (resolve(name, group, Part).__doc__ or "").strip().partition("\n")[0]
+            part = resolve(name, group, base)
+            own = own_settings(part, Settings())
         except InputError as error:
             yield name, f"broken: {error}"
+            continue
+        yield name, (part.__doc__ or "").strip().partition("\n")[0]
+        if own is not None:
+            yield from _settings(own, f"  plugins.{section_of(part)}.")
+        for package, point in list(points.items())[1:]:
+            yield "", f"{package} cannot take this built-in name. Name its class as {point.value}"
 
 
 def _settings(section: "BaseModel", prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -79,6 +89,6 @@ def _settings(section: "BaseModel", prefix: str = "") -> Iterator[tuple[str, str
         if isinstance(value, BaseModel):
             yield from _settings(value, f"{prefix}{name}.")
         else:
-            shown = ",".join(value) if isinstance(value, tuple) else value
+            shown = ",".join(map(str, value)) if isinstance(value, tuple) else value
             default = "" if value in (None, {}) else f" (default: {shown})"
-            yield prefix + name, f"{field.description}{default}"
+            yield prefix + (field.alias or name), f"{field.description or ''}{default}".strip()

@@ -18,7 +18,7 @@ from pce.experiments.job import Parcel
 from pce.llm.settings import ModelSettings
 from pce.scenarios import Source
 from pce.settings import settings_from
-from pce.team import Team
+from pce.team import Team, refuse_unread
 
 MAX_CELLS = 10_000
 
@@ -123,6 +123,7 @@ class Experiment:
                     scenario.check_team(len(team.members))
             cells.append(Cell(name, point, team, scenarios, parcel))
         _check_cap(cells)
+        refuse_unread(cell.team for cell in cells)
         members = [member.settings.llm for cell in cells for member in cell.team.members]
         if any(llm.base_url for llm in members) and not any(llm.model for llm in members):
             raise InputError("a server is named, but no model. Add --model NAME.")

@@ -8,16 +8,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
 
 import pce
 from pce.envs.formats import scenario_to_data
 from pce.envs.scenario import Scenario
 from pce.experiments.description import dotted, names_a_file
 from pce.experiments.folder import OWN_SOURCE
+from pce.experiments.imports import imported_by, sources_of
 from pce.registry import FILES
 from pce.team import Team
 from pce.trace import shaping
@@ -27,6 +29,7 @@ _APART = {"agents", "cli", "configs", "experiments", "reporting", "viewer"}
 _FILE = "file "
 _SERVER = "the digest of OPENAI_BASE_URL"
 _ABSENT = "not set"
+_GENERATED = ("__firstlineno__", "__pydantic", "__signature__")
 
 
 def of_arm(team: Team, swept: Sequence[str], files: Mapping[str, bytes]) -> dict[str, Any]:
@@ -52,7 +55,7 @@ def of_arm(team: Team, swept: Sequence[str], files: Mapping[str, bytes]) -> dict
     if any(not llm.base_url and llm.cache != "replay" for llm in asking):
         marks[_SERVER] = _digest([os.environ.get("OPENAI_BASE_URL", "").rstrip("/")])
     marks[OWN_SOURCE] = own_source()
-    return dict(json.loads(json.dumps(marks, default=lambda value: _digest(_parts(value, {})))))
+    return dict(json.loads(json.dumps(marks, default=of_value)))
 
 
 def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
@@ -67,6 +70,10 @@ def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
 
 def of_scenarios(scenarios: Iterable[Scenario]) -> str:
     return _digest(json.dumps(scenario_to_data(scenario)) for scenario in scenarios)
+
+
+def of_value(value: object) -> str:
+    return _digest(_parts(value, {}))
 
 
 def versions() -> dict[str, str]:
@@ -92,7 +99,10 @@ def _digest(parts: Iterable[str | bytes]) -> str:
 
 
 def _class_parts(cls: type, seen: dict[int, Any]) -> Iterator[str | bytes]:
-    """The file of each class that `cls` is built on, or the class itself where it has no file."""
+    """The file of each class that `cls` is built on, with the local modules that it imports.
+
+    Where a class has no file, it is the class itself.
+    """
     for base in cls.__mro__:
         home, module = base.__module__, sys.modules.get(base.__module__)
         if home in ("builtins", "abc", "typing"):
@@ -102,9 +112,15 @@ def _class_parts(cls: type, seen: dict[int, Any]) -> Iterator[str | bytes]:
         # A script also holds the call to `compare`, which changes as episodes and arms are added.
         filed = home in FILES or (home != "__main__" and path.is_file())
         if filed:
-            yield FILES[home][1] if home in FILES else path.read_bytes()
+            yield (source := FILES[home][1] if home in FILES else path.read_bytes())
+            if not home.startswith("pce."):
+                yield from imported_by(path, source)
         if not (filed and named):
-            yield from _parts({k: v for k, v in vars(base).items() if k != "__firstlineno__"}, seen)
+            # What pydantic adds to a class holds addresses.
+            own = {k: v for k, v in vars(base).items() if not k.startswith(_GENERATED)}
+            if issubclass(base, BaseModel):
+                own |= {k: (f.default, f.default_factory) for k, f in base.model_fields.items()}
+            yield from _parts(own, seen)
 
 
 def _parts(value: Any, seen: dict[int, Any]) -> Iterator[str | bytes]:
@@ -123,6 +139,8 @@ def _parts(value: Any, seen: dict[int, Any]) -> Iterator[str | bytes]:
             yield from sorted(_digest(_parts(item, dict(seen))) for item in value)
         case type():
             yield from _class_parts(value, seen)
+        case ModuleType():
+            yield from sources_of(value.__name__)
         case list() | tuple():
             inner = value
         case dict():

@@ -353,7 +353,7 @@ def test_a_copy_of_coela_gives_the_same_rows_from_the_same_cache(tmp_path):
 
     def row(policy):
         result = pce.run_episode(seed=3, team=[policy] * 2, settings=model(server))
-        return json.dumps(result.row() | {"seconds": 0}).replace(policy, "coela")
+        return json.dumps(result.row() | {"seconds": 0}).replace("mine.py:CoELA", "coela")
 
     with Server(sensible.answer) as server:
         built_in = row("coela")

@@ -16,7 +16,7 @@ POLICIES = """
 import ctypes, os, re, sys, time
 from pathlib import Path
 
-import pce
+import pce, pydantic
 from pce.agents.greedy import Greedy
 from pce.clock import excused
 
@@ -41,9 +41,11 @@ class Noisy(Greedy):
 
 class Once(Greedy):
     # Does what the setting says, in just those episodes whose step limit is 13.
+    class Settings(pydantic.BaseModel):
+        deed: str = "throw"
     def reset(self, context):
         if context.briefing.max_steps == 13 and not (CUES / "mended").exists():
-            getattr(self, context.settings.plugins["once"]["deed"])()
+            getattr(self, self.settings.deed)()
     def throw(self): raise ValueError("two\\nlines")
     def leave(self): sys.exit(3)
     def spin(self):
