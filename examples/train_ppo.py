@@ -2,12 +2,14 @@
 
 pip install "pce-sim[rl]"
 python examples/train_ppo.py
+pce compare --team examples/train_ppo.py:Trained --team random --scenario examples/flat.yaml
 """
 
 import argparse
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from statistics import mean
 from typing import Any
 
@@ -15,9 +17,11 @@ import gymnasium
 import numpy as np
 import torch
 from gymnasium.wrappers import FilterObservation, FlattenObservation
+from pydantic import BaseModel
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv
 
+import pce
 from pce.envs import SUITES
 
 # Two rooms, two objects to bring, most of them hidden. Every episode has a new house.
@@ -31,6 +35,21 @@ FLAT = replace(
 )
 TEST_SEEDS = range(200)
 HELD_OUT = 1_000_000  # training starts here, and a reset without a seed never draws a lower one
+WEIGHTS = "ppo.zip"
+
+load = cache(MaskablePPO.load)  # once in each worker, and not once in each episode
+
+
+class Trained(pce.TrainedPolicy):
+    """The saved network, as a member of any team."""
+
+    class Settings(BaseModel):
+        weights: str = WEIGHTS
+
+    def predict(self, observation):
+        torch.manual_seed(int(self.context.rng.integers(2**31)))  # so that a seed fixes its draws
+        vector, mask = observation["observation"], observation["action_mask"]
+        return load(self.settings.weights).predict(vector, action_masks=mask)[0]
 
 
 def make_env() -> gymnasium.Env[Any, Any]:
@@ -74,6 +93,7 @@ def main() -> None:
     start = time.perf_counter()
     model.learn(arguments.steps)
     print(f"trained for {model.num_timesteps:,} steps in {time.perf_counter() - start:.0f} s")
+    model.save(WEIGHTS)
 
     rng = np.random.default_rng(arguments.seed)
     evaluate("random", lambda _, mask: rng.choice(np.flatnonzero(mask)))

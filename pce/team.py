@@ -121,11 +121,11 @@ def _member(agent: int, entry: Entry, comm: Comm | None, tree: Settings, folder:
         )
     if "policy" not in fields:
         raise InputError(f"team[{agent}].policy: this field is missing.")
-    policy = resolve(fields["policy"], "policy", Policy, folder)  # type: ignore[type-abstract]
+    policy = resolve(fields["policy"], "policy", Policy, folder)
     settings = tree.member(agent, fields.get("set"))
     usual = "policy" if policy.uses_model(settings) else "confident"
     speaker = next(n for n in (fields.get("comm"), comm, policy.comm, usual) if n is not None)
-    strategy = resolve(speaker, "strategy", Strategy, folder)  # type: ignore[type-abstract]
+    strategy = resolve(speaker, "strategy", Strategy, folder)
     if policy.uses_model(settings):
         if not settings.llm.model:
             raise InputError(

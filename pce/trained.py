@@ -20,6 +20,7 @@ class TrainedPolicy(Policy):
     answers = False  # a learner has no such action
     #: Whether observations have the key `belief`, as under `BeliefObservation`.
     with_belief: ClassVar[bool] = False
+    _turn: Turn | None = None  # of this step, once it is chosen
 
     @abstractmethod
     def predict(self, observation: Encoded) -> SupportsIndex:
@@ -36,7 +37,7 @@ class TrainedPolicy(Policy):
         if not mind.observation.step:
             self._encoder, self._talks = Encoder(mind.briefing), mind.may_speak
         self._seen = self._encoder.observe(mind.observation)
-        self._turn: Turn | None = None
+        self._turn = None
         if not self._talks:  # another strategy speaks for it
             self._seen["action_mask"][len(VERBS) :] = 0
         if self.with_belief:
