@@ -1,5 +1,6 @@
 """A world as pixels: the floor plan on the left, and the goal and the agents on the right."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -102,13 +103,13 @@ class _Pen:
                 self._draw.rounded_rectangle(_box(x, y, size * 0.42), 3, WOOD)
             if size >= 30:
                 colour = "white" if piece["closable"] and not is_open else INK
-                name = _plain(piece["kind"])[: size // 6]
+                name = _short(piece["kind"], size * 0.84)
                 self._draw.text((x, y - size * 0.26), name, colour, _font(9), "mm")
         for cell in {target["cell"] for target in layout["goal"]} - {OUTSIDE}:
             self._target(*self._centre(cell), size * 0.48)
         for cell, name in zip(layout["room"], self._moment.rooms, strict=True):
             x, y = self._centre(cell)
-            self._write(x, y - size / 2, name, 13, CLOSED, "mm")
+            self._write(x, y + size / 8, name, 13, CLOSED, "mm")
 
     def objects(self) -> None:
         state, size = self._moment.state, self._size
@@ -125,7 +126,9 @@ class _Pen:
                 self._object(x + shift, y + size * 0.1, size * 0.2, obj["carrier"], hidden)
             if size >= 30:
                 kinds = sorted({obj["kind"] for obj, _ in heap})
-                self._write(x, y + size * 0.5, kinds[0] + "+" * (len(kinds) > 1), 10, INK, "mm")
+                name, at = _plain(kinds[0]) + "+" * (len(kinds) > 1), (x, y + size * 0.5)
+                self._draw.rectangle(self._draw.textbbox(at, name, _font(10), "mm"), "white")
+                self._write(*at, name, 10, INK, "mm")
 
     def agents(self) -> None:
         state, size = self._moment.state, self._size
@@ -216,6 +219,14 @@ def _box(x: float, y: float, radius: float) -> tuple[float, float, float, float]
 def _plain(text: str) -> str:
     """One line, without the accents that pillow's own font lacks."""
     return "".join(c for c in normalize("NFKD", " ".join(text.split())) if not combining(c))
+
+
+def _short(kind: str, width: float) -> str:
+    """As much of a class name as fits. Of "kitchencabinet", the end tells most."""
+    name = re.sub("^.+(?=cabinet|counter|table|shelf|stand|washer|rack)", "", _plain(kind))[:12]
+    while _font(9).getlength(name) > width:
+        name = name[:-1]
+    return name
 
 
 def _fit(text: str) -> str:

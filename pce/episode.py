@@ -87,7 +87,7 @@ class Result:
     def _repr_html_(self) -> str | None:
         from pce.viewer.page import in_notebook
 
-        return self.trace and in_notebook(self.trace, self.exchanges)
+        return in_notebook(self.trace, self.exchanges) if self.trace else None
 
 
 class Episode:

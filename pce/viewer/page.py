@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.resources import files
@@ -26,14 +27,17 @@ def page(title: str, replays: Iterable[Replay], report: str = "", remark: str = 
     """`report` is markup, which leads to replays by their numbers, as in `#show=0,1`."""
     blocks, size = [], 0
     houses: dict[str, int] = {}
+    labels: Counter[tuple[str, str]] = Counter()
     for replay in replays:
         row = replay["row"]
         # Only replays of one scenario can be laid side by side.
         house = json.dumps([row["scenario"], replay["names"], replay["layout"]])
+        labels[house, replay["label"]] += 1
+        nth = labels[house, replay["label"]]
         facts = {
             "house": str(houses.setdefault(house, len(houses))),
             "scenario": row["scenario"],
-            "label": replay["label"],
+            "label": replay["label"] + f" ({nth})" * (nth > 1),
             "outcome": outcome(row),
         }
         named = "".join(f' data-{name}="{text(fact)}"' for name, fact in facts.items())
@@ -57,7 +61,7 @@ def page(title: str, replays: Iterable[Replay], report: str = "", remark: str = 
 def in_notebook(trace: Trace, exchanges: Sequence[dict[str, Any]] = ()) -> str:
     """A frame of its own keeps the page's styles and keys apart from the notebook's."""
     try:
-        whole = page(trace.row["scenario"], [replay_of(trace, exchanges)])
+        whole = page("episode", [replay_of(trace, exchanges)])
     except InputError as error:
         return f"<p>This episode cannot be shown: {text(error)}</p>"
     style = "width: 100%; height: 680px; border: 1px solid #ccc"

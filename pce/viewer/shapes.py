@@ -10,7 +10,7 @@ from pce.envs.house import MAX_AGENTS
 from pce.trace import Trace
 
 MOST_STEPS = 10_000
-_MOST_SIDE = 1_000  # cells
+_MOST_SIDE = 400  # cells
 
 
 def _index(of: str, least: int = 0) -> AfterValidator:

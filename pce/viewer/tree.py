@@ -73,11 +73,11 @@ class _Drawing:
             self._shapes.append(f'<path d="{path}" fill="none" {_stroke(child)}/>')
             self._write(fork + 7, middle - 5, answer, 'font-size="12" font-style="italic"')
         question = f"{node['assumption']}?" if "assumption" in node else "one of these"
-        self._box(node, x, y, _BOX, _wrapped(question, _BOX), "white")
+        self._box(node, x, y, _BOX, _wrapped(question, _BOX, 4), "white")
         return x, y
 
     def _leaf(self, leaf: Node) -> tuple[int, float]:
-        lines = _wrapped(leaf["do"], _LEAF)
+        lines = _wrapped(leaf["do"], _LEAF, 16)
         # Rows are at least so high that no two assumptions of one column can meet.
         height = max(len(lines) * _LINE + 24, 48)
         y, self._bottom = self._bottom + height / 2, self._bottom + height
@@ -116,6 +116,6 @@ def _stroke(node: Node) -> str:
     return f'stroke="{_BLUE}" stroke-width="2.5"' if _taken(node) else f'stroke="{_GREY}"'
 
 
-def _wrapped(words: str, width: int) -> list[str]:
+def _wrapped(words: str, width: int, lines: int) -> list[str]:
     line = printable(" ".join(words[:1000].split()))
-    return wrap(line, int((width - 12) / _LETTER), max_lines=4, placeholder=" ...") or [""]
+    return wrap(line, int((width - 12) / _LETTER), max_lines=lines, placeholder=" ...") or [""]

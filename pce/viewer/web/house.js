@@ -1,14 +1,21 @@
 // The house from above.
 
-import { fill, html, onChange, percent, svg } from "./dom.js";
+import { fill, html, percent, svg } from "./dom.js";
 import { Labels } from "./labels.js";
 import { centreOf, Plan } from "./plan.js";
 import { bodiesIn, describeCell, objectsIn, raised, routeFrom } from "./scene.js";
 
 const MOST_CHANCES = 6; // that get a label
 const MOST_ZOOM = 12;
+// A belief is mostly spread thin, so small chances get most of the range.
+const depthOf = (chance) => 0.8 * chance ** 0.3;
 const moved = ({ x, y }) => `translate(${x} ${y})`;
 const around = ({ x, y }, r) => ({ x: x - r, y: y - r, width: 2 * r, height: 2 * r });
+
+/** Setting a class costs a new styling, even if it is the same. */
+function classify(element, names) {
+  if (element.getAttribute("class") !== names) element.setAttribute("class", names);
+}
 
 function objectSign(r, carrier, hidden, attributes = {}) {
   const diamond = `M0 ${-r}L${r} 0L0 ${r}L${-r} 0z`;
@@ -41,6 +48,7 @@ export function signs() {
     [tile("piece open"), "open container"],
     [tile("piece"), "other furniture"],
     [tile("target"), "where the goal wants something"],
+    [tile("piece lit"), "a target that is switched on"],
     [disc("route agent0"), "where an agent is going"],
     [disc("body remembered agent1"), "a partner, where it was last seen"],
     [tile("floor unseen"), "a room that the agent has not seen"],
@@ -59,7 +67,7 @@ export class House {
     this.tip = html("div", { class: "tip", hidden: "" });
     this.caption = html("div", { class: "caption faint" });
     this.element = html("div", { class: "house" }, this.canvas, this.caption, this.tip);
-    this.things = onChange((...parts) => this.drawThings(...parts));
+
     this.element.addEventListener("wheel", (event) => this.zoomBy(event), { passive: false });
     this.element.addEventListener("pointermove", (event) => this.point(event));
     this.element.addEventListener("pointerleave", () => this.tip.setAttribute("hidden", ""));
@@ -73,11 +81,11 @@ export class House {
     this.plan = plan;
     this.layers = { routes: svg("g"), things: svg("g"), labels: svg("g") };
     this.bodies = this.replay.team.map((agent) =>
-      svg("g", { "data-agent": agent, click: () => this.change({ agent }) }),
+      svg("g", { "data-agent": agent, pointerdown: () => this.change({ agent }) }),
     );
     const { routes, things, labels } = this.layers;
-    const fixed = [plan.floors, plan.borders("doors"), plan.borders("walls"), plan.names];
-    this.sheet = svg("g", {}, fixed, plan.pieces, routes, labels, things, this.bodies);
+    const fixed = [plan.floors, plan.borders("doors"), plan.borders("walls")];
+    this.sheet = svg("g", {}, fixed, plan.pieces, routes, plan.names, labels, things, this.bodies);
     fill(this.canvas, this.sheet);
     this.panBy(0, 0);
     this.show(...this.shown);
@@ -90,7 +98,8 @@ export class House {
     const { state, minds } = frame;
     const knows = eyes ? minds[agent].knows : undefined;
     const chances = minds[agent].beliefs.get(object);
-    this.things(this.plan, state.place, state.open, state.on, knows, chances, object, agent);
+    this.drawFurniture(state, knows, chances);
+    this.drawThings(frame, knows, view, chances);
     this.drawBodies(frame, knows, view, chances);
     const whose = eyes ? `What agent ${agent} knows` : "The truth";
     const shading = chances ? `, shaded by agent ${agent}'s belief` : "";
@@ -98,19 +107,28 @@ export class House {
       whose + shading + (eyes && !frame.record ? ", at its last turn" : "");
   }
 
-  drawThings(plan, place, openFlags, on, knows, chances, chosen, agent) {
-    const { layout, names } = this.replay;
-    const open = knows?.open ?? raised(openFlags);
+  drawFurniture(state, knows, chances) {
+    const { plan } = this;
+    const { layout } = this.replay;
+    const open = knows?.open ?? raised(state.open);
     const unseen = (room) => knows && !knows.sees.includes(room);
     for (const [room, floor] of plan.floors.entries()) {
       const name = unseen(room) && (knows.visited.includes(room) ? "visited" : "unseen");
-      floor.setAttribute("class", `floor ${name || "seen"}`);
+      classify(floor, `floor ${name || "seen"}`);
     }
     for (const [piece, { closable, cell }] of layout.furniture.entries()) {
       const door = closable ? (open.includes(piece) ? "open" : "closed") : "";
-      const lit = on[piece] && !unseen(layout.grid[cell]) ? "lit" : "";
-      plan.pieces[piece].setAttribute("class", `piece ${door} ${lit} ${chances ? "pale" : ""}`);
+      const wanted = layout.goal.some((target) => target.piece === piece);
+      const lit = wanted && state.on[piece] && !unseen(layout.grid[cell]) ? "lit" : "";
+      classify(plan.pieces[piece], `piece ${door} ${lit} ${chances ? "pale" : ""}`);
     }
+  }
+
+  drawThings(frame, knows, { agent, object: chosen }, chances) {
+    const { plan } = this;
+    const { layout, names } = this.replay;
+    const { place } = frame.state;
+    const open = knows?.open ?? raised(frame.state.open);
     const targets = layout.goal.filter(({ cell }) => cell >= 0).map((goal) => plan.boxOf(goal));
     const likely = (chances ?? []).filter(([at]) => layout.place[at].cell >= 0);
     const marks = targets.map((box) =>
@@ -118,7 +136,7 @@ export class House {
     );
     for (const [at, chance] of likely) {
       const shade = {
-        "fill-opacity": 0.1 + 0.65 * Math.sqrt(chance),
+        "fill-opacity": depthOf(chance),
         ...plan.boxOf(layout.place[at]),
       };
       marks.push(svg("g", { class: "shade", "data-place": at }, svg("rect", shade)));
@@ -126,14 +144,15 @@ export class House {
 
     const r = Math.min(Math.max(plan.size * 0.17, 5), 9);
     const lying = this.spread(objectsIn(this.replay, place, knows, agent), r);
-    const labels = new Labels(plan.bounds, plan.tiles, plan.taken);
+    const bodies = bodiesIn(frame, knows).flatMap((body) => (body ? [plan.box(body.cell)] : []));
+    const labels = new Labels(plan.bounds, plan.tiles, [...plan.taken, ...bodies]);
     for (const { object, at, point } of lying) {
       const { door } = layout.place[at];
       const sign = objectSign(r, layout.object[object].carrier, door >= 0 && !open.includes(door), {
         transform: moved(point),
         "data-object": object,
         "data-place": at,
-        click: () => layout.object[object].needed && this.change({ object }),
+        pointerdown: () => layout.object[object].needed && this.change({ object }),
       });
       marks.push(sign);
       labels.taken.push(around(point, r));
@@ -175,7 +194,7 @@ export class House {
       return {
         object,
         at,
-        point: { x: x + width - r / 3 - heap.indexOf(object) * apart, y: y + r / 6 },
+        point: { x: x + width - r * 0.7 - heap.indexOf(object) * apart, y: y + r / 2 },
       };
     });
   }
@@ -217,7 +236,7 @@ export class House {
           svg("circle", {
             class: "shade",
             r: r * 1.5,
-            "fill-opacity": 0.1 + 0.65 * Math.sqrt(inHand),
+            "fill-opacity": depthOf(inHand),
           }),
         svg("circle", { r }),
         svg("text", { "font-size": r * 1.3 }, `${agent}`),
@@ -252,7 +271,10 @@ export class House {
     const d = points.map(({ x, y }, n) => `${n ? "L" : "M"}${x + aside} ${y + aside}`).join("");
     const ring =
       aim >= 0 &&
-      svg("circle", { transform: moved(plan.at(aim)), r: Math.max(plan.size * 0.62, r) + aside });
+      svg("circle", {
+        transform: moved(plan.at(aim)),
+        r: Math.max(plan.size * 0.62, r) + 1.2 * agent,
+      });
     return svg("g", { class: `route agent${agent}` }, svg("path", { d }), ring);
   }
 

@@ -7,7 +7,7 @@ const widths = new Map();
 const LONGEST = 28;
 // Class names run their words together, as in "kitchencabinet".
 const LAST_WORD =
-  /^(.+?)[ _]?(cabinet|counter|table|shelf|stand|washer|machine|maker|drawer|wave|can)$/;
+  /^(.+?)[ _]?(cabinet|counter|table|shelf|stand|washer|machine|maker|drawer|wave|can|switch|rack|mat)$/;
 
 export function widthOf(words, size) {
   if (!widths.has(words)) {
@@ -20,17 +20,18 @@ export function widthOf(words, size) {
 /** A class name inside a tile, or nothing where it could not be read. */
 export function nameWithin({ x, y, width, height }, kind) {
   const words = kind.match(LAST_WORD)?.slice(1) ?? [kind];
-  const forms = [[kind], words, words.slice(-1), [`${words.at(-1).slice(0, 4)}.`]];
-  for (const lines of forms) {
+  const cuts = [7, 5, 3].map((length) => [`${words.at(-1).slice(0, length)}.`]);
+  const forms = [words, [kind], words.slice(-1), ...cuts];
+  const sizeOf = (lines) => {
     const widest = Math.max(...lines.map((line) => widthOf(line, 1)));
-    const size = Math.min(12, (width - 1) / widest, height / lines.length / 1.05);
-    if (size < 8) continue;
-    return lines.map((line, n) => {
-      const middle = y + height / 2 + (n - (lines.length - 1) / 2) * size * 1.05;
-      return svg("text", { x: x + width / 2, y: middle, "font-size": size }, line);
-    });
-  }
-  return [];
+    return Math.min(12, width * 0.42, (width - 2) / widest, height / lines.length / 1.05);
+  };
+  const lines = forms.find((form) => sizeOf(form) >= 8) ?? [];
+  const size = sizeOf(lines);
+  return lines.map((line, n) => {
+    const middle = y + height / 2 + (n - (lines.length - 1) / 2) * size * 1.05;
+    return svg("text", { x: x + width / 2, y: middle, "font-size": size }, line);
+  });
 }
 
 function overlap(a, b) {
@@ -52,7 +53,7 @@ export class Labels {
     const near = ({ x, y }) => Math.abs(x - point.x) < width + 150 && Math.abs(y - point.y) < 150;
     const furniture = this.furniture.filter(near);
     let best;
-    for (const reach of name === "room" ? [0, 10, 24] : [10, 22, 38, 56]) {
+    for (const reach of name === "room" ? [0, 2, 12, 24] : [10, 22, 38, 56]) {
       for (const turn of [2, 6, 0, 4, 1, 3, 5, 7]) {
         const [dx, dy] = [Math.cos((turn * Math.PI) / 4), Math.sin((turn * Math.PI) / 4)];
         const x = point.x + dx * (reach && reach + width / 2) - width / 2;
@@ -72,10 +73,13 @@ export class Labels {
     const { x, y } = best;
     const x2 = Math.min(Math.max(point.x, x), x + width);
     const y2 = Math.min(Math.max(point.y, y), y + height);
+    // The line stops short of the point, where a tile has its name.
+    const clear = 7 / Math.max(Math.hypot(x2 - point.x, y2 - point.y), 7);
+    const [x1, y1] = [point.x + (x2 - point.x) * clear, point.y + (y2 - point.y) * clear];
     return svg(
       "g",
       { class: `label ${name}` },
-      svg("line", { x1: point.x, y1: point.y, x2, y2 }),
+      svg("line", { x1, y1, x2, y2 }),
       svg("rect", { x, y, width, height, rx: 3 }),
       svg("text", { x: x + width / 2, y: y + height / 2, "font-size": size }, words),
     );

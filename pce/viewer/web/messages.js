@@ -32,6 +32,9 @@ export function messagesPanel(replay, said, change) {
 function messageParts(replay, message) {
   const { step, sender, to, arrival, reached, missed, worth } = message;
   const tag = (name, words) => html("span", { class: `tag ${name}` }, words);
+  const kinds = Object.entries(worth?.kinds ?? {})
+    .filter(([, figure]) => figure)
+    .map(([kind, figure]) => `${kind} ${worthText(figure, worth.measure)}`);
   const arrives = arrival > replay.steps.length ? "still on its way to" : "delivered to";
   return [
     html(
@@ -48,22 +51,16 @@ function messageParts(replay, message) {
     message.held_back.map((claim) =>
       html("div", { class: "claim" }, tag("held", "held back"), " ", claimParts(claim)),
     ),
-    Object.entries(worth?.kinds ?? {}).map(
-      ([kind, figure]) =>
-        figure &&
-        html(
-          "div",
-          { class: "claim faint" },
-          `its “${kind}” claims: ${worthText(figure, worth.measure)}`,
-        ),
-    ),
+    kinds.length > 0 && html("div", { class: "claim faint" }, `Worth by kind: ${kinds.join(", ")}`),
   ];
 }
 
 function claimParts({ text, confidence }) {
   return [
     text,
-    typeof confidence === "number" && confidence > 0 && faint(` ${confidence.toFixed(2)}`),
+    typeof confidence === "number" &&
+      confidence > 0 &&
+      faint(` (${Number((100 * confidence).toFixed(1))}%)`),
   ];
 }
 

@@ -32,7 +32,8 @@ export class Pane {
     const reasons = html("div", { class: "reasons" }, html("nav", {}, this.tabs), panel);
     const parts = [html("div", { class: "head" }, title, goal), this.house.element];
     parts.push(html("aside", {}, team, reasons), this.timeline.element);
-    this.element = html("section", { class: `pane of${replay.team.length}` }, parts);
+    const shape = replay.layout.width < 1.25 * replay.layout.height ? "tall" : "low";
+    this.element = html("section", { class: `pane ${shape} of${replay.team.length}` }, parts);
   }
 
   show(view) {
@@ -46,6 +47,7 @@ export class Pane {
     this.showGoal(view.eyes ? knows.met : frame.state.met);
     for (const [n, member] of this.members.entries()) {
       fill(member, agentLines(replay, frame, n)).setAttribute("aria-pressed", n === agent);
+      member.title = member.lastChild.textContent;
     }
     for (const [n, tab] of this.tabs.entries())
       tab.setAttribute("aria-pressed", TABS[n] === view.tab);

@@ -27,7 +27,13 @@ export class Plan {
       );
     });
     this.floors = this.floored();
-    const labels = new Labels(this.bounds, this.tiles);
+    const borders = [...layout.walls, ...layout.doors].map(([x, y, x2, y2]) => ({
+      x: this.left + x * this.size - 4,
+      y: this.top + y * this.size - 4,
+      width: (x2 - x) * this.size + 8,
+      height: (y2 - y) * this.size + 8,
+    }));
+    const labels = new Labels(this.bounds, [...this.tiles, ...borders]);
     const size = Math.min(Math.max(this.size * 0.38, 10), 15);
     this.names = layout.room.map((cell, n) =>
       labels.beside(this.at(cell), names.room[n], "room", size),

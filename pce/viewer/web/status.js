@@ -24,7 +24,7 @@ export function agentLines({ names, row: { team, comm } }, { state, minds, recor
     state.seat[agent] >= 0 && `sits on ${names.furniture[state.seat[agent]]}`,
     message && (message.claims.length ? `says “${spoken(message)}”` : "its message is held back"),
   ];
-  const line = (name, words) => html("span", { class: name, title: words }, words);
+  const line = (name, words) => html("span", { class: name }, words);
   return [
     badge(agent),
     line("aim", (turn && minds[agent].subgoal?.text) || (turn ? "no subgoal" : "finished")),

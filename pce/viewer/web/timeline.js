@@ -4,6 +4,7 @@ import { badge, html, percent } from "./dom.js";
 import { fateOf, spoken } from "./messages.js";
 import { decisionsOf } from "./replay.js";
 
+const LEAST_WORDED = 0.01; // of the timeline's length
 const FATE_SIGNS = { delivered: "●", lost: "✕", held: "○" };
 
 /** The runs of frames over which `read` gives the same. */
@@ -20,13 +21,14 @@ function runsOf(frames, read) {
 export class Timeline {
   /** `last` is the end of the clock, which a longer episode beside this one may set. */
   constructor(replay, last, change) {
-    this.share = (steps) => `${(100 * steps) / (last + 1)}%`;
+    this.length = last + 1;
+    this.share = (steps) => `${(100 * steps) / this.length}%`;
     this.cursor = html("div", { class: "cursor", style: `width: ${this.share(1)}` });
     const lanes = replay.team.map((agent) => this.agentLane(replay, agent));
     const track = html("div", { class: "track" }, lanes, this.goalLane(replay), this.cursor);
     const stepAt = ({ clientX }) => {
       const { left, width } = track.getBoundingClientRect();
-      return Math.floor(((clientX - left) / width) * (last + 1));
+      return Math.floor(((clientX - left) / width) * this.length);
     };
     track.addEventListener("pointerdown", (event) => {
       const { agent, step } = {
@@ -57,6 +59,11 @@ export class Timeline {
     return `left: ${this.share(from)}; width: ${this.share(steps)}`;
   }
 
+  /** Words for a run, unless it is too short to hold any. */
+  within({ steps }, words) {
+    return steps / this.length > LEAST_WORDED && html("span", {}, words);
+  }
+
   agentLane(replay, agent) {
     const runs = runsOf(replay.frames.slice(0, -1), (frame) => frame.minds[agent].subgoal);
     const subgoals = runs
@@ -67,7 +74,7 @@ export class Timeline {
         return html(
           "div",
           { class: name, style: this.span(run), title: `step ${run.from}: ${text}` },
-          text,
+          this.within(run, text),
         );
       });
     const ticks = decisionsOf(replay, agent).map((step) =>
@@ -93,7 +100,11 @@ export class Timeline {
     const whole = sum(layout.goal.map(({ count }) => count));
     const levels = runsOf(frames, ({ state }) => sum(state.met) / whole).map((run) => {
       const style = `${this.span(run)}; --level: ${100 * run.value}%`;
-      return html("div", { class: "level", style, title: percent(run.value) }, percent(run.value));
+      return html(
+        "div",
+        { class: "level", style, title: percent(run.value) },
+        this.within(run, percent(run.value)),
+      );
     });
     return html("div", { class: "lane" }, levels);
   }
