@@ -24,4 +24,6 @@ if __name__ == "__main__":
     for line in report.records:
         print(f"{line['arm']}: {line['llm_calls']:.1f} calls, {line['steps']:.1f} steps")
     low, high = line["difference_low"], line["difference_high"]
-    print(f"difference in steps: {line['difference']:+.1f} [{low:+.1f}, {high:+.1f}], n = {line['n']}")
+    print(
+        f"difference in steps: {line['difference']:+.1f} [{low:+.1f}, {high:+.1f}], n = {line['n']}"
+    )

@@ -29,7 +29,6 @@ EVERY_PAIR = (
 )
 STUDIES = {
     "cwah": f"policies --scenario {CWAH} --episodes 10 --repeats 20",
-    "policies": "policies",
     "ablations": "ablations",
     **{
         f"{policy}-{suite}": f"--suite {suite} --episodes {n} --team {policy},{policy} "

@@ -6,6 +6,9 @@ import pytest
 from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.register_profile(
+    "fuzz", deadline=None, max_examples=5000, database=None, derandomize=False
+)
 settings.load_profile("quick")
 
 

@@ -8,8 +8,12 @@ import sys
 from pathlib import Path
 
 import pytest
+import sensible
+from server import Server, prompt_of
+from typer.testing import CliRunner
 
 import pce
+from pce.cli import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -38,13 +42,36 @@ def test_the_code_runs(page, folder):
     succeeds(["page.py"], folder)
 
 
+def commands(page):
+    """A cluster is tested on its own."""
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    return [line for line in lines if line.startswith("pce ") and "--scheduler" not in line]
+
+
+def answer(request):
+    is_probe = "Goal:" not in prompt_of(request)
+    return "nowhere" if is_probe else sensible.answer(request)
+
+
 @pytest.mark.slow
-def test_the_readmes_commands_run(folder):
-    lines = [line for block in blocks(PAGES[0], "sh") for line in block.splitlines()]
-    commands = [shlex.split(line, comments=True) for line in lines if line.startswith("pce ")]
-    assert commands
-    for command in commands:
-        succeeds(["-m", *command], folder)
+@pytest.mark.parametrize("page", [p for p in PAGES if commands(p)], ids=lambda p: p.name)
+def test_the_commands_run(page, folder, monkeypatch):
+    """As written, but shorter, and with a scripted server in place of any other."""
+    policy = blocks(ROOT / "docs" / "policies.md", "python")[0]
+    (folder / "mine.py").write_text(f"{policy}\nThrifty = Nearest\n")
+    (folder / "study.yaml").write_text(blocks(ROOT / "docs" / "experiments.md", "yaml")[0])
+    monkeypatch.chdir(folder)
+    with Server(answer) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        for line in commands(page):
+            line = re.sub(r"--base-url \S+", f"--base-url {server.url}", line)
+            _, command, *words = shlex.split(line, comments=True)
+            if command == "compare" or "--episodes" in words:
+                words += ["--episodes", "2", "--workers", "1"]
+            if command == "probe":
+                words += ["--trials", "1", "--positions", "3"]
+            run = CliRunner().invoke(app, [command, *words])
+            assert run.exit_code == 0, (line, run.output, run.exception)
 
 
 def test_ci_runs_the_readmes_test_command():

@@ -2,11 +2,11 @@
 
 import json
 import pickle
-from copy import deepcopy
 
 import numpy as np
 import pytest
 import yaml
+from damage import damaged
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -16,26 +16,6 @@ from pce.envs.world import World
 
 # The examples copy the fixtures before they change them.
 sharing_fixtures = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-
-WORDS = st.sampled_from(["hall", "fridge", "Rooms", "ON", "class", "id", "at", "size", "0", "²"])
-VALUES = st.recursive(
-    st.none()
-    | st.booleans()
-    | st.integers(-1, 33)
-    | st.integers()
-    | st.floats()
-    | st.text()
-    | WORDS,
-    lambda values: st.lists(values, max_size=3) | st.dictionaries(WORDS, values, max_size=3),
-    max_leaves=4,
-)
-
-
-def slots(value):
-    if isinstance(value, dict | list):
-        for key in value if isinstance(value, dict) else range(len(value)):
-            yield value, key
-            yield from slots(value[key])
 
 
 def works_or_is_refused(path, facts):
@@ -54,11 +34,7 @@ def works_or_is_refused(path, facts):
 @sharing_fixtures
 @given(st.data())
 def test_any_value_in_any_field(request, save, facts, kind, choices):
-    document = deepcopy(request.getfixturevalue(kind))
-    for _ in range(choices.draw(st.integers(1, 2))):
-        places = list(slots(document))
-        parent, key = places[choices.draw(st.integers(0, len(places) - 1))]
-        parent[key] = choices.draw(VALUES)
+    document = damaged(request.getfixturevalue(kind), choices)
     works_or_is_refused(save(document, "fuzzed.pik"), facts)
 
 

@@ -106,6 +106,20 @@ def test_a_file_saved_in_another_way_is_the_same_experiment(file, saved):
     assert prepare("other.yaml", {}).manifest == prepare(file, {}).manifest
 
 
+@pytest.mark.parametrize("section", ["arms", "set", "sweep", "notes", "baseline", "comm"])
+def test_an_empty_section_is_as_good_as_none(lab, section):
+    Path("bare.yaml").write_text("team: greedy,pce\n")
+    Path("other.yaml").write_text(f"team: [greedy, pce]\n{section}:\n")
+    assert prepare("other.yaml", {}).manifest == prepare("bare.yaml", {}).manifest
+
+
+def test_no_is_a_name_for_an_arm_and_false_for_a_switch_and_1e_3_is_a_number(lab):
+    Path("study.yaml").write_text("arms:\n  no: {set: {pce.planner: no, channel.loss: 1e-3}}\n")
+    [cell] = prepare("study.yaml", {}).cells
+    settings = cell.team.settings
+    assert (cell.arm, settings.pce.planner, settings.channel.loss) == ("no", False, 0.001)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
