@@ -1,4 +1,4 @@
-"""What was offered stays offered. `python tests/test_surface.py` writes the list again.
+"""What was offered stays offered. `python -P tests/test_surface.py` writes the list again.
 
 A line of surface.txt may gain a parameter with a default. It may never lose anything, or go.
 """
