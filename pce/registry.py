@@ -113,8 +113,11 @@ def _module_from(path: Path) -> ModuleType:
 
 
 def run_source(path: str, source: bytes) -> ModuleType:
-    """Run a file once for each version of its source, under a name that pickle can find."""
-    name = f"pce_plugin_{hashlib.sha256(source).hexdigest()[:16]}"
+    """Run a file once for each version of its source, under a name that pickle can find.
+
+    A copy in another folder is another module, since it may read the weights that lie beside it.
+    """
+    name = f"pce_plugin_{hashlib.sha256(ascii(path).encode() + source).hexdigest()[:16]}"
     if name not in sys.modules:
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = path

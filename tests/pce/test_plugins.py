@@ -168,6 +168,19 @@ def test_the_fingerprint_follows_local_imports(edited, tmp_path, monkeypatch):
     assert bool(differences(before, fingerprint())) == (edited != "kit/unused.py")
 
 
+def test_copies_of_one_file_each_read_the_data_beside_them(tmp_path):
+    source = (
+        "import pathlib, pce\nclass Mine(pce.Policy):\n def act(self, mind):\n"
+        "  self.context.count(pathlib.Path(__file__).parent.name)\n  return pce.envs.Wait()"
+    )
+    for folder in ("early", "late"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "mine.py").write_text(source)
+    team = [f"{tmp_path}/{folder}/mine.py:Mine" for folder in ("early", "late")]
+    result = pce.run_episode(scenario=flat(), team=team, settings={"rules.max_steps": 1})
+    assert result.counts == {"early": 1, "late": 1}
+
+
 def test_rows_name_a_file_as_it_was_typed_though_the_experiment_is_elsewhere(tmp_path, monkeypatch):
     for folder in ("here/code", "there"):
         (tmp_path / folder).mkdir(parents=True)
