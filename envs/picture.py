@@ -108,7 +108,7 @@ class _Pen:
         for cell in {target["cell"] for target in layout["goal"]} - {OUTSIDE}:
             self._target(*self._centre(cell), size * 0.48)
         for cell, name in zip(layout["room"], self._moment.rooms, strict=True):
-            x, y = self._centre(cell)
+            x, y = self._centre(_clear_near(cell, layout))
             self._write(x, y + size / 8, name, 13, CLOSED, "mm")
 
     def objects(self) -> None:
@@ -216,6 +216,17 @@ def _box(x: float, y: float, radius: float) -> tuple[float, float, float, float]
     return x - radius, y - radius, x + radius, y + radius
 
 
+def _clear_near(middle: int, layout: Layout) -> int:
+    """A cell in or near the middle of a room, where its name covers no furniture."""
+    width, grid = layout["width"], layout["grid"]
+    taken = {piece["cell"] for piece in layout["furniture"]}
+    for cell in (middle, middle - width, middle + width):
+        inside = 0 <= cell < len(grid) and grid[cell] == grid[middle]
+        if inside and taken.isdisjoint((cell - 1, cell, cell + 1)):
+            return cell
+    return middle
+
+
 def _plain(text: str) -> str:
     """One line, without the accents that pillow's own font lacks."""
     return "".join(c for c in normalize("NFKD", " ".join(text.split())) if not combining(c))
@@ -225,7 +236,7 @@ def _short(kind: str, width: float) -> str:
     """As much of a class name as fits. Of "kitchencabinet", the end tells most."""
     name = re.sub("^.+(?=cabinet|counter|table|shelf|stand|washer|rack)", "", _plain(kind))[:12]
     while _font(9).getlength(name) > width:
-        name = name[:-1]
+        name = name.removesuffix(".")[:-1] + "."
     return name
 
 

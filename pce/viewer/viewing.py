@@ -31,6 +31,7 @@ def view(
         raise InputError(f"{out}: end its name with .html, .gif or .svg.")
     if ending != ".svg" and (step, agent) != (None, None):
         raise InputError(f"{out}: step and agent choose a decision tree, so they need an .svg.")
+    sources = tuple(source for source in sources if not _is_companion(source)) or sources
     readers, total = _readers(sources)
     names = [str(source) for source in sources if not isinstance(source, Result | Trace)]
     if ending == ".html":
@@ -48,6 +49,12 @@ def view(
     return write(out, data)
 
 
+def _is_companion(source: Source) -> bool:
+    """A shell's `*` also names the prompts and the worths that lie beside a trace."""
+    endings = ".exchanges.json.gz", ".worth.json.gz"
+    return isinstance(source, str | PathLike) and Path(source).name.endswith(endings)
+
+
 def _readers(sources: Sequence[Source]) -> tuple[list[Callable[[], Replay]], int]:
     """Those of the episodes to show, and the number that there were to choose from."""
     readers: list[Callable[[], Replay]] = []
@@ -59,6 +66,11 @@ def _readers(sources: Sequence[Source]) -> tuple[list[Callable[[], Replay]], int
             if source.trace is None:
                 raise InputError("this result has no trace. Run its episode with trace=True.")
             readers.append(partial(replay_of, source.trace, source.exchanges))
+        elif not isinstance(source, str | PathLike):
+            raise InputError(
+                f"a {type(source).__name__} cannot be viewed. "
+                "Give paths, results or traces, each as an argument of its own."
+            )
         elif Path(source).is_dir():
             results = read_results(source)
             episodes = list(episodes_in(results))

@@ -43,6 +43,12 @@ def test_a_usual_page_is_small_and_needs_neither_scenario_nor_settings(trace):
     assert pce.view(replace(trace, scenario={}, settings=[]), out="b.html").read_bytes() == page
 
 
+def test_a_wildcard_may_also_name_the_files_beside_the_traces():
+    files = sorted(Path(__file__).parents[2].glob("stored/1/results/traces/*/*"))
+    assert len(files) == 4
+    assert pce.view(*files, out="a.html").read_text("utf-8").count('class="replay"') == 2
+
+
 def test_a_gif_has_a_frame_for_each_step_up_to_its_limit(small, monkeypatch):
     with Image.open(pce.view(small, out="a.gif")) as gif:
         frames = {frame.convert("RGB").tobytes() for frame in ImageSequence.Iterator(gif)}
@@ -76,6 +82,7 @@ def test_what_cannot_be_written_is_refused(small):
         ([small], {"out": "a.svg", "step": -1}, "whole number"),
         ([small], {"out": "folder.html"}, "another file"),
         ([small, small], {"out": "a.gif"}, "one episode"),
+        ([[small, small]], {"out": "a.html"}, "a list cannot be viewed"),
         ([small] * 61, {"out": "a.html"}, "1 to 60"),
         ([long], {"out": "a.html"}, "at most 10,000"),
         ([with_tree(small, {"choices": [leaf("a")] * 201})], {"out": "a.svg"}, "200 leaves"),
