@@ -15,7 +15,9 @@ class MCTS(pce.SubgoalPolicy):
     _surroundings: object = None  # as they were at the last choice
 
     def reset(self, context: pce.Context) -> None:
-        self._effort = Effort(context, "simulations", context.settings.mcts.budget)
+        settings = context.settings.mcts
+        adaptive = settings.deliberation == "adaptive"
+        self._effort = Effort(context, "simulations", settings.budget, adaptive)
 
     def choose(self, mind: pce.Mind) -> pce.Subgoal | Message:
         self._surroundings = _surroundings(mind)

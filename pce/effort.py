@@ -56,9 +56,14 @@ class Effort:
     """One agent's account of simulations or of tokens, for one episode."""
 
     def __init__(
-        self, context: Context, unit: Literal["simulations", "tokens"], budget: int | None
+        self,
+        context: Context,
+        unit: Literal["simulations", "tokens"],
+        budget: int | None,
+        adaptive: bool,
     ) -> None:
         self._context, self._unit, self._budget = context, unit, budget
+        self._varies = adaptive or budget is not None
         #: What the present decision may take.
         self.credit = inf if budget is None else 0.0
         #: What a decision of each level took when it was last made.
@@ -81,8 +86,10 @@ class Effort:
         note = {"level": thought.level, "spent": spent, "unit": self._unit, "why": thought.why}
         if self._budget is not None:
             note["left"] = self._budget - self._spent()
-        self._context.note(effort=note)
-        self._context.count(f"effort.{thought.level}")
+        if spent or self._varies:
+            self._context.note(effort=note)
+        if self._varies:
+            self._context.count(f"effort.{thought.level}")
 
     def _spent(self) -> float:
         if self._unit == "tokens":

@@ -1,6 +1,9 @@
 """What an earlier version stored still opens. The samples in stored/ are never written again."""
 
+import gzip
+import re
 import shutil
+from base64 import b64decode
 from pathlib import Path
 
 import pytest
@@ -53,7 +56,9 @@ def test_a_trace_shows_without_the_rules_the_generator_or_the_scenario_reader(mo
         "pce.envs.suites.Suite.scenario",
     ):
         monkeypatch.setattr(name, None)
-    assert "I will search in fridge 3" in pce.view("results", out="old.html").read_text("utf-8")
+    page = pce.view("results", out="old.html").read_text("utf-8")
+    replays = [gzip.decompress(b64decode(data)) for data in re.findall(r"H4sI[\w+/=]+", page)]
+    assert sum(b"I will search in fridge 3" in replay for replay in replays) >= 1
     assert pce.view(TRACE.format("model"), out="old.gif").read_bytes().startswith(b"GIF")
     assert "<svg" in pce.view(TRACE.format("model"), out="old.svg").read_text("utf-8")
 

@@ -146,9 +146,10 @@ class ModelPolicy(SubgoalPolicy):
     @cached_property
     def _effort(self) -> Effort:
         settings = self.context.settings
+        adaptive = settings.pce.deliberation == "adaptive"
         if self.uses_model(settings):
-            return Effort(self.context, "tokens", settings.llm.budget)
-        return Effort(self.context, "simulations", settings.mcts.budget)
+            return Effort(self.context, "tokens", settings.llm.budget, adaptive)
+        return Effort(self.context, "simulations", settings.mcts.budget, adaptive)
 
     @cached_property
     def _builder(self) -> Builder:

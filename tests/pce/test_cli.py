@@ -110,6 +110,7 @@ def test_bad_input_gets_one_message_and_status_2(pce, tmp_path, arguments, messa
     assert (status, out, err.count("\n")) == (2, "", 1) and message in err
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_output_whatever_the_hash_seed(tmp_path):
     script = (
         "import hashlib, pce\n"

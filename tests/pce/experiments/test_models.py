@@ -103,6 +103,7 @@ def test_prompts_and_replies_lie_beside_the_trace(lab, server):
     assert pce.run_episode(team=TEAM, settings=server.settings).exchanges == exchanges
 
 
+@pytest.mark.slow
 def test_the_cap_holds_over_workers_and_resumed_runs(lab, server):
     line = f"run {server.flags} --episodes 4 --workers 3 --out out --set llm.cache=off"
     server.answer = lambda request: COSTLY
@@ -154,6 +155,7 @@ def test_after_a_kill_no_finished_call_is_paid_for_twice(lab, server):
     assert tokens(entries("out", "paid")) == tokens(lab.rows("out")) == paid
 
 
+@pytest.mark.slow
 def test_a_spent_quota_stops_the_run_and_is_no_fallback(lab, server):
     quota = error(429, code="insufficient_quota")
     server.answer = lambda request: "fine" if len(server.requests) <= CALLS + 2 else quota

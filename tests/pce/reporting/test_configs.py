@@ -15,6 +15,7 @@ CONFIGS = sorted(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.name)
 def test_a_shipped_experiment_runs_every_arm_at_every_point(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -107,7 +107,7 @@ def test_the_search_is_near_the_optimum_of_random_problems(monkeypatch, seed):
 def test_the_trace_keeps_each_options_visits_value_and_prior():
     result = pce.run_episode(team="mcts,mcts", settings={"mcts.simulations": 120})
     turns = [turn for step in result.trace.steps for turn in step["turns"]]
-    searches = [note["search"] for turn in turns for note in turn.get("notes", ())]
+    searches = [n["search"] for turn in turns for n in turn.get("notes", ()) if "search" in n]
     assert result.simulations == 120 * len(searches) > 0
     for options in searches:
         assert (
