@@ -16,10 +16,10 @@ from pce.envs.scenario import Briefing, Object
 from pce.envs.sight import Observation, View
 from pce.facts import Fact, facts, goal
 from pce.needs import Needs
+from pce.news import reports
 from pce.partners import Partner
 from pce.prior import prior_for
 from pce.prospects import Prospect, prospects
-from pce.reports import reports
 from pce.settings import Settings
 from pce.subgoals import Options, Sites
 from pce.trust import Sight, Trust, tells

@@ -27,9 +27,12 @@ class Format:
     def checked(self, data: object, path: str | PathLike[str]) -> dict[str, Any]:
         if not isinstance(data, dict) or data.get("format") != self.name:
             raise InputError(f"{path}: this is not {self.noun}.")
-        if data.get("version") != self.version:
+        version = data.get("version")
+        if type(version) is not int or version < 1:
+            raise InputError(f"{path}: its format version is missing or damaged.")
+        if version > self.version:
             raise InputError(
-                f"{path}: this file has format version {data.get('version')!r:.20}, and this pce "
+                f"{path}: this file has format version {version!r:.20}, and this pce "
                 f"reads version {self.version}. Upgrade pce."
             )
         return data

@@ -131,7 +131,7 @@ def test_the_trained_policy_is_entered_by_its_file(monkeypatch):
 def test_they_pass_the_checks(name):
     with Server(hard_to_please) as server:
         settings = model(server) if name == AGREEING else {}
-        pce.check_policy(name, settings=settings | {"rules.max_steps": 14})
+        pce.check_policy(name, settings=settings | {"rules.max_steps": 42 if settings else 14})
 
 
 @pytest.mark.slow

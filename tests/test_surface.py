@@ -1,21 +1,29 @@
-"""What was offered stays offered. `python -P tests/test_surface.py` writes the list again.
+"""What was offered stays offered. With PCE_PIN=1, this test writes the list again.
 
 A line of surface.txt may gain a parameter with a default. It may never lose anything, or go.
 """
 
 import inspect
+import os
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 
+import gymnasium
 import typer
+from houses import episode_of, flat
 from pydantic import BaseModel
 
 import pce
 from pce.cli import app
 from pce.envs import SUITES
+from pce.experiments.estimating import Forecast
+from pce.gym import make_env
+from pce.probing.findings import Findings
 from pce.registry import registered
+from pce.reporting.worth import Worth
 from pce.settings import Settings
 
+BUILT = ("BadReply", "BeliefObservation", "Model", "World", "parallel_env", "ModelQuestions")
 PINNED = Path(__file__).with_name("surface.txt")
 MANUAL = "".join(p.read_text("utf-8") for p in (Path(__file__).parents[1] / "docs").glob("*.md"))
 
@@ -33,35 +41,76 @@ def plain(value):
     return value is inspect.Parameter.empty or isinstance(value, str | int | float | tuple | None)
 
 
-def members(name, cls):
-    """Fields, and those methods and properties of ours that the manual names."""
+def fields_of(name, cls):
     named = [f.name for f in fields(cls)] if is_dataclass(cls) else getattr(cls, "_fields", ())
-    if named:
+    if named and cls is not pce.Context:
         yield f"{name}: {' '.join(field for field in named if not field.startswith('_'))}"
-    ours = [base for base in cls.__mro__ if base.__module__.startswith("pce")]
-    for key in sorted({key for base in ours for key in vars(base)} - {*named}):
-        value = inspect.getattr_static(cls, key)
-        if (
-            key == "__init__"
-            and not named
-            and inspect.isfunction(value)
-            and "Protocol" not in str(cls.__mro__)
-        ):
-            yield f"{name}{signature(value)}"
-        elif not key.startswith("_") and any(
-            f"{sign}{key}{end}" in MANUAL for sign in "`." for end in "`("
-        ):
-            method = inspect.isroutine(getattr(cls, key)) and callable(getattr(cls, key))
-            yield f"{name}.{key}{signature(getattr(cls, key)) if method else ''}"
 
 
 def names():
     for module in (pce, pce.envs, pce.uot):
         for key in module.__all__:
             name, value = f"{module.__name__}.{key}", getattr(module, key)
-            yield name + (signature(value) if inspect.isfunction(value) else "")
+            yield name + (signature(value) if inspect.isfunction(value) or key in BUILT else "")
             if inspect.isclass(value):
-                yield from members(name, value)
+                yield from fields_of(name, value)
+
+
+def members():
+    """What the manual names of each class, read from a live one where that is needed."""
+    episode = episode_of(flat(), "pce,pce")
+    episode.step()
+    policy, mind, world = episode.agents[0].policy, episode.agents[0].mind, episode.world
+    house, seen = mind.briefing.house, mind.observation
+    kept = {
+        "Policy": (pce.Policy, "act reset comm privileged answers uses_model"),
+        "SubgoalPolicy": (pce.SubgoalPolicy, "choose should_reconsider"),
+        "ModelPolicy": (pce.ModelPolicy, "decide menu prompt think pick ask"),
+        "TrainedPolicy": (pce.TrainedPolicy, "predict with_belief"),
+        "Strategy": (pce.Strategy, "speak reset privileged answers"),
+        "PCE": (policy, "context planner composer evaluator"),
+        "Planner": (pce.Planner, "plan"),
+        "Composer": (pce.Composer, "compose"),
+        "Evaluator": (pce.Evaluator, "evaluate"),
+        "Context": (policy.context, "briefing rng settings model note count"),
+        "Model": (policy.context.model, "ask usage exchanges"),
+        "BadReply": (pce.BadReply(""), "problem kind text"),
+        "Mind": (
+            mind,
+            "options cost gain subgoal unsatisfied untold may_speak facts describe observation "
+            "belief partners history dialogue briefing",
+        ),
+        "belief": (mind.belief, "probability located matrix edge_belief"),
+        "partner": (mind.partners[0], "agent cell last_seen holding intent knows"),
+        "fact": (mind.facts()[0], "text step relevance"),
+        "past action": (mind.history[0], "step action failure"),
+        "body": (seen.me, "agent cell hands packed seat"),
+        "view": (seen.view, "rooms places objects open on"),
+        "house": (house, "rooms furniture places distance heading xy on inside floor"),
+        "room": (house.rooms[0], "id index kind"),
+        "furniture": (house.furniture[0], "id index kind room cell"),
+        "place": (house.places[-1], "id index relation room door"),
+        "object": (mind.briefing.objects[0], "id index kind"),
+        "predicate": (mind.briefing.goal[0], "relation kind place count"),
+        "World": (world, "step briefing observations progress success over"),
+        "suite": (SUITES["household"], "scenario scaled version"),
+        "Encoder": (pce.envs.Encoder, "observe turn"),
+        "Result": (pce.Result, "row"),
+        "Trace": (pce.Trace, "load save"),
+        "Report": (pce.Report, "records show save"),
+        "worth()": (Worth, "records kinds show"),
+        "estimate()": (Forecast, "records total"),
+        "probe()": (Findings, "u_shape order prompt_tokens data save"),
+    }
+    for name, (owner, keys) in kept.items():
+        for key in keys.split():
+            value = (
+                None if key in getattr(owner, "__dataclass_fields__", ()) else getattr(owner, key)
+            )
+            yield f"{name}.{key}{signature(value) if inspect.isroutine(value) else ''}"
+    yield f"gymnasium.make{signature(make_env)}"
+    ours = (spec for spec in gymnasium.registry.values() if spec.entry_point == "pce.gym:make_env")
+    yield from (f"gymnasium {spec.id}" for spec in ours)
 
 
 def settings(section, prefix=""):
@@ -74,7 +123,9 @@ def settings(section, prefix=""):
 
 def surface():
     yield from names()
+    yield from members()
     for command, own in typer.main.get_command(app).commands.items():
+        yield f"command {command}"
         yield from (f"pce {command} {'/'.join(parameter.opts)}" for parameter in own.params)
     yield from settings(Settings())
     for group in ("policy", "strategy"):
@@ -86,6 +137,8 @@ def surface():
 
 
 def test_the_names_signatures_flags_and_settings_are_the_pinned_ones():
+    if os.environ.get("PCE_PIN"):
+        PINNED.write_text("".join(f"{line}\n" for line in surface()), "utf-8")
     assert list(surface()) == PINNED.read_text("utf-8").splitlines()
 
 
@@ -95,7 +148,3 @@ def test_every_command_flag_and_setting_is_in_the_manual():
     keys = {key for key, sign in words if sign == "="}
     missing = [key for key in keys if key not in MANUAL and f"`{key.split('.')[-1]}`" not in MANUAL]
     assert missing + [flag for flag in flags if flag.split("/")[0] not in MANUAL] == []
-
-
-if __name__ == "__main__":
-    PINNED.write_text("".join(f"{line}\n" for line in surface()), "utf-8")

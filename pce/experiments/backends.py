@@ -54,7 +54,7 @@ def cluster(terms: Terms, address: str) -> Iterator[Backend]:
     try:
         dask = import_module("distributed")
     except ImportError:
-        raise InputError("scheduler: this needs Dask: pip install 'pce-sim[cluster]'") from None
+        raise InputError("scheduler: this needs Dask: pip install '.[cluster]'") from None
     try:  # a client that is given a malformed address hangs as it closes
         dask.comm.get_address_host_port(address, strict=True)
     except (ValueError, NotImplementedError):

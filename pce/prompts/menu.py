@@ -7,7 +7,7 @@ from pce.envs.house import Room, room_of
 from pce.envs.messages import Message, Text
 from pce.facts import quoted
 from pce.mind import Mind
-from pce.reports import news
+from pce.news import news
 
 Menu = Mapping[str, Subgoal | Message]
 
