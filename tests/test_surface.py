@@ -100,7 +100,7 @@ def members():
         "Report": (pce.Report, "records show save"),
         "worth()": (Worth, "records kinds show"),
         "estimate()": (Forecast, "records total"),
-        "probe()": (Findings, "u_shape order prompt_tokens data save"),
+        "probe()": (Findings({}, {}, 0, ""), "u_shape order prompt_tokens data save"),
     }
     for name, (owner, keys) in kept.items():
         for key in keys.split():
