@@ -20,7 +20,7 @@ import pce
 
 ROOT = Path(__file__).parents[1]
 CWAH = "cwah_test.json"
-SUITES = ("household", "evening", "informed", "noisy", "large", "transport")
+SUITES = {"household": 10, "informed": 10, "noisy": 10, "evening": 5, "large": 4, "transport": 4}
 CHANNEL = ("cost", "delay", "loss", "range", "kinds")
 SWEEPS = (*CHANNEL, "gate", "team")
 EVERY_PAIR = (
@@ -42,7 +42,10 @@ STUDIES = {
     "simulations": "simulations",
     "deliberation": "deliberation",
     "skipping": "benchmarks/skipping.yaml",
-    **{f"all-{suite}": f"--suite {suite} --episodes 10 {EVERY_PAIR}" for suite in SUITES},
+    **{
+        f"all-{suite}": f"--suite {suite} --episodes {n} {EVERY_PAIR}"
+        for suite, n in SUITES.items()
+    },
     "all-cwah": f"--scenario {CWAH} {EVERY_PAIR}",
 }
 SCRIPTS = ("episode_speed", "env_speed", "search_speed", "questions", "adaptive_calls")

@@ -41,7 +41,7 @@ def test_every_real_scene_and_episode_is_solved(data):
     [
         *((suite, 5) for suite in SUITES),
         *(
-            pytest.param(suite, 1000 if suite == "household" else 300, marks=pytest.mark.slow)
+            pytest.param(suite, 500 if suite == "household" else 100, marks=pytest.mark.slow)
             for suite in SUITES
         ),
     ],

@@ -85,7 +85,12 @@ class Lab:
         """Start a command in a process group of its own."""
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         command = [sys.executable, "-m", module, *line.split()]
-        self.started.append(subprocess.Popen(command, text=True, process_group=0, **options))
+        # A test run in the background ignores Ctrl-C, and its children would inherit that.
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            self.started.append(subprocess.Popen(command, text=True, process_group=0, **options))
+        finally:
+            signal.signal(signal.SIGINT, before)
         return self.started[-1]
 
     def rows(self, folder):
