@@ -15,7 +15,7 @@ from server import Server
 if __name__ == "__main__":
     with Server(sensible.answer) as server:
         report = pce.compare(
-            episodes=100,
+            episodes=60,
             arms={how: {"set": {"pce.deliberation": how}} for how in ("fixed", "adaptive")},
             settings={"llm.model": "scripted", "llm.base_url": server.url, "llm.cache": "off"},
             workers=1,

@@ -77,7 +77,7 @@ def main() -> None:
     with TemporaryDirectory() as empty:
         print(f"compiling it adds {start_up('mcts', NUMBA_CACHE_DIR=empty) - plain:.1f} s")
     against_pouct()
-    for factor, episodes in ((1, 100), (2, 20), (5, 8), (10, 5)):
+    for factor, episodes in ((1, 50), (2, 10), (5, 3), (10, 1)):
         whole_episodes(factor, episodes)
 
 

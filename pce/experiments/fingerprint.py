@@ -29,7 +29,14 @@ _APART = {"agents", "cli", "configs", "experiments", "reporting", "viewer"}
 _FILE = "file "
 _SERVER = "the digest of OPENAI_BASE_URL"
 _ABSENT = "not set"
-_GENERATED = ("__firstlineno__", "__module__", "__pydantic", "__signature__")
+_GENERATED = (
+    "__annotate",
+    "__annotations_cache",
+    "__firstlineno__",
+    "__module__",
+    "__pydantic",
+    "__signature__",
+)
 
 
 def of_arm(team: Team, swept: Sequence[str], files: Mapping[str, bytes]) -> dict[str, Any]:
