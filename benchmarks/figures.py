@@ -21,8 +21,7 @@ import pce
 ROOT = Path(__file__).parents[1]
 CWAH = "cwah_test.json"
 SUITES = {"household": 10, "informed": 10, "noisy": 10, "evening": 5, "large": 4, "transport": 4}
-CHANNEL = ("cost", "delay", "loss", "range", "kinds")
-SWEEPS = (*CHANNEL, "gate", "team")
+SWEEPS = ("cost", "delay", "loss", "range", "kinds", "gate", "team")
 EVERY_PAIR = (
     " ".join(f"--team {p},{p}" for p in ("greedy", "pce", "mcts", "oracle", "random"))
     + " --comm silent,always,periodic,confident,ask,voi,policy,telepathy"
@@ -37,7 +36,7 @@ STUDIES = {
         for suite in ("household", "informed")
     },
     **{f"talk-{name}": f"talk-{name}" for name in SWEEPS},
-    **{f"home-{name}": f"talk-{name} --suite household --episodes 100" for name in CHANNEL},
+    "home-cost": "talk-cost --suite household --episodes 100",
     "questions": "questions",
     "simulations": "simulations",
     "deliberation": "deliberation",
@@ -48,7 +47,14 @@ STUDIES = {
     },
     "all-cwah": f"--scenario {CWAH} {EVERY_PAIR}",
 }
-SCRIPTS = ("episode_speed", "env_speed", "search_speed", "questions", "adaptive_calls")
+SCRIPTS = (
+    "episode_speed",
+    "env_speed",
+    "search_speed",
+    "viewer_speed",
+    "questions",
+    "adaptive_calls",
+)
 
 
 def measure(name: str, folder: Path, cwah: Path) -> None:
@@ -137,7 +143,7 @@ def draw_sweeps(folder: Path, path: Path) -> None:
             values = [str(r[setting]) for r in own]
             axes.errorbar(values, middle, reach, color=colour, marker=marker, label=arm)
         axes.axhline(0, color="0.3", linewidth=1)
-        axes.set(xlabel=setting, ylim=(-7, 12))
+        axes.set(xlabel=setting, ylim=(-4, 16))
         axes.spines[["top", "right"]].set_visible(False)
     panels[-1].axis("off")
     panels[-1].legend(*panels[0].get_legend_handles_labels(), loc="center", frameon=False)
