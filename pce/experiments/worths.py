@@ -34,12 +34,17 @@ class _File(BaseModel, defer_build=True):
     messages: list[_Message]
 
 
+def is_companion(path: object) -> bool:
+    """Whether this names the prompts or the worths that lie beside a trace."""
+    endings = ".exchanges.json.gz", ".worth.json.gz"
+    return isinstance(path, str | PathLike) and Path(path).name.endswith(endings)
+
+
 def traces_in(path: Path) -> list[Path]:
     """A trace, or all those in a folder and below it."""
     if not path.is_dir():
         return [path]
-    companions = ".exchanges.json.gz", ".worth.json.gz"
-    if found := sorted(p for p in path.rglob("*.json.gz") if not p.name.endswith(companions)):
+    if found := sorted(p for p in path.rglob("*.json.gz") if not is_companion(p)):
         return found
     raise InputError(f"{path}: it holds no trace. `pce run --out DIR` writes some.")
 

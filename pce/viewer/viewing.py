@@ -9,6 +9,7 @@ from pce.envs.errors import InputError
 from pce.envs.formats.fields import located
 from pce.episode import Result
 from pce.experiments.folder import read_results
+from pce.experiments.worths import is_companion
 from pce.trace import Trace
 from pce.viewer.animation import as_gif
 from pce.viewer.choosing import MOST_REPLAYS, episodes_in, watchable
@@ -31,7 +32,8 @@ def view(
         raise InputError(f"{out}: end its name with .html, .gif or .svg.")
     if ending != ".svg" and (step, agent) != (None, None):
         raise InputError(f"{out}: step and agent choose a decision tree, so they need an .svg.")
-    sources = tuple(source for source in sources if not _is_companion(source)) or sources
+    # A shell's `*` also names what lies beside a trace.
+    sources = tuple(source for source in sources if not is_companion(source)) or sources
     readers, total = _readers(sources)
     names = [str(source) for source in sources if not isinstance(source, Result | Trace)]
     if ending == ".html":
@@ -47,12 +49,6 @@ def view(
     with located(names[0] if names else replay["row"]["scenario"]):
         data = as_gif(replay) if ending == ".gif" else as_svg(replay, step, agent).encode()
     return write(out, data)
-
-
-def _is_companion(source: Source) -> bool:
-    """A shell's `*` also names the prompts and the worths that lie beside a trace."""
-    endings = ".exchanges.json.gz", ".worth.json.gz"
-    return isinstance(source, str | PathLike) and Path(source).name.endswith(endings)
 
 
 def _readers(sources: Sequence[Source]) -> tuple[list[Callable[[], Replay]], int]:
