@@ -151,6 +151,20 @@ def draw_sweeps(folder: Path, path: Path) -> None:
     figure.savefig(path, dpi=90)
 
 
+def write(folder: Path) -> None:
+    """Rewrite each marked block of the page for which the folder has results."""
+    measured = {path.name.replace(".txt", ".py") for path in folder.iterdir()}
+    if measured >= {name for name in STUDIES if name.startswith(("talk-", "home-"))}:
+        measured.add("sweeps")
+        draw_sweeps(folder, ROOT / "docs" / "talk.png")
+    page = ROOT / "docs" / "figures.md"
+    text = page.read_text("utf-8")
+    for name in measured & set(re.findall(r"<!-- (\S+) -->", text)):
+        before, marker, rest = text.partition(f"<!-- {name} -->\n")
+        text = f"{before}{marker}{block(name, folder)}\n{rest[rest.index('<!-- end -->') :]}"
+    page.write_text(text, "utf-8")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
@@ -163,15 +177,7 @@ def main() -> None:
     for name in names if arguments.only is None else arguments.only:
         measure(name, folder, arguments.cwah.absolute())
 
-    page = ROOT / "docs" / "figures.md"
-    text = re.sub(
-        r"(<!-- (\S+) -->\n).*?(<!-- end -->)",
-        lambda found: f"{found[1]}{block(found[2], folder)}\n{found[3]}",
-        page.read_text("utf-8"),
-        flags=re.DOTALL,
-    )
-    page.write_text(text, "utf-8")
-    draw_sweeps(folder, ROOT / "docs" / "talk.png")
+    write(folder)
 
 
 if __name__ == "__main__":
