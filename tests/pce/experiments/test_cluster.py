@@ -50,7 +50,9 @@ def test_a_cluster_gives_the_same_rows_without_our_disk_and_though_a_worker_dies
     os.kill(dask_worker, signal.SIGKILL)
     Path("hold").unlink()
     err = run.communicate()[1]
-    assert (run.returncode, err.splitlines()[:-1]) == (0, [])
+    # Dask warns if the worker dies just as one of its results is being fetched.
+    said = [line for line in err.splitlines()[:-1] if "keys, rescheduling" not in line]
+    assert (run.returncode, said) == (0, []), err
     assert lab.rows("cluster") == lab.rows("local")
 
 

@@ -68,16 +68,20 @@ def test_neither_a_long_stop_nor_a_lost_worker_is_scored(lab, unbroken):
 
 
 @pytest.mark.slow
-def test_a_full_disk_gives_a_clear_error_and_a_folder_that_resumes(lab):
-    def little_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
-
+def test_a_full_disk_gives_a_clear_error_and_a_folder_that_resumes(lab, monkeypatch):
     command = "run --team greedy,greedy --episodes 12 --traces none --json --out"
+    assert lab(f"{command} unbroken")[0] == 0
+    room = Path("unbroken/episodes.jsonl").stat().st_size * 3 // 5
+
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # the limit would cut bytecode short too
     run = lab.start(f"{command} results", preexec_fn=little_room)
     err = run.communicate()[1]
     assert run.returncode == 1 and err.startswith("pce: cannot write to results: ")
-    assert Path("results/episodes.jsonl").stat().st_size == 5000 and err.count("\n") == 1
-    assert lab(f"{command} results")[0] == lab(f"{command} unbroken")[0] == 0
+    assert Path("results/episodes.jsonl").stat().st_size == room and err.count("\n") == 1
+    assert lab(f"{command} results")[0] == 0
     assert lab.rows("results") == lab.rows("unbroken")
 
 
