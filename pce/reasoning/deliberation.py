@@ -86,8 +86,8 @@ def _ask_first(
     confidence = max(reply.confidence, 100 - reply.confidence)
     context.note(tree=tree, confidence=confidence / 100)
 
-    # The stakes count in full where the model calls it even, and not at all where it is certain.
-    close = stakes * (100 - confidence) / 50 >= context.settings.pce.close
+    expected_loss = stakes * (100 - confidence) / 100
+    close = expected_loss >= context.settings.pce.close
     why = f"{stakes:.1f} steps are in doubt, and the model is {confidence}% sure"
     why = "the model asked to think more" if reply.think_more else why
     if not (close or reply.think_more):

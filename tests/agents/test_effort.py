@@ -141,6 +141,18 @@ def test_a_model_that_is_unsure_or_asks_for_it_gets_deeper_thought(reply, deep):
     assert result.counts.get(f"stated.{band}") == result.counts.get("effort.deep")
 
 
+def test_deep_thought_starts_where_the_expected_loss_reaches_the_threshold():
+    def answer(request):
+        even = {"confidence": 50} if stage_of(request) == "quick" else None
+        return sensible.answer(request) | even if even else sensible.answer(request)
+
+    result, _ = with_model(answer, **{"pce.deliberation": "adaptive", "pce.close": 1.025})
+    asked = [e for agent in (0, 1) for e in efforts(result, agent) if e["level"] != "none"]
+    assert {e["level"] for e in asked} == {"shallow", "deep"}
+    for effort in asked:  # the stakes are given to a tenth, so 2.05 lies between two values
+        assert (effort["level"] == "deep") == (float(effort["why"].split()[0]) > 2.05)
+
+
 def test_the_report_plots_steps_against_effort_and_confidence_against_agreement(tmp_path):
     with Server(sensible.answer) as server:
         model = {"llm.model": "m", "llm.base_url": server.url, "pce.deliberation": "adaptive"}
