@@ -2,7 +2,7 @@
 
     python benchmarks/figures.py FOLDER --cwah cwah_test.json
 
-It takes over an hour of CPU. Results are kept in FOLDER, so a stopped run goes on where it was.
+It takes about three hours of CPU. Results are kept in FOLDER, so a stopped run goes on where it was.
 The figures with a real model need a server, and are left as they are.
 """
 
@@ -20,7 +20,7 @@ import pce
 
 ROOT = Path(__file__).parents[1]
 CWAH = "cwah_test.json"
-SUITES = {"household": 10, "informed": 10, "noisy": 10, "evening": 5, "large": 4, "transport": 4}
+SUITES = {"household": 30, "informed": 30, "noisy": 30, "evening": 15, "large": 15, "transport": 8}
 SWEEPS = ("cost", "delay", "loss", "range", "kinds", "gate", "team")
 EVERY_PAIR = (
     " ".join(f"--team {p},{p}" for p in ("greedy", "pce", "mcts", "oracle", "random"))
@@ -28,11 +28,12 @@ EVERY_PAIR = (
 )
 STUDIES = {
     "cwah": f"policies --scenario {CWAH} --episodes 10 --repeats 20",
+    "pce-greedy": "--episodes 2000 --team greedy,greedy --team pce,pce --comm confident,policy",
     "ablations": "ablations",
     **{
         f"{policy}-{suite}": f"--suite {suite} --episodes {n} --team {policy},{policy} "
         "--comm silent,always,voi,telepathy"
-        for policy, n in (("greedy", 2000), ("mcts", 200), ("pce", 200))
+        for policy, n in (("greedy", 2000), ("mcts", 1000), ("pce", 1000))
         for suite in ("household", "informed")
     },
     **{f"talk-{name}": f"talk-{name}" for name in SWEEPS},
