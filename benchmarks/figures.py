@@ -2,7 +2,7 @@
 
     python benchmarks/figures.py FOLDER --cwah cwah_test.json
 
-It takes about three hours of CPU. Results are kept in FOLDER, so a stopped run goes on where it was.
+It takes some three CPU hours. Results are kept in FOLDER, so a stopped run goes on where it was.
 The figures with a real model need a server, and are left as they are.
 """
 
