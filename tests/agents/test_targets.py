@@ -30,6 +30,7 @@ def test_a_pair_solves_the_real_episodes_a_quarter_faster_than_one_agent(data, p
     assert mean(r.steps for r in pair) <= min(52, 0.75 * mean(r.steps for r in alone))
 
 
+@pytest.mark.slow
 def test_every_real_scene_and_episode_is_solved(data):
     files = [data / "owah_train.pik", *data.glob("scenes/*"), *data.glob("cwah_logs/*")]
     scenarios = [scenario for file in files for scenario in load_scenarios(file).scenarios]

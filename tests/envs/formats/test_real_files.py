@@ -68,6 +68,7 @@ def test_a_bare_scene_has_four_rooms_and_says_what_was_made_up(data, name):
     assert ("made up a floor plan" in loaded.report) == ("Trimmed" in name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["cwah_test.json", "owah_train.pik", *LOGS.values(), *SCENES])
 def test_an_imported_file_gives_the_very_same_scenarios(data, facts, tmp_path, name):
     loaded = load(data / name)

@@ -44,6 +44,7 @@ def test_a_workers_row_is_that_of_run_episode(lab):
     assert status == 0 and parsed(out)[3] | {"seconds": 0} == alone | {"seconds": 0, "error": None}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("episodes", [1, 2])
 def test_json_holds_rows_alone_even_if_a_policy_prints(lab, episodes):
     with Path("mine.py").open("a") as file:

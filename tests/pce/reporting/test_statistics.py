@@ -59,6 +59,7 @@ def test_intervals_cover_a_known_effect_95_times_in_100(scenarios, repeats, skew
     assert 0.93 <= np.mean([low <= -3 <= high for low, high in intervals]) <= 0.97
 
 
+@pytest.mark.slow
 def test_a_report_of_clustered_repeats_covers_the_known_effect(results, rows):
     rng = np.random.default_rng(0)
     lists = []

@@ -63,6 +63,7 @@ def predicted_steps(world, mind, subgoal):
     return time, body.cell
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suite", ["household", "evening", "transport"])
 def test_a_subgoal_takes_the_predicted_steps_in_the_real_world(suite):
     skills = set()
