@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from pce.clock import Halt
+from pce.home import user_cache
 from pce.llm.replies import Reply
 from pce.llm.request import Request, digest
 from pce.llm.settings import ModelSettings
@@ -26,8 +27,7 @@ class _Entry(BaseModel):
 
 
 def folder_of(settings: ModelSettings) -> Path:
-    usual = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
-    folder = settings.cache_dir or os.environ.get("PCE_CACHE") or f"{usual}/pce/replies"
+    folder = settings.cache_dir or os.environ.get("PCE_CACHE") or user_cache() / "replies"
     return Path(os.path.expanduser(folder))  # noqa: PTH111 (Path's raises for an unknown user)
 
 

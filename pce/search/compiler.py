@@ -11,6 +11,7 @@ from numba.extending import register_jitable
 
 from pce import prospects
 from pce.envs import scenario
+from pce.home import user_cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -31,6 +32,11 @@ def entry_point(function: F) -> F:
     function.__qualname__ += f"_{crc32(b''.join(file.read_bytes() for file in files)):08x}"
     jitted: Any = numba.njit(**_OPTIONS)(function)
     if jitted is not function:  # or else the compiler is switched off
+        # Beside the source, the cache would outlive an uninstall, and shadow the next install.
+        config: Any = numba.config
+        chosen = config.CACHE_DIR
+        config.CACHE_DIR = chosen or str(user_cache() / "compiled")
         with suppress(RuntimeError):  # no folder can be written to, so each process compiles
             jitted.enable_caching()
+        config.CACHE_DIR = chosen
     return cast(F, jitted)

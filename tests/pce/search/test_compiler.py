@@ -62,3 +62,16 @@ def test_workers_start_at_once_from_a_read_only_install(tmp_path):
     later, _ = finish(start(tmp_path, script, NUMBA_DEBUG_CACHE="1", **home))
     assert "data loaded" in later and "data saved" not in later
     assert {out.strip() for out, _ in first} == {later.split()[-1]}
+
+
+def test_compiled_code_is_kept_outside_the_package(tmp_path):
+    script = """
+import numba
+from pce.search.loop import simulate
+print(simulate.stats.cache_path, numba.config.CACHE_DIR, sep="|")
+"""
+    usual = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    kept, setting = finish(start(tmp_path, script, **usual))[0].strip().split("|")
+    assert Path(kept).parent == tmp_path / "cache" / "pce" / "compiled" and not setting
+    out, _ = finish(start(tmp_path, script, **usual, NUMBA_CACHE_DIR=str(tmp_path / "own")))
+    assert Path(out.split("|")[0]).parent == tmp_path / "own"
