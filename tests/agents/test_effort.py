@@ -107,11 +107,18 @@ def test_a_deep_thought_that_the_budget_cut_short_is_not_begun_again():
         assert sum(e["level"] == "none" and e["spent"] > 0 for e in efforts(result, agent)) == 1
 
 
-def test_the_quick_answer_stands_if_the_budget_cuts_deeper_thought_short():
-    def answer(request):
-        more = {"think_more": True} if stage_of(request) == "quick" else None
-        return sensible.answer(request) | more if more else sensible.answer(request)
+def quickly_saying(**fields):
+    """The sensible server, with these fields in its quick answers."""
 
+    def answer(request):
+        reply = sensible.answer(request)
+        return reply | fields if stage_of(request) == "quick" else reply
+
+    return answer
+
+
+def test_the_quick_answer_stands_if_the_budget_cuts_deeper_thought_short():
+    answer = quickly_saying(think_more=True)
     result, requests = with_model(answer, **{"llm.budget": 3500, "pce.deliberation": "adaptive"})
     stages = [stage_of(request) for request in requests]
     assert "planner" in stages and "evaluator" not in stages
@@ -127,13 +134,7 @@ def test_the_quick_answer_stands_if_the_budget_cuts_deeper_thought_short():
     ],
 )
 def test_a_model_that_is_unsure_or_asks_for_it_gets_deeper_thought(reply, deep):
-    def answer(request):
-        return (
-            sensible.answer(request) | reply
-            if stage_of(request) == "quick"
-            else sensible.answer(request)
-        )
-
+    answer = quickly_saying(**reply)
     result, requests = with_model(answer, **{"pce.deliberation": "adaptive", "pce.close": 1})
     assert any(stage_of(request) == "planner" for request in requests) == deep
     assert result.counts["effort.none"] > 0
@@ -142,10 +143,7 @@ def test_a_model_that_is_unsure_or_asks_for_it_gets_deeper_thought(reply, deep):
 
 
 def test_deep_thought_starts_where_the_expected_loss_reaches_the_threshold():
-    def answer(request):
-        even = {"confidence": 50} if stage_of(request) == "quick" else None
-        return sensible.answer(request) | even if even else sensible.answer(request)
-
+    answer = quickly_saying(confidence=50)
     result, _ = with_model(answer, **{"pce.deliberation": "adaptive", "pce.close": 1.025})
     asked = [e for agent in (0, 1) for e in efforts(result, agent) if e["level"] != "none"]
     assert {e["level"] for e in asked} == {"shallow", "deep"}
