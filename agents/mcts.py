@@ -1,9 +1,9 @@
 """Monte-Carlo tree search over subgoals."""
 
 import pce
-from pce.effort import SPARING, Effort, Level, Thought, at_once, doubt
 from pce.envs.messages import Message
-from pce.search.model import Model
+from pce.policy.budget import SPARING, Decision, Effort, Level, doubt, greedy_choice
+from pce.search.encoding import SearchProblem
 from pce.search.planning import priors, search
 
 _FEWEST = 20  # simulations, below which a search is no better than the cheapest rule
@@ -22,7 +22,7 @@ class MCTS(pce.SubgoalPolicy):
     def choose(self, mind: pce.Mind) -> pce.Subgoal | Message:
         self._surroundings = _surroundings(mind)
         if len(mind.options()) == 1 or mind.doubted:
-            return at_once(mind)
+            return greedy_choice(mind)
         self._effort.begin(mind)
         thought = self._think(mind)
         self._effort.end(thought)
@@ -31,17 +31,17 @@ class MCTS(pce.SubgoalPolicy):
     def should_reconsider(self, mind: pce.Mind) -> bool:
         return _surroundings(mind) != self._surroundings or super().should_reconsider(mind)
 
-    def _think(self, mind: pce.Mind) -> Thought:
+    def _think(self, mind: pce.Mind) -> Decision:
         context, settings = self.context, self.context.settings.mcts
         adaptive = settings.deliberation == "adaptive"
         if adaptive and (stakes := doubt(mind)) < settings.clear:
-            return Thought(at_once(mind), "none", f"only {stakes:.1f} steps are in doubt")
+            return Decision(greedy_choice(mind), "none", f"only {stakes:.1f} steps are in doubt")
         wanted = settings.simulations * (2 if adaptive else 1)
         if (most := int(min(wanted, self._effort.credit))) < min(wanted, _FEWEST):
-            return Thought(at_once(mind), "none", SPARING)
-        model = Model(mind)
+            return Decision(greedy_choice(mind), "none", SPARING)
+        model = SearchProblem(mind)
         if len(options := priors(mind, model, settings.options)) < 2:
-            return Thought(at_once(mind), "none", "the options come to the same")
+            return Decision(greedy_choice(mind), "none", "the options come to the same")
         worlds = model.draw(most, context.rng)
         verdicts, used = search(model, options, worlds, settings, settings.regret * adaptive)
         context.count("simulations", used)
@@ -49,7 +49,7 @@ class MCTS(pce.SubgoalPolicy):
         why = "the race stayed close" if adaptive else "the effort is fixed"
         why = "the leader is safe" if used < most else SPARING if most < wanted else why
         level: Level = "shallow" if used < settings.simulations else "deep"
-        return Thought(verdicts[0].subgoal, level, why)
+        return Decision(verdicts[0].subgoal, level, why)
 
 
 def _surroundings(mind: pce.Mind) -> object:

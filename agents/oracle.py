@@ -1,7 +1,7 @@
 """The ceiling."""
 
 import pce
-from pce.schedule import Schedule
+from pce.search.oracle_schedule import Schedule
 
 
 class Oracle(pce.SubgoalPolicy):

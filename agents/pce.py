@@ -1,8 +1,8 @@
 """The method that the product is named for."""
 
 import pce
-from pce.effort import Thought
 from pce.envs.messages import Message
+from pce.policy.budget import Decision
 from pce.reasoning.deliberation import deliberate
 from pce.reasoning.stages import stages
 from pce.reasoning.tree import Composer, Evaluator, Planner, judge
@@ -32,5 +32,5 @@ class PCE(pce.ModelPolicy):
         self.context.note(plan.reasoning, tree=judged)
         return choice
 
-    def _deliberate(self, mind: pce.Mind) -> Thought:
+    def _deliberate(self, mind: pce.Mind) -> Decision:
         return deliberate(self, mind, self._effort)

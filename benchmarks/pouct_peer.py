@@ -11,7 +11,7 @@ from time import process_time
 import pomdp_py
 
 import pce
-from pce.search.model import Model
+from pce.search.encoding import SearchProblem
 
 HAND = 0  # the place of what the agent holds
 
@@ -43,7 +43,7 @@ class Seen(Value, pomdp_py.Observation):
 
 class Household(pomdp_py.BlackboxModel):
     def __init__(self, mind: pce.Mind):
-        model, house = Model(mind), mind.briefing.house
+        model, house = SearchProblem(mind), mind.briefing.house
         problem, sites = model.problem, model.start.sites
         self.steps, self.next = problem.steps.tolist(), problem.next.tolist()
         self.room_of, self.chances = problem.room_of.tolist(), problem.chances[0].tolist()

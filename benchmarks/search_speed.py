@@ -16,11 +16,11 @@ from pouct_peer import plan_with_pouct
 
 import pce
 from pce.envs import SUITES
-from pce.episode import Episode
-from pce.search.model import Model
+from pce.episodes.episode import Episode
+from pce.episodes.team import Team
+from pce.search.encoding import SearchProblem
 from pce.search.planning import priors, search
 from pce.settings import MctsSettings
-from pce.team import Team
 
 SETTINGS = MctsSettings()
 
@@ -34,7 +34,7 @@ def first_mind(seed: int, team: str) -> pce.Mind:
 def ours(mind: pce.Mind, simulations: int) -> tuple[float, float]:
     """The time of a whole decision, drawing included, and the steps that it expects."""
     start = process_time()
-    model = Model(mind)
+    model = SearchProblem(mind)
     worlds = model.draw(simulations, np.random.default_rng(0))
     best = search(model, priors(mind, model, SETTINGS.options), worlds, SETTINGS)[0][0]
     return process_time() - start, -best.value

@@ -3,7 +3,7 @@
 from pydantic import BaseModel, Field
 
 import pce
-from pce.effort import Thought, at_once
+from pce.policy.budget import Decision, greedy_choice
 
 
 class Skipping(pce.PCE):
@@ -12,7 +12,7 @@ class Skipping(pce.PCE):
     class Settings(BaseModel):
         share: float = Field(0.5, ge=0, le=1)
 
-    def _deliberate(self, mind: pce.Mind) -> Thought:
+    def _deliberate(self, mind: pce.Mind) -> Decision:
         if self.context.rng.random() < self.settings.share:
-            return Thought(self.decide(mind), "deep", "by lot")
-        return Thought(at_once(mind), "none", "by lot")
+            return Decision(self.decide(mind), "deep", "by lot")
+        return Decision(greedy_choice(mind), "none", "by lot")

@@ -133,3 +133,12 @@ def nested(*layers: Mapping[Any, Any] | None) -> dict[str, Any]:
                 branch = nested(old if isinstance(old, dict) else None, branch)
             tree[name] = branch
     return tree
+
+
+def dotted(tree: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """A tree's leaves, by their dotted names."""
+    leaves: dict[str, Any] = {}
+    for key, value in tree.items():
+        name = f"{prefix}{key}"
+        leaves |= dotted(value, f"{name}.") if isinstance(value, Mapping) else {name: value}
+    return leaves

@@ -11,12 +11,12 @@ from pce.envs.goals import Placed
 from pce.envs.house import MAX_AGENTS
 from pce.envs.rl.encoder import Encoded, Encoder
 from pce.envs.rl.episodes import METADATA, ScenarioSource, refuse_unknown
-from pce.envs.rl.rows import CONTAINERS, GOALS, ROOMS, Vector
-from pce.envs.rl.single import LearnerEnv
+from pce.envs.rl.gymnasium_env import LearnerEnv
+from pce.envs.rl.observation_table import CONTAINERS, GOALS, ROOMS, Vector
 from pce.envs.suites import Suite
+from pce.episodes.team import Comm, Entry, Team, listed, refuse_unread
 from pce.mind import Mind
 from pce.settings import Settings, settings_from
-from pce.team import Comm, Entry, Team, listed, refuse_unread
 
 # Holds the learner's seat in the team, so that `agents.1.*` means the first partner.
 _LEARNER = {"policy": "random", "comm": "silent"}

@@ -34,7 +34,7 @@ _ECHO = 1500  # characters of a bad reply that its repair request shows
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class YesNoQuestion:
     """A question, the hypotheses under which its answer is yes, and the chance of an answer."""
 
     text: str
@@ -50,13 +50,15 @@ class Question:
         return str(self.text)
 
 
+#: Its public name. `pce.envs.Question` is another thing: a question that is sent to a partner.
+Question = YesNoQuestion
 Weights = dict[Any, float]
 Hypotheses = Mapping[Any, float] | Iterable[Hashable]
 #: A fixed list, or a rule that proposes questions for the hypotheses that are left.
-Questions = Collection[Question] | Callable[[Weights], Iterable[Question]]
+Questions = Collection[YesNoQuestion] | Callable[[Weights], Iterable[YesNoQuestion]]
 
 
-def narrow(hypotheses: Hypotheses, question: Question, answer: bool | None) -> Weights:
+def narrow(hypotheses: Hypotheses, question: YesNoQuestion, answer: bool | None) -> Weights:
     """The hypotheses that fit an answer, with weights that sum to 1. None is "don't know"."""
     omega, question = _weights(hypotheses), _question(question)
     if answer not in (True, False, None):
@@ -66,18 +68,21 @@ def narrow(hypotheses: Hypotheses, question: Question, answer: bool | None) -> W
     return omega
 
 
-def information_gain(hypotheses: Hypotheses, question: Question) -> float:
+def information_gain(hypotheses: Hypotheses, question: YesNoQuestion) -> float:
     """IG = H(all) - p H(yes) - (1 - p) H(no), in bits, where p is the weight of yes."""
     return _entropy(_p(_weights(hypotheses), _question(question)))
 
 
-def reward(hypotheses: Hypotheses, question: Question, *, lam: float = _LAMBDA) -> float:
+def reward(hypotheses: Hypotheses, question: YesNoQuestion, *, lam: float = _LAMBDA) -> float:
     """R_u = IG / (1 + |2p - 1| / lam), times the chance of an answer."""
     return _question(question).known * _reward(_p(_weights(hypotheses), question), _positive(lam))
 
 
 def accumulated_reward(
-    hypotheses: Hypotheses, path: Iterable[tuple[Question, bool | None]], *, lam: float = _LAMBDA
+    hypotheses: Hypotheses,
+    path: Iterable[tuple[YesNoQuestion, bool | None]],
+    *,
+    lam: float = _LAMBDA,
 ) -> float:
     """R_a = R_u + the parent's R_a, along a path of questions with their answers."""
     omega, total = _weights(hypotheses), 0.0
@@ -91,7 +96,7 @@ def accumulated_reward(
 
 def expected_reward(
     hypotheses: Hypotheses,
-    question: Question,
+    question: YesNoQuestion,
     questions: Questions,
     *,
     depth: int = 3,
@@ -110,7 +115,7 @@ def best_question(
     depth: int = 3,
     width: int = 3,
     lam: float = _LAMBDA,
-) -> Question | None:
+) -> YesNoQuestion | None:
     """The candidate with the highest R_e, or None if no question splits the hypotheses."""
     tree = _Tree(questions, width, lam)
     omega, depth = _weights(hypotheses), whole(depth, "depth", 1)
@@ -125,12 +130,12 @@ def _reward(p: float, lam: float) -> float:
     return _entropy(p) / (1 + abs(2 * p - 1) / lam)
 
 
-def _p(omega: Weights, question: Question) -> float:
+def _p(omega: Weights, question: YesNoQuestion) -> float:
     yes = [weight for h, weight in omega.items() if h in question.yes]
     return 1.0 if len(yes) == len(omega) else sum(yes)  # rounding must not pass for a split
 
 
-def _side(omega: Weights, question: Question, answer: bool) -> Weights:
+def _side(omega: Weights, question: YesNoQuestion, answer: bool) -> Weights:
     side = {h: weight for h, weight in omega.items() if (h in question.yes) == answer}
     total = sum(side.values())
     return {h: weight / total for h, weight in side.items()}
@@ -143,7 +148,7 @@ class _Tree:
         self.questions = questions if callable(questions) else _listed(questions, "questions")
         self.width, self.lam = whole(width, "width", 1), _positive(lam)
 
-    def candidates(self, omega: Weights) -> list[Question]:
+    def candidates(self, omega: Weights) -> list[YesNoQuestion]:
         """The `width` questions with the highest R_u, of those that split the set differently."""
         if len(omega) < 2:
             return []
@@ -152,7 +157,7 @@ class _Tree:
             q: q.known * _reward(_p(omega, q), self.lam)
             for q in map(_question, _listed(offered, "questions"))
         }
-        splits: dict[frozenset[Hashable], Question] = {}
+        splits: dict[frozenset[Hashable], YesNoQuestion] = {}
         first = next(iter(omega))
         for q in sorted(rewards, key=rewards.__getitem__, reverse=True):
             if len(splits) == self.width or not rewards[q]:
@@ -160,7 +165,7 @@ class _Tree:
             splits.setdefault(frozenset(_side(omega, q, first in q.yes)), q)
         return list(splits.values())
 
-    def expected(self, omega: Weights, question: Question, depth: int) -> float:
+    def expected(self, omega: Weights, question: YesNoQuestion, depth: int) -> float:
         """What a question adds to R_a. "Don't know" ends a path, and adds nothing."""
         p = _p(omega, question)
         total = _reward(p, self.lam)
@@ -183,16 +188,16 @@ class ModelQuestions:
             raise InputError(f"model: give a pce.Model (got {type(model).__name__}).")
         self._model, self._topic, self._count = model, topic, whole(count, "count", 1)
         self._templates = templates(getattr(model.settings, "prompts", None))
-        self._proposed: dict[frozenset[Hashable], list[Question]] = {}
+        self._proposed: dict[frozenset[Hashable], list[YesNoQuestion]] = {}
         self.fallbacks = 0
 
-    def __call__(self, hypotheses: Hypotheses) -> list[Question]:
+    def __call__(self, hypotheses: Hypotheses) -> list[YesNoQuestion]:
         omega = _weights(hypotheses)
         if (key := frozenset(omega)) not in self._proposed:
             self._proposed[key] = self._propose(omega) if len(omega) > 1 else []
         return list(self._proposed[key])
 
-    def _propose(self, omega: Weights) -> list[Question]:
+    def _propose(self, omega: Weights) -> list[YesNoQuestion]:
         names = {str(h): h for h in omega}
         if len(names) < len(omega):
             raise InputError("hypotheses: two have the same text, so a model cannot name them.")
@@ -216,7 +221,7 @@ class ModelQuestions:
                 text, problem = bad.text, str(bad)
             else:
                 splits = dict(reply)["questions"]
-                asked = [Question(s.text, [names[n] for n in s.yes]) for s in splits]
+                asked = [YesNoQuestion(s.text, [names[n] for n in s.yes]) for s in splits]
                 if useful := [q for q in asked if 0 < len(q.yes) < len(omega)]:
                     return useful[: self._count]
                 text, problem = reply.model_dump_json(), "no question splits the possibilities."
@@ -227,7 +232,7 @@ class ModelQuestions:
             ]
         self.fallbacks += 1
         likeliest = sorted(omega, key=omega.__getitem__, reverse=True)[: self._count]
-        return [Question(f"Is it {h}?", [h]) for h in likeliest]
+        return [YesNoQuestion(f"Is it {h}?", [h]) for h in likeliest]
 
 
 def _listed(values: object, where: str) -> list[Any]:
@@ -257,8 +262,8 @@ def _hashable(values: object, where: str) -> list[Hashable]:
         raise InputError(f"{where}: a hypothesis is hashable, such as a text or a tuple.") from None
 
 
-def _question(question: object) -> Question:
-    if not isinstance(question, Question):
+def _question(question: object) -> YesNoQuestion:
+    if not isinstance(question, YesNoQuestion):
         raise InputError(f"question: give a pce.uot.Question(text, yes) (got {question!r}).")
     return question
 

@@ -30,7 +30,7 @@ def reply_cache(_cache_of_shared_fixtures, monkeypatch):
     """Each test's own cache folder, which does not exist yet."""
     folder = Path(os.environ["PCE_CACHE"], os.urandom(8).hex())
     monkeypatch.setenv("PCE_CACHE", str(folder))
-    if server := sys.modules.get("pce.llm.server"):
+    if server := sys.modules.get("pce.llm.retry"):
         server.habits.clear()  # a port may come round again
     return folder
 

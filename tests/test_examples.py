@@ -17,7 +17,7 @@ from houses import episode_of, flat
 from server import Server, prompt_of
 
 import pce
-from pce.episode import play_out
+from pce.episodes.episode import play_out
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 NEAREST, RUMMAGER, BATCHES, HOPEFUL, AGREEING = (

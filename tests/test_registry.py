@@ -7,7 +7,7 @@ from server import Server
 
 import pce
 from pce.envs import SUITES
-from pce.registry import registered
+from pce.policy.registry import registered
 
 
 @pytest.mark.slow

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 import pce
-from pce.exchanges import read_exchanges
-from pce.experiments.worths import read_worth
 from pce.llm import ledger
+from pce.storage.exchanges import read_exchanges
+from pce.storage.worth_file import read_worth
 
 TRACE = "results/traces/{}/stored.s0.r0.json.gz"
 

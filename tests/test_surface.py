@@ -15,12 +15,12 @@ from pydantic import BaseModel
 
 import pce
 from pce.cli import app
+from pce.counterfactual.summary import Worth
 from pce.envs import SUITES
-from pce.experiments.estimating import Forecast
+from pce.experiments.estimate import Forecast
 from pce.gym import make_env
-from pce.probing.findings import Findings
-from pce.registry import registered
-from pce.reporting.worth import Worth
+from pce.policy.registry import registered
+from pce.probing.results import Findings
 from pce.settings import Settings
 
 BUILT = ("BadReply", "BeliefObservation", "Model", "World", "parallel_env", "ModelQuestions")

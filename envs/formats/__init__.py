@@ -1,8 +1,8 @@
 """Files: our own scenarios, and those of VirtualHome and Watch-And-Help. See docs/files.md."""
 
 from pce.envs.formats.loading import Imported, Loaded, import_file, load_scenarios
-from pce.envs.formats.reading import scenario_from_data
-from pce.envs.formats.writing import scenario_to_data
+from pce.envs.formats.native.read import scenario_from_data
+from pce.envs.formats.native.write import scenario_to_data
 
 __all__ = [
     "Imported",

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pce.envs.errors import InputError
-from pce.envs.formats import limits
-from pce.envs.formats.fields import located
-from pce.envs.formats.limits import at_most
 from pce.envs.house import DIRECTIONS, OUTSIDE, House, Room
+from pce.envs.parsing import limits
+from pce.envs.parsing.fields import located
+from pce.envs.parsing.limits import at_most
 
 Grid = NDArray[np.int16]
 Point = tuple[float, float]  # x and y in cells; whole numbers are the middles of cells

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pce.envs.errors import InputError
-from pce.envs.formats.documents import read_document
-from pce.envs.formats.fields import located, printable, tidy_keys
-from pce.envs.formats.goal_text import parse_goal
-from pce.envs.formats.limits import MAX_SCENARIOS, at_most
-from pce.envs.formats.reading import build_scenario, read_fields
-from pce.envs.formats.scene_graph import Notes
-from pce.envs.formats.watch_and_help import GRAPH_KEYS, build_episode, read_episode
-from pce.envs.formats.writing import scenario_to_data, to_yaml
+from pce.envs.formats.native.goal_text import parse_goal
+from pce.envs.formats.native.read import build_scenario, read_fields
+from pce.envs.formats.native.write import scenario_to_data, to_yaml
+from pce.envs.formats.virtualhome.episodes import GRAPH_KEYS, build_episode, read_episode
+from pce.envs.formats.virtualhome.graph import Notes
+from pce.envs.parsing.documents import read_document
+from pce.envs.parsing.fields import located, printable, tidy_keys
+from pce.envs.parsing.limits import MAX_SCENARIOS, at_most
 from pce.envs.scenario import Scenario
 
 _FOREIGN_KEYS = {"nodes", "task_goal", *GRAPH_KEYS}

@@ -10,9 +10,19 @@ from numpy.typing import NDArray
 from pce.envs.actions import Action
 from pce.envs.errors import InputError
 from pce.envs.house import MAX_AGENTS, OUTSIDE
-from pce.envs.rl.controls import STEPS, VERBS, Offer, around, choices, mask_of, offers, walks
+from pce.envs.rl.action_space import STEPS, VERBS, Offer, around, choices, mask_of, offers, walks
 from pce.envs.rl.memory import Memory
-from pce.envs.rl.rows import CODE, FLAGS, HALFWAY, ROWS, WAY, Ranking, Table, Vector, ways
+from pce.envs.rl.observation_table import (
+    CODE,
+    FLAGS,
+    HALFWAY,
+    ROWS,
+    WAY,
+    ObservationTable,
+    Ranking,
+    Vector,
+    ways,
+)
 from pce.envs.rl.speech import TOPICS, Speech
 from pce.envs.scenario import CARRIER_SIZE, HAND_COUNT, Briefing
 from pce.envs.settings import Channel
@@ -53,7 +63,7 @@ class Encoder:
         self.briefing = briefing
         self.memory = Memory(briefing)
         self.ranking = Ranking()
-        self._table, self._ways = Table(self.memory), ways(briefing.house)
+        self._table, self._ways = ObservationTable(self.memory), ways(briefing.house)
         self._walks = walks(briefing.house)
         self._around: dict[int, set[int]] = {}  # by cell: those from which it is within reach
         self._free_speech = briefing.channel.cost == 0

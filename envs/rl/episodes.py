@@ -10,7 +10,7 @@ from pydantic import field_validator
 
 from pce.envs.errors import InputError, suggest
 from pce.envs.house import MAX_AGENTS
-from pce.envs.render import as_text
+from pce.envs.render.text import as_text
 from pce.envs.scenario import Scenario
 from pce.envs.settings import WorldSettings, nested, validated
 from pce.envs.suites import Suite, suite_named
@@ -115,7 +115,7 @@ def checked_render_mode(mode: str | None) -> str | None:
 def render(world: World, mode: str | None) -> Any:
     """A frame as text or as pixels; `human` prints the text."""
     if mode == "rgb_array":
-        from pce.envs.picture import as_picture  # pillow is only loaded for those who draw
+        from pce.envs.render.image import as_picture  # pillow is only loaded for those who draw
 
         return as_picture(world)
     if mode == "human":

@@ -7,7 +7,7 @@ from pce.envs.bus import admit
 from pce.envs.goals import Placed
 from pce.envs.messages import At, Claim, Done, Intent, Message, Searched
 from pce.envs.rl.memory import Memory
-from pce.envs.rl.rows import Ranking
+from pce.envs.rl.observation_table import Ranking
 
 TOPICS = ("say_found", "say_searched", "say_done", "claim_object", "claim_room")
 _KINDS = ("at", "searched", "done", "intent", "intent")  # of each topic's claims

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from pce.cli import check, compare, files, probe, report, run, view, worth
+from pce.cli import check, compare, import_, list_, probe, report, run, view, worth
 
 app = typer.Typer(
     help="A laboratory for teams of embodied agents that cannot see everything.",
@@ -22,8 +22,8 @@ app.command("view")(view.view)
 app.command("worth")(worth.worth)
 app.command("check-policy")(check.check)
 app.command("probe")(probe.probe)
-app.command("import")(files.convert)
-app.command("list")(files.inventory)
+app.command("import")(import_.convert)
+app.command("list")(list_.inventory)
 
 
 def main() -> None:

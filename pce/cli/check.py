@@ -17,7 +17,7 @@ def check(
     base_url: flags.BaseUrl = None,
 ) -> None:
     """Check that a policy or a strategy is fit for experiments."""
-    from pce.checking import verdicts
+    from pce.checking.checks import verdicts
     from pce.cli.terminal import text
 
     failed = False

@@ -51,7 +51,7 @@ def compare(
     """Run several arms on the same scenarios, and compare them."""
     from pce.cli.terminal import say
     from pce.envs.errors import InputError
-    from pce.experiments.comparing import conducted, prepare, report_on
+    from pce.experiments.compare import conducted, prepare, report_on
 
     if not (config or teams or comm or sweep):
         raise InputError(

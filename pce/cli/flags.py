@@ -58,8 +58,8 @@ def settings_of(
 ) -> dict[str, Any]:
     """`key=value` pairs as a mapping. A value is a number, a [list], null, or else text."""
     from pce.envs.errors import InputError
-    from pce.envs.formats.fields import located
-    from pce.envs.formats.yaml_text import read_yaml
+    from pce.envs.parsing.fields import located
+    from pce.envs.parsing.yaml import read_yaml
 
     settings: dict[str, Any] = {}
     for pair in pairs or ():
@@ -79,8 +79,8 @@ def settings_of(
 def sweep_of(pairs: list[str] | None) -> dict[str, Any]:
     """`key=a,b` pairs as a mapping to lists."""
     from pce.envs.errors import InputError
-    from pce.envs.formats.fields import located
-    from pce.envs.formats.yaml_text import read_yaml
+    from pce.envs.parsing.fields import located
+    from pce.envs.parsing.yaml import read_yaml
 
     sweep = {}
     for pair in pairs or ():

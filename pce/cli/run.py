@@ -42,9 +42,9 @@ def run(
     """Run episodes. One is told as a story; many are summed up."""
     from pce.cli.story import tell
     from pce.cli.terminal import say
-    from pce.experiments.comparing import conducted, prepare, report_on
-    from pce.experiments.description import DEFAULT_TEAM, label
-    from pce.trace import Trace
+    from pce.episodes.trace import Trace
+    from pce.experiments.compare import conducted, prepare, report_on
+    from pce.experiments.config import DEFAULT_TEAM, label
 
     team = DEFAULT_TEAM if team is None else team
     name = f"{label(team)} {label(comm)}".strip()[:200] or "team"
@@ -74,7 +74,7 @@ def run(
 
 
 def foretell(experiment: "Experiment", on_row: Callable[[dict[str, Any]], None] | None) -> None:
-    from pce.experiments.estimating import forecast
+    from pce.experiments.estimate import forecast
 
     estimate = forecast(experiment)
     print(estimate)

@@ -8,7 +8,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from pce.cli.terminal import console, text
-from pce.trace import Trace
+from pce.episodes.trace import Trace
 
 _COLOURS = ("blue", "yellow", "green", "magenta", "cyan", "red")
 _MOST_LINES = 60

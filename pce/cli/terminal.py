@@ -5,7 +5,7 @@ import sys
 from rich.console import Console
 from rich.text import Text
 
-from pce.envs.formats.fields import printable
+from pce.envs.parsing.fields import printable
 
 
 def console(stderr: bool = False) -> Console:

@@ -28,7 +28,7 @@ def view(
     agent: Annotated[int | None, Option(metavar="N", help="For .svg: whose tree.")] = None,
 ) -> None:
     """Show episodes: what each agent saw, believed, weighed and said."""
+    import pce
     from pce.cli.terminal import say
-    from pce.viewer import viewing
 
-    say(f"Wrote {viewing.view(*sources, out=out, step=step, agent=agent)}")
+    say(f"Wrote {pce.view(*sources, out=out, step=step, agent=agent)}")

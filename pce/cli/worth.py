@@ -30,10 +30,10 @@ def worth(
     ] = False,
 ) -> None:
     """Rerun episodes without each message, to find the steps that it saved."""
-    from pce.experiments import weighing
+    import pce
 
     with stopping(None), rows_only(as_json) as on_row:
-        result = weighing.worth(
+        result = pce.worth(
             path,
             pairs=pairs,
             plugins=plugin or (),

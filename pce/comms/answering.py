@@ -1,9 +1,9 @@
 """Answers to the questions that an agent hears, whatever its strategy."""
 
-from pce.belief import NEVER, within
 from pce.envs.bus import admit, passes
 from pce.envs.messages import Answer, Message, Question
 from pce.mind import Mind
+from pce.mind.belief import NEVER, within
 
 
 def answer(mind: Mind, question: Question) -> Answer:

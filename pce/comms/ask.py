@@ -5,14 +5,14 @@ from heapq import merge, nlargest
 from math import prod
 
 from pce import uot
-from pce.belief import within
-from pce.comms.inquiries import Inquiries
+from pce.comms.question_log import Inquiries
 from pce.envs.actions import Action, Wait
 from pce.envs.house import Place, Room
 from pce.envs.messages import SEPARATOR, Answer, Message, Question
 from pce.envs.scenario import Object
 from pce.mind import Mind
-from pce.partners import Partner
+from pce.mind.belief import within
+from pce.mind.partners import Partner
 from pce.policy import Context, Strategy
 
 _POSSIBLE = 1e-3  # the chance from which a place is a hypothesis

@@ -4,7 +4,7 @@ from pce.envs.actions import Action
 from pce.envs.messages import Message
 from pce.mind import Mind
 from pce.policy import Strategy
-from pce.search.saving import draft, surplus
+from pce.search.message_value import draft, surplus
 
 
 class ValueOfInformation(Strategy):

@@ -9,16 +9,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pce.envs.errors import InputError, suggest
-from pce.envs.formats.fields import located
-from pce.envs.formats.limits import at_most
+from pce.envs.parsing.fields import located
+from pce.envs.parsing.limits import at_most
+from pce.envs.settings import dotted
+from pce.episodes.source import Source
+from pce.episodes.team import Team, refuse_unread
 from pce.experiments import fingerprint
-from pce.experiments.description import Description, dotted, with_paths_in
-from pce.experiments.folder import RESULTS, Row
-from pce.experiments.job import Parcel
+from pce.experiments.config import Description, with_paths_in
+from pce.experiments.workers.job import Parcel
 from pce.llm.settings import ModelSettings
-from pce.scenarios import Source
 from pce.settings import settings_from
-from pce.team import Team, refuse_unread
+from pce.storage.results_reader import RESULTS, Row
 
 MAX_CELLS = 10_000
 

@@ -17,12 +17,13 @@ from pydantic import BaseModel
 import pce
 from pce.envs.formats import scenario_to_data
 from pce.envs.scenario import Scenario
-from pce.experiments.description import dotted, names_a_file
-from pce.experiments.folder import OWN_SOURCE
-from pce.experiments.imports import imported_by, sources_of
-from pce.registry import FILES
-from pce.team import Team
-from pce.trace import shaping
+from pce.envs.settings import dotted
+from pce.episodes.team import Team
+from pce.episodes.trace import shaping
+from pce.experiments.config import names_a_file
+from pce.experiments.local_imports import imported_by, sources_of
+from pce.policy.registry import FILES
+from pce.storage.results_reader import OWN_SOURCE
 
 # Built-in policies are hashed one by one, and the others here only run episodes or show them.
 _APART = {"agents", "cli", "configs", "experiments", "reporting", "viewer"}

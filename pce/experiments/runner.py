@@ -17,17 +17,17 @@ from rich.console import Console
 
 from pce.clock import Halt
 from pce.envs.errors import InputError
-from pce.envs.formats.fields import Many, Number, Record, Whole, printable
-from pce.episode import TALLIES, Result
-from pce.experiments import backends
-from pce.experiments.crew import Terms, cores
+from pce.envs.parsing.fields import Many, Number, Record, Whole, printable
+from pce.episodes.episode import TALLIES, Result
+from pce.episodes.metrics import scores
 from pce.experiments.experiment import Experiment, Slot
 from pce.experiments.fingerprint import own_source
-from pce.experiments.folder import ERRORS, Row
-from pce.experiments.job import Failed, Finished, Job, Traces
-from pce.experiments.store import Store, opened
+from pce.experiments.results_writer import Store, opened
+from pce.experiments.workers import backends
+from pce.experiments.workers.job import Failed, Finished, Job, Traces
+from pce.experiments.workers.pool import RunConfig, cores
 from pce.llm import ledger
-from pce.truth import scores
+from pce.storage.results_reader import ERRORS, Row
 
 TIME_LIMIT = 600.0  # seconds for one episode
 WAITING_WORKERS = 16  # with a model: they mostly wait, and each takes about 100 MB
@@ -35,7 +35,7 @@ _PATIENCE = 8  # episodes that all fail in one way before the run gives up
 _QUEUED = 3  # jobs for each worker, so that none waits for its next
 
 
-class Options(Record):
+class RunOptions(Record):
     """How to run. None of it shapes the rows."""
 
     workers: Annotated[Whole, Field(ge=1, le=1024)] | None = None
@@ -50,7 +50,7 @@ class Options(Record):
 def running(
     experiment: Experiment,
     folder: Path,
-    options: Options,
+    options: RunOptions,
     on_row: Callable[[Row], None] | None = None,
 ) -> Iterator[Store]:
     """Run the experiment, and hold its folder while the block reads it.
@@ -75,10 +75,10 @@ def running(
 
 
 def _backend(
-    experiment: Experiment, folder: Path, options: Options
+    experiment: Experiment, folder: Path, options: RunOptions
 ) -> AbstractContextManager[backends.Backend]:
     account = None if options.scheduler else str(folder.absolute())
-    terms = Terms(uuid4().hex, options.time_limit or TIME_LIMIT, own_source(), account)
+    terms = RunConfig(uuid4().hex, options.time_limit or TIME_LIMIT, own_source(), account)
     if options.scheduler:
         return backends.cluster(terms, options.scheduler)
     if len(experiment) == 1 and options.time_limit is None:
@@ -91,7 +91,7 @@ def _backend(
 class _Run:
     experiment: Experiment
     store: Store
-    options: Options
+    options: RunOptions
     on_row: Callable[[Row], None] | None
 
     def __post_init__(self) -> None:

@@ -10,11 +10,11 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from pce.clock import Halt
-from pce.home import user_cache
-from pce.llm.replies import Reply
+from pce.llm.parsing import Reply
 from pce.llm.request import Request, digest
 from pce.llm.settings import ModelSettings
-from pce.stored import Format
+from pce.storage.files import user_cache
+from pce.storage.formats import Format
 
 REPLY = Format("pce-reply", 1, "a stored reply")
 

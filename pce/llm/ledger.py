@@ -20,7 +20,7 @@ from pce.envs.errors import InputError
 from pce.envs.settings import Section
 from pce.llm.settings import ModelSettings
 from pce.llm.usage import Usage
-from pce.stored import Format
+from pce.storage.formats import Format
 
 LEDGER = Format("pce-ledger", 1, "a ledger")
 FILE = "ledger.jsonl"
@@ -49,7 +49,7 @@ class Cap(Section):
             )
 
 
-class _Entry(BaseModel, strict=True, allow_inf_nan=False, defer_build=True):
+class _Charge(BaseModel, strict=True, allow_inf_nan=False, defer_build=True):
     """A line of the file. `unknown` is a request whose cost was never learnt."""
 
     request: str = Field(pattern="^[0-9a-f]+$")
@@ -85,7 +85,7 @@ class Ledger:
         self.cap: Cap | None = None  # the run's, which binds a policy's own `Model` too
         self._lock = threading.Lock()
         self._offset = 0  # up to here the file has been read
-        self._reserved: dict[str, _Entry] = {}
+        self._reserved: dict[str, _Charge] = {}
         self._closed: dict[str, Counter[str]] = {"paid": Counter(), "unknown": Counter()}
         self._latest = 0.0  # when the last request began
 
@@ -105,10 +105,10 @@ class Ledger:
     def paying(self, cap: Cap, settings: ModelSettings, stage: str, bound: Usage) -> Iterator[Bill]:
         request, bill = uuid4().hex[:16], Bill()
 
-        def entry(state: str, usage: Usage) -> _Entry:
+        def entry(state: str, usage: Usage) -> _Charge:
             fields: dict[str, Any] = {f"{kind}_tokens": n for kind, n in usage._asdict().items()}
             fields |= {"state": state, "model": settings.model, "money": usage.money(settings)}
-            return _Entry(request=request, time=time.time(), stage=stage, **fields)
+            return _Charge(request=request, time=time.time(), stage=stage, **fields)
 
         with ExitStack() as sign_of_life:
             while True:
@@ -128,7 +128,7 @@ class Ledger:
                     self._write(entry("paid" if known else "unknown", bill.usage or bound))
                     sign_of_life.close()
 
-    def _wait_for(self, cap: Cap, wanted: _Entry) -> float:
+    def _wait_for(self, cap: Cap, wanted: _Charge) -> float:
         """The seconds after which to ask again, or 0 if the request may go now."""
         for unit, limit in (("tokens", cap.tokens), ("money", cap.money)):
             need = wanted.amounts[unit]
@@ -184,7 +184,7 @@ class Ledger:
                     if not self._offset:
                         LEDGER.checked(json.loads(line), path)
                     elif line.strip():
-                        self._enter(_Entry.model_validate_json(line))
+                        self._enter(_Charge.model_validate_json(line))
                 except InputError:
                     raise
                 except (ValueError, RecursionError):
@@ -195,7 +195,7 @@ class Ledger:
                     ) from None
                 self._offset += len(line)
 
-    def _write(self, entry: _Entry) -> None:
+    def _write(self, entry: _Charge) -> None:
         if self._folder:
             records = [entry.model_dump()] if self._offset else [LEDGER.header, entry.model_dump()]
             data = "".join(json.dumps(record) + "\n" for record in records).encode()
@@ -204,7 +204,7 @@ class Ledger:
             self._offset += len(data)
         self._enter(entry)
 
-    def _enter(self, entry: _Entry) -> None:
+    def _enter(self, entry: _Charge) -> None:
         if entry.state == "reserved":
             self._reserved[entry.request], self._latest = entry, entry.time
         else:

@@ -9,14 +9,14 @@ from pydantic import BaseModel
 from pce.clock import excused
 from pce.envs.errors import InputError, whole
 from pce.envs.settings import nested, validated
-from pce.llm import cache, rehearsal, server
+from pce.llm import cache, dry_run, retry
+from pce.llm.http import address_of
 from pce.llm.ledger import Cap
-from pce.llm.replies import BadReply, Reply, clean, read
+from pce.llm.parsing import BadReply, Reply, clean, read
 from pce.llm.request import Request, digest, prompt_of
 from pce.llm.schemas import json_schema
 from pce.llm.settings import ModelSettings
 from pce.llm.usage import Usage, estimate_tokens
-from pce.llm.wire import address_of
 
 __all__ = ["BadReply", "Model"]
 
@@ -95,8 +95,8 @@ class Model:
         budget = self.settings.budget
         if budget is not None and self.tokens + sum(request.bound(request.body())) > budget:
             raise BadReply("The episode's budget of tokens is spent.", "over_budget")
-        if rehearsal.rehearsing():
-            text, tokens = rehearsal.stand_in(schema, limit)
+        if dry_run.rehearsing():
+            text, tokens = dry_run.stand_in(schema, limit)
             usage = Usage(estimate_tokens(prompt_of(request.body())), tokens)
             reply = Reply(text, "stop", usage=usage)
         else:
@@ -122,7 +122,7 @@ class Model:
         request = replace(request, sample=self._asked.get(key, 0))
         with excused():
             reply = cache.fetch(
-                request, address, lambda keep: server.send(request, address, self._cap, stage, keep)
+                request, address, lambda keep: retry.send(request, address, self._cap, stage, keep)
             )
         self._asked[key] = request.sample + 1
         return reply

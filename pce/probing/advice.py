@@ -1,6 +1,6 @@
 """From the probe's answers to an order and a limit, each with its reason. None is no advice."""
 
-from pce.probing.scores import Cell, Outcomes, middle, record, tally, wilson
+from pce.probing.statistics import CurvePoint, Outcomes, middle, record, tally, wilson
 from pce.reporting.statistics import Estimate
 
 _SLIGHT = 0.1  # a gap in accuracy that is not worth an order
@@ -38,7 +38,7 @@ def limit(outcomes: Outcomes, present: int) -> tuple[int | None, str]:
     if not (able := _able(outcomes)):
         return None, _UNABLE
     held, failed = [], []
-    sizes: dict[tuple[str, int], list[Cell]] = {}
+    sizes: dict[tuple[str, int], list[CurvePoint]] = {}
     for cell in outcomes:
         if cell.question == "both" and cell.task in able:
             sizes.setdefault((cell.task, cell.size), []).append(cell)

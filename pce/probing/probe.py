@@ -20,9 +20,9 @@ from pce.envs.settings import Section, validated
 from pce.llm import ledger
 from pce.llm.model import BadReply, Model
 from pce.llm.usage import Usage, ample_tokens
-from pce.probing.findings import Findings
-from pce.probing.puzzles import TASKS, Puzzle
-from pce.probing.scores import Cell, Outcome
+from pce.probing.results import Findings
+from pce.probing.statistics import CurvePoint, Outcome
+from pce.probing.tasks import TASKS, Puzzle
 from pce.prompts.templates import templates
 from pce.settings import Settings, settings_from
 
@@ -32,7 +32,7 @@ _REPLY = 12  # tokens, in a dry run
 Sizes = Annotated[tuple[Annotated[int, Field(ge=3, le=MAX_SIZE)], ...], Field(max_length=10)]
 
 
-class Plan(Section):
+class ProbeDesign(Section):
     pairs: Sizes
     facts: Sizes
     positions: int = Field(ge=3, le=30)
@@ -40,16 +40,16 @@ class Plan(Section):
     seed: int = Field(ge=0, lt=2**32)
     workers: int = Field(ge=1, le=64)
 
-    def cells(self) -> Iterator[Cell]:
+    def cells(self) -> Iterator[CurvePoint]:
         for task, sizes in (("pairs", self.pairs), ("facts", self.facts)):
             if sizes:
-                yield from (Cell(task, size, "after", 0) for size in (0, 1))
+                yield from (CurvePoint(task, size, "after", 0) for size in (0, 1))
             for size in sorted(set(sizes)):
                 for question in ("after", "both"):
                     # From the end, so that each prompt begins like the last, which servers reuse.
                     for step in reversed(range(self.positions)):
                         place = round(step * (size - 1) / (self.positions - 1))
-                        yield Cell(task, size, question, place)
+                        yield CurvePoint(task, size, question, place)
 
     def check(self) -> None:
         if not (sizes := self.pairs + self.facts):
@@ -86,12 +86,12 @@ def probe(
 @dataclass(frozen=True, slots=True)
 class Asker:
     settings: Settings
-    plan: Plan
+    plan: ProbeDesign
     templates: Mapping[str, Template]
 
     @staticmethod
     def of(settings: Settings | Mapping[str, Any], given: Mapping[str, Any]) -> "Asker":
-        tree, plan = settings_from(settings), validated(Plan, dict(given), "probe")
+        tree, plan = settings_from(settings), validated(ProbeDesign, dict(given), "probe")
         if tree.llm.model is None:
             raise InputError("the probe needs a model. Name one with --model or llm.model.")
         if tree.llm.budget is not None:
@@ -118,12 +118,12 @@ class Asker:
 
     def run(self, out: str | PathLike[str] | None) -> Findings:
         plan, stopped = self.plan, Event()
-        outcomes: dict[Cell, list[Outcome]] = {cell: [] for cell in plan.cells()}
+        outcomes: dict[CurvePoint, list[Outcome]] = {cell: [] for cell in plan.cells()}
         asks = [(cell, plan.seed + trial) for trial in range(plan.trials) for cell in outcomes]
         if out is not None:
             _make(Path(out))
 
-        def ask(cell: Cell, seed: int) -> Outcome | None:
+        def ask(cell: CurvePoint, seed: int) -> Outcome | None:
             try:
                 return None if stopped.is_set() else self._ask(cell, seed)
             except BaseException:
@@ -148,13 +148,13 @@ class Asker:
             findings.save(out)
         return findings
 
-    def _posed(self, cell: Cell, seed: int) -> tuple[Puzzle, str]:
+    def _posed(self, cell: CurvePoint, seed: int) -> tuple[Puzzle, str]:
         puzzle = TASKS[cell.task](seed, cell.size)
         question = self.templates[f"probe_{cell.task}.txt"].substitute(puzzle.fields)
         before = [question] * (cell.question == "both")
         return puzzle, "\n".join([*before, *puzzle.listing(cell.place), question])
 
-    def _ask(self, cell: Cell, seed: int) -> Outcome:
+    def _ask(self, cell: CurvePoint, seed: int) -> Outcome:
         puzzle, prompt = self._posed(cell, seed)
         # As a repeat, the seed keeps trials with the same prompt from sharing one reply.
         model = Model(self.settings.llm, cap=self.settings.cap, repeat=seed)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from string import Template
 
 from pce.envs.errors import InputError, suggest
-from pce.facts import Fact, goal
 from pce.llm.usage import ample_tokens
 from pce.mind import Mind
+from pce.mind.facts import Fact, goal
 from pce.policy import Context
-from pce.prompts.fitting import KEY, Draft, arranged, cut, cut_quotes, fitted, ranked
+from pce.prompts.fact_order import KEY, Draft, arranged, cut, cut_quotes, fitted, ranked
 from pce.prompts.menu import Menu, listing
 from pce.prompts.templates import templates
 

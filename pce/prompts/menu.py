@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pce.envs.actions import Subgoal
 from pce.envs.house import Room, room_of
 from pce.envs.messages import Message, Text
-from pce.facts import quoted
 from pce.mind import Mind
-from pce.news import news
+from pce.mind.facts import quoted
+from pce.mind.untold import news
 
 Menu = Mapping[str, Subgoal | Message]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from string import Template
 
 from pce.envs.errors import InputError, suggest
-from pce.envs.formats.documents import read_text
+from pce.envs.parsing.documents import read_text
 
 MAX_TEMPLATE_CHARS = 100_000
 #: What every template may use, besides the fields that ours of the same name has.

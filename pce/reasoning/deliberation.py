@@ -4,43 +4,43 @@ from collections.abc import Callable
 from functools import partial
 from math import inf
 
-from pce.effort import SPARING, Effort, Thought, at_once, doubt
 from pce.envs.actions import Subgoal
 from pce.envs.messages import At, Message
 from pce.llm.model import BadReply
 from pce.mind import Mind
+from pce.policy.budget import SPARING, Decision, Effort, doubt, greedy_choice
 from pce.prompts.menu import SAY
-from pce.reasoning.belief import by_belief
-from pce.reasoning.driven import ModelPolicy
-from pce.reasoning.replies import assumed, quick_schema
-from pce.reasoning.searched import most_simulations
+from pce.reasoning.belief_stages import by_belief
+from pce.reasoning.model_policy import ModelPolicy
+from pce.reasoning.reply_schemas import assumed, quick_schema
+from pce.reasoning.search_evaluator import most_simulations
 from pce.reasoning.tree import Assumption, Leaf, Score, Split, judge
 
 
-def deliberate(policy: ModelPolicy, mind: Mind, effort: Effort) -> Thought:
+def deliberate(policy: ModelPolicy, mind: Mind, effort: Effort) -> Decision:
     """`policy.decide` is the deep thought."""
     settings = policy.context.settings
     asking = policy.uses_model(settings)
     affordable = effort.credit >= _price(policy, effort)
     if settings.pce.deliberation == "fixed":
         if affordable and (choice := _in_full(policy, effort, mind)) is not None:
-            return Thought(choice, "deep", "the effort is fixed")
-        return Thought(at_once(mind), "none", SPARING)
+            return Decision(choice, "deep", "the effort is fixed")
+        return Decision(greedy_choice(mind), "none", SPARING)
 
     stakes = doubt(mind)
     why = f"{stakes:.1f} steps are in doubt"
     if stakes < settings.pce.clear and not _has_to_do_with_talk(mind):
-        return Thought(at_once(mind), "none", f"only {why}")
+        return Decision(greedy_choice(mind), "none", f"only {why}")
     if asking and effort.credit < effort.usual.get("shallow", 1):
-        return Thought(at_once(mind), "none", SPARING)
+        return Decision(greedy_choice(mind), "none", SPARING)
     if asking:
         deep = partial(_in_full, policy, effort) if affordable else None
         return _ask_first(policy, mind, stakes, deep)
     if stakes >= settings.pce.close and affordable:
-        return Thought(policy.decide(mind), "deep", why)
+        return Decision(policy.decide(mind), "deep", why)
     choice, tree = by_belief(mind, policy.context, depth=1)
     policy.context.note(tree=tree)
-    return Thought(choice, "shallow", why if stakes < settings.pce.close else SPARING)
+    return Decision(choice, "shallow", why if stakes < settings.pce.close else SPARING)
 
 
 def _in_full(policy: ModelPolicy, effort: Effort, mind: Mind) -> Subgoal | Message | None:
@@ -74,7 +74,7 @@ def _ask_first(
     mind: Mind,
     stakes: float,
     deep: Callable[[Mind], Subgoal | Message | None] | None,
-) -> Thought:
+) -> Decision:
     """One call gives a tree of one split. The model's confidence says if that will do."""
     context, menu = policy.context, policy.menu(mind)
     menu.pop(SAY, None)
@@ -91,10 +91,10 @@ def _ask_first(
     why = f"{stakes:.1f} steps are in doubt, and the model is {confidence}% sure"
     why = "the model asked to think more" if reply.think_more else why
     if not (close or reply.think_more):
-        return Thought(choice, "shallow", why)
+        return Decision(choice, "shallow", why)
     if deep is None or (second := deep(mind)) is None:
-        return Thought(choice, "shallow", SPARING)
+        return Decision(choice, "shallow", SPARING)
     band = min(confidence // 10 * 10, 90)
     context.count(f"stated.{band}")
     context.count(f"agreed.{band}", int(second == choice))
-    return Thought(second, "deep", why)
+    return Decision(second, "deep", why)

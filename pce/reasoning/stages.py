@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 from pce.envs.actions import Subgoal
 from pce.mind import Mind
-from pce.reasoning.belief import (
+from pce.reasoning.belief_stages import (
     BeliefComposer,
     BeliefEvaluator,
     BeliefPlanner,
     assumptions_of,
     messages_of,
 )
-from pce.reasoning.driven import ModelPolicy
-from pce.reasoning.llm import ModelChooser, ModelComposer, ModelEvaluator, ModelPlanner
-from pce.reasoning.outlook import Outlook
-from pce.reasoning.searched import SearchEvaluator
+from pce.reasoning.likelihood import Outlook
+from pce.reasoning.llm_stages import ModelChooser, ModelComposer, ModelEvaluator, ModelPlanner
+from pce.reasoning.model_policy import ModelPolicy
+from pce.reasoning.search_evaluator import SearchEvaluator
 from pce.reasoning.tree import Composer, Evaluator, Flat, Leaf, Plan, Planner, Score, Tree, leaves
 
 

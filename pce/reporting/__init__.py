@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from pce.envs.errors import InputError
-from pce.envs.formats.fields import printable
-from pce.reporting import documents, terminal
-from pce.reporting.figures import Figures, figures_of
-from pce.reporting.joining import join
+from pce.envs.parsing.fields import printable
+from pce.reporting import export, terminal
+from pce.reporting.merge import join
+from pce.reporting.summary import Figures, figures_of
 
 __all__ = ["Report", "report"]
 
@@ -43,9 +43,9 @@ class Report:
             raise InputError(f"{folder}: a file is in the way. Give a folder.") from None
         pictures = plots.save(self._figures, folder)
         texts = {
-            "report.md": documents.as_markdown(self._figures, pictures),
-            "report.csv": documents.as_csv(self.records),
-            "report.tex": documents.as_latex(self._figures),
+            "report.md": export.as_markdown(self._figures, pictures),
+            "report.csv": export.as_csv(self.records),
+            "report.tex": export.as_latex(self._figures),
         }
         for name, text in texts.items():
             (folder / name).write_text(text, encoding="utf-8")
@@ -56,7 +56,7 @@ class Report:
         return printable(f"<Report on {figures.source}: {', '.join(figures.arms)}>")
 
     def _repr_html_(self) -> str:
-        from pce.reporting.page import as_tables
+        from pce.reporting.html import as_tables
 
         # A notebook would set what stands between two dollar signs as a formula.
         return f'<div class="tex2jax_ignore mathjax_ignore">{as_tables(self._figures)}</div>'
@@ -76,7 +76,7 @@ def report(
     joined = join([Path(folder) for folder in folders], baseline)
     figures = figures_of(joined)
     if html is not None:
-        from pce.reporting.page import as_page
+        from pce.reporting.html import as_page
         from pce.viewer.page import write
 
         write(Path(html), as_page(joined, figures).encode())

@@ -15,8 +15,8 @@ from matplotlib.font_manager import findfont, get_font
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
-from pce.envs.formats.fields import printable
-from pce.reporting.figures import NOISE, Figures, Line
+from pce.envs.parsing.fields import printable
+from pce.reporting.summary import NOISE, Figures, Line
 from pce.reporting.tables import label, point_text, value_text
 
 # Okabe and Ito's palette, less its faint yellow. Shapes differ too, so no arm rests on colour.

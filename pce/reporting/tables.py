@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pce.reporting.columns import COLUMNS, Block, Column
-from pce.reporting.figures import NOISE, Figures, Line
+from pce.reporting.summary import NOISE, Figures, Line
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from pce.experiments.folder import Row
 from pce.reporting.columns import AVERAGED
 from pce.reporting.statistics import Values
+from pce.storage.results_reader import Row
 
 
 class Tally:

@@ -6,9 +6,9 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from pce.envs.formats.fields import printable
+from pce.envs.parsing.fields import printable
 from pce.reporting.columns import COLUMNS
-from pce.reporting.figures import Figures, counted
+from pce.reporting.summary import Figures, counted
 from pce.reporting.tables import Table, label, notes, point_text, tables
 
 _GAP = 2

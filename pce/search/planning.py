@@ -15,9 +15,9 @@ from pce.envs.actions import Subgoal
 from pce.envs.errors import InputError
 from pce.envs.messages import Claim
 from pce.mind import Mind
-from pce.search.layout import NONE, State
-from pce.search.model import Model
-from pce.search.records import Records
+from pce.search.compiled.arrays import NONE, SimState
+from pce.search.compiled.records import Records
+from pce.search.encoding import SearchProblem
 from pce.settings import MAX_SIMULATIONS, MctsSettings
 
 _PRIOR_POWER = 0.15  # gain per step only hints at the best option, so the priors are nearly flat
@@ -40,7 +40,7 @@ class Verdict:
         return {"do": str(self.subgoal), **figures, "prior": round(self.prior, 3)}
 
 
-def priors(mind: Mind, model: Model, most: int) -> dict[Subgoal, float]:
+def priors(mind: Mind, model: SearchProblem, most: int) -> dict[Subgoal, float]:
     """The most promising options that the model has jobs for, weighed by the skills' heuristics."""
     rates = {option: mind.gain(option) / mind.cost(option) for option in mind.options()}
     jobs: dict[int, Subgoal] = {}
@@ -52,7 +52,7 @@ def priors(mind: Mind, model: Model, most: int) -> dict[Subgoal, float]:
 
 
 def search(
-    model: Model,
+    model: SearchProblem,
     options: dict[Subgoal, float],
     worlds: Records,
     settings: MctsSettings,
@@ -82,17 +82,17 @@ def remaining_steps(
     """
     if not 1 <= simulations <= MAX_SIMULATIONS:
         raise InputError(f"simulations: it should be from 1 to {MAX_SIMULATIONS:,}.")
-    model = Model(mind) if told is None else Model(mind).telling(told)
+    model = SearchProblem(mind) if told is None else SearchProblem(mind).telling(told)
     return float(rollouts(model, model.draw(simulations, np.random.default_rng(seed))).mean())
 
 
-def rollouts(model: Model, worlds: Records) -> NDArray[np.float64]:
+def rollouts(model: SearchProblem, worlds: Records) -> NDArray[np.float64]:
     """The steps that the team takes in each world, if all follow `greedy`'s rule."""
     return _run(model, {}, worlds, _PLAIN)[1]
 
 
 def _run(
-    model: Model,
+    model: SearchProblem,
     options: dict[Subgoal, float],
     worlds: Records,
     settings: MctsSettings,
@@ -101,7 +101,7 @@ def _run(
     """The tree's edges, the plain rollout's steps in each world met, and the simulations run."""
     loop = _loop()
     tree = loop.tree_for(len(worlds), len(options), settings)
-    state = State(*(array.copy() for array in model.start))
+    state = SimState(*(array.copy() for array in model.start))
     jobs = np.array([model.job(option) for option in options], np.int64)
     weights, plain = np.array(list(options.values()), np.float64), np.zeros(len(worlds))
     fixed = model.problem, model.start, state, worlds, tree, settings.depth
@@ -120,5 +120,5 @@ def _run(
 @cache
 def _loop() -> Any:
     with excused():
-        from pce.search import loop
+        from pce.search.compiled import loop
     return loop

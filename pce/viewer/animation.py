@@ -8,7 +8,7 @@ from typing import Any
 
 from PIL import Image, ImageColor
 
-from pce.envs import picture
+from pce.envs.render import image
 from pce.viewer.replay import Replay, outcome
 
 MOST_FRAMES = 300
@@ -20,7 +20,7 @@ def as_gif(replay: Replay) -> bytes:
     """A frame for each step, or for evenly spaced ones if there are too many."""
     moments, palette = list(_moments(replay)), _palette()
     first, *others = (
-        picture.drawn(replay["layout"], moment).quantize(palette=palette, dither=Image.Dither.NONE)
+        image.drawn(replay["layout"], moment).quantize(palette=palette, dither=Image.Dither.NONE)
         for moment in moments
     )
     times = [_SPEECH if any(says for *_, says in m.agents) else _STEP for m in moments[:-1]]
@@ -31,14 +31,14 @@ def as_gif(replay: Replay) -> bytes:
 
 def _palette() -> Image.Image:
     """One for all frames, so that no colour flickers: those in use, and greys for the letters."""
-    names = [*picture.AGENTS, *picture.FLOORS, picture.OBJECT, picture.TARGET, picture.INK]
-    names += [picture.WOOD, picture.CLOSED, *(f"#{grey:x}{grey:x}{grey:x}" for grey in range(16))]
+    names = [*image.AGENTS, *image.FLOORS, image.OBJECT, image.TARGET, image.INK]
+    names += [image.WOOD, image.CLOSED, *(f"#{grey:x}{grey:x}{grey:x}" for grey in range(16))]
     palette = Image.new("P", (1, 1))
     palette.putpalette([part for name in names for part in ImageColor.getrgb(name)])
     return palette
 
 
-def _moments(replay: Replay) -> Iterator[picture.Moment]:
+def _moments(replay: Replay) -> Iterator[image.Moment]:
     steps, names, row = replay["steps"], replay["names"], replay["row"]
     counts = [target["count"] for target in replay["layout"]["goal"]]
     state = dict(replay["start"])
@@ -50,7 +50,7 @@ def _moments(replay: Replay) -> Iterator[picture.Moment]:
         if not (step and number % every):
             progress = min(sum(state["met"]) / sum(counts), 1)
             goal = zip(state["met"], counts, names["goal"], strict=True)
-            yield picture.Moment(
+            yield image.Moment(
                 f"{row['scenario']}: {replay['label']}",
                 f"step {number}  progress {progress:.0%}" if step else outcome(row),
                 progress,

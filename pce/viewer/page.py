@@ -13,8 +13,8 @@ from string import Template
 from typing import Any
 
 from pce.envs.errors import InputError
-from pce.envs.formats.fields import printable
-from pce.trace import Trace
+from pce.envs.parsing.fields import printable
+from pce.storage.trace_file import StoredTrace
 from pce.viewer.replay import Replay, outcome, replay_of
 
 MOST_BYTES = 100 * 2**20
@@ -58,7 +58,7 @@ def page(title: str, replays: Iterable[Replay], report: str = "", remark: str = 
     )
 
 
-def in_notebook(trace: Trace, exchanges: Sequence[dict[str, Any]] = ()) -> str:
+def in_notebook(trace: StoredTrace, exchanges: Sequence[dict[str, Any]] = ()) -> str:
     """A frame of its own keeps the page's styles and keys apart from the notebook's."""
     try:
         whole = page("episode", [replay_of(trace, exchanges)])

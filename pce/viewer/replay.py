@@ -5,16 +5,17 @@ from os import PathLike
 from typing import Any
 
 from pce.envs.errors import InputError
-from pce.envs.formats.fields import located
-from pce.exchanges import read_exchanges
-from pce.trace import Trace
+from pce.envs.parsing.fields import located
+from pce.storage.exchanges import read_exchanges
+from pce.storage.trace_file import StoredTrace
+from pce.storage.worth_file import read_worth
 from pce.viewer.notes import parts
-from pce.viewer.shapes import checked
+from pce.viewer.trace_schema import checked
 
 Replay = dict[str, Any]
 
 
-def replay_of(trace: Trace, exchanges: Sequence[dict[str, Any]] = ()) -> Replay:
+def replay_of(trace: StoredTrace, exchanges: Sequence[dict[str, Any]] = ()) -> Replay:
     try:
         replay = checked(trace)
         for step in replay["steps"]:
@@ -28,9 +29,7 @@ def replay_of(trace: Trace, exchanges: Sequence[dict[str, Any]] = ()) -> Replay:
 
 
 def read_replay(path: str | PathLike[str]) -> Replay:
-    from pce.experiments.worths import read_worth  # a notebook does without its imports
-
-    trace, exchanges = Trace.load(path), read_exchanges(path)
+    trace, exchanges = StoredTrace.load(path), read_exchanges(path)
     with located(path):
         replay = replay_of(trace, exchanges)
     return replay | {"worths": read_worth(path)}

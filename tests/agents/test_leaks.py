@@ -7,7 +7,7 @@ from houses import episode_of, without_model
 
 import pce
 from pce.envs import SUITES, At, Message, Text
-from pce.registry import registered
+from pce.policy.registry import registered
 
 
 def ordinary(group):

@@ -6,8 +6,8 @@ from statistics import mean
 import pytest
 
 from pce.envs import SUITES, load_scenarios
-from pce.episode import play
-from pce.team import Team
+from pce.episodes.episode import play
+from pce.episodes.team import Team
 
 
 def results(scenarios, team, repeats=1, **settings):

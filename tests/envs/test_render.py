@@ -3,8 +3,8 @@ import pytest
 
 from pce.envs.actions import Move
 from pce.envs.messages import Message, Text
-from pce.envs.picture import as_picture
-from pce.envs.render import as_text
+from pce.envs.render.image import as_picture
+from pce.envs.render.text import as_text
 from pce.envs.suites import SUITES
 from pce.envs.world import Turn, World
 

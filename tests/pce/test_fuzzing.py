@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pce
-from pce.llm import replies
+from pce.llm import parsing
 from pce.llm.schemas import json_schema
-from pce.reasoning.replies import quick_schema, scores_schema, tree_schema
+from pce.reasoning.reply_schemas import quick_schema, scores_schema, tree_schema
 
 SPLIT = {"assumption": "it is there", "check": "none", "if_true": "wait", "if_false": "say"}
 REPLIES = [
@@ -31,8 +31,8 @@ PATCHES = st.text(max_size=4) | st.sampled_from(
 
 
 def read(text, model):
-    answer, _ = replies.split_thoughts(replies.clean(text))
-    return replies.read(replies.Reply(answer, "stop"), model, SCHEMAS[model])
+    answer, _ = parsing.split_thoughts(parsing.clean(text))
+    return parsing.read(parsing.Reply(answer, "stop"), model, SCHEMAS[model])
 
 
 @pytest.mark.parametrize(("model", "reply"), REPLIES, ids=["tree", "scores", "quick"])

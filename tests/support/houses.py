@@ -4,10 +4,10 @@ import pce
 from pce.envs import Message, Turn, Wait, World
 from pce.envs.formats import scenario_from_data
 from pce.envs.settings import Channel, Rules
-from pce.episode import Episode
-from pce.registry import registered
+from pce.episodes.episode import Episode
+from pce.episodes.team import Team
+from pce.policy.registry import registered
 from pce.settings import Settings
-from pce.team import Team
 
 
 def flat(**changes):

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from pce.envs.errors import InputError
-from pce.envs.formats import pickles
-from pce.envs.formats.documents import read_document
+from pce.envs.parsing import safe_pickle
+from pce.envs.parsing.documents import read_document
 
 
 @pytest.mark.parametrize("text", ['{\n"name": "café"\n}', "# a note\nname: café\n"])
@@ -123,7 +123,7 @@ def test_a_far_memo_index_takes_no_memory(save):
 
 
 def test_a_pickle_is_stopped_at_the_memory_limit(refusal, monkeypatch):
-    monkeypatch.setattr(pickles, "MAX_PICKLE_MEMORY", 50_000)
+    monkeypatch.setattr(safe_pickle, "MAX_PICKLE_MEMORY", 50_000)
     assert "memory" in refusal([[] for _ in range(1000)], "a.pik", read_document)
 
 

@@ -9,7 +9,7 @@ from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers import RecordEpisodeStatistics, RecordVideo
 from pettingzoo.utils import parallel_to_aec
 
-from pce.envs.rl.parallel import parallel_env
+from pce.envs.rl.pettingzoo_env import parallel_env
 from pce.envs.suites import SUITES
 
 with warnings.catch_warnings():

@@ -13,8 +13,8 @@ from pce.envs.errors import InputError
 from pce.envs.house import DIRECTIONS
 from pce.envs.messages import At, Searched
 from pce.envs.rl.encoder import Encoder
-from pce.envs.rl.parallel import parallel_env
-from pce.envs.rl.single import LearnerEnv
+from pce.envs.rl.gymnasium_env import LearnerEnv
+from pce.envs.rl.pettingzoo_env import parallel_env
 from pce.envs.rules import LOST_RACE
 from pce.envs.suites import SUITES
 

@@ -11,7 +11,7 @@ from pce.comms.answering import answer
 from pce.envs import Answer, At, Message, Question, Searched, Text, Wait
 from pce.envs.messages import Heard
 from pce.envs.suites import SUITES
-from pce.registry import registered
+from pce.policy.registry import registered
 
 the = Names(flat())
 IN_CABINET, IN_FRIDGE = Question(the.plate, the.in_cabinet), Question(the.plate, the.in_fridge)

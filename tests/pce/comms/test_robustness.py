@@ -12,7 +12,7 @@ from pce.envs.goals import Placed
 from pce.envs.house import HANDS
 from pce.envs.messages import Heard
 from pce.envs.suites import SUITES
-from pce.registry import registered
+from pce.policy.registry import registered
 
 STRATEGIES = [name for name, point in registered("strategy").items() if not point.load().privileged]
 POOR = {"channel.loss": 0.3, "channel.delay": 3, "ask.steps_per_bit": 2, "voi.worlds": 8}

@@ -7,7 +7,7 @@ from houses import Idle, episode_of, flat
 
 import pce
 from pce.envs import SUITES, At, Searched
-from pce.search.saving import draft
+from pce.search.message_value import draft
 
 CLOSETS = [{"class": "cabinet", "at": [x, 0], "is": "closable"} for x in (0, 14, 16, 18, 20, 29)]
 

@@ -13,8 +13,8 @@ import pytest
 from server import Reply, Server, error, prompt_of
 
 import pce
-from pce.exchanges import read_exchanges
-from pce.experiments.estimating import estimate
+from pce.experiments.estimate import estimate
+from pce.storage.exchanges import read_exchanges
 
 #: It asks twice in each of its first two steps, and no two of its prompts are alike.
 ASKER = """

@@ -9,9 +9,9 @@ import psutil
 import pytest
 
 import pce
-from pce.experiments.comparing import prepare
+from pce.experiments.compare import prepare
 from pce.experiments.fingerprint import differences
-from pce.experiments.folder import read_results
+from pce.storage.results_reader import read_results
 
 FLAT = Path(__file__).parents[3] / "examples" / "flat.yaml"
 GATED = "run --team mine.py:Gated,greedy --episodes 12 --workers 2 --json --out"

@@ -10,11 +10,11 @@ import pytest
 import pce
 from pce.agents.greedy import Greedy
 from pce.clock import cpu_time, excused
-from pce.experiments import crew
-from pce.experiments.comparing import prepare
+from pce.episodes.trace import Trace
+from pce.experiments.compare import prepare
 from pce.experiments.fingerprint import own_source
-from pce.experiments.job import Job
-from pce.trace import Trace
+from pce.experiments.workers import pool
+from pce.experiments.workers.job import Job
 
 STUDY = "compare --team greedy,random --comm silent,always --episodes 3 --repeats 2 --json"
 ONCE = (
@@ -122,12 +122,12 @@ def test_bad_input_that_shows_only_in_an_episode_is_never_scored(lab, episodes):
 
 def test_a_fault_in_setting_up_an_episode_halts_and_is_never_scored():
     [slot] = prepare(None, {"episodes": 1}, ["greedy"])
-    terms = crew.Terms("test", 60, own_source())
+    terms = pool.RunConfig("test", 60, own_source())
     try:
         with pytest.raises(pce.Halt, match="cannot set up an episode"):
-            crew.attempt(terms, Job(slot.cell.parcel, b"no scenario", 0, 0, "none"))
+            pool.attempt(terms, Job(slot.cell.parcel, b"no scenario", 0, 0, "none"))
     finally:
-        crew.dismiss(terms)
+        pool.dismiss(terms)
 
 
 @pytest.mark.slow

@@ -26,7 +26,7 @@ def serve():
 def waits(monkeypatch):
     """The pauses between tries, noted and not taken."""
     seconds = []
-    monkeypatch.setattr("pce.llm.server.sleep", seconds.append)
+    monkeypatch.setattr("pce.llm.retry.sleep", seconds.append)
     return seconds
 
 

@@ -14,7 +14,7 @@ from server import Reply, error, prompt_of
 
 from pce.clock import Halt
 from pce.llm.model import BadReply, Model
-from pce.llm.server import habits
+from pce.llm.retry import habits
 
 
 class Count(BaseModel):
@@ -163,7 +163,7 @@ def test_a_reader_replays_an_authors_folder_without_key_or_address(
     before = files(copied)
     for path in copied.rglob("*"):
         path.chmod(0o555)
-    monkeypatch.setattr("pce.llm.wire.post", None)
+    monkeypatch.setattr("pce.llm.http.post", None)
     reader = Model({"model": "small", "cache": "replay", "cache_dir": str(copied)})
     assert [reader.ask("hi"), reader.ask("hi")] == replies
     with pytest.raises(Halt, match="holds no reply"):

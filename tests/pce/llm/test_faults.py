@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from server import Reply, error
 
 from pce.clock import Halt
-from pce.llm import wire
+from pce.llm import http
 from pce.llm.model import Model
 from pce.llm.settings import ModelSettings
 from pce.llm.usage import Usage
@@ -179,7 +179,7 @@ def test_the_usual_variables_work_and_a_member_can_have_its_own_key(serve, monke
 def test_openai_needs_a_key():
     settings = ModelSettings(model="small")
     with pytest.raises(Halt, match="OPENAI_API_KEY is not set"):
-        wire.key_of(settings, wire.address_of(settings))
+        http.key_of(settings, http.address_of(settings))
 
 
 @pytest.mark.parametrize("value", ["", "hunter2\nmore", "hunter2é"])

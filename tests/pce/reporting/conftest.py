@@ -3,7 +3,7 @@ from itertools import count
 
 import pytest
 
-from pce.episode import TALLIES
+from pce.episodes.episode import TALLIES
 
 
 def _row(arm, seed, steps, **fields):

@@ -67,7 +67,7 @@ def test_workers_start_at_once_from_a_read_only_install(tmp_path):
 def test_compiled_code_is_kept_outside_the_package(tmp_path):
     script = """
 import numba
-from pce.search.loop import simulate
+from pce.search.compiled.loop import simulate
 print(simulate.stats.cache_path, numba.config.CACHE_DIR, sep="|")
 """
     usual = {"XDG_CACHE_HOME": str(tmp_path / "cache")}

@@ -10,9 +10,9 @@ from pytest import approx
 
 import pce
 from pce.envs import SUITES, At
-from pce.search.model import Model
+from pce.search.compiled.tree import score
+from pce.search.encoding import SearchProblem
 from pce.search.planning import priors, search
-from pce.search.tree import score
 from pce.settings import MctsSettings
 
 
@@ -43,7 +43,7 @@ def corridor(monkeypatch, start, boxes, spare=None):
     prior = np.zeros((len(objects), len(scenario.house.places)))
     for x, chance in boxes.items():
         prior[:, getattr(Names(scenario), f"in_box{x}").index] = chance
-    monkeypatch.setattr("pce.mind.prior_for", lambda briefing, name: prior)
+    monkeypatch.setattr("pce.mind.mind.prior_for", lambda briefing, name: prior)
     return mind_in(scenario)[1]
 
 
@@ -73,7 +73,7 @@ def solve(start, boxes, spare=None):
 
 
 def searched(mind):
-    model, settings = Model(mind), MctsSettings(simulations=20_000, depth=4)
+    model, settings = SearchProblem(mind), MctsSettings(simulations=20_000, depth=4)
     worlds = model.draw(settings.simulations, np.random.default_rng(0))
     best = search(model, priors(mind, model, settings.options), worlds, settings)[0][0]
     return best.subgoal.site.cell, -best.value

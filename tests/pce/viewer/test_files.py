@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from PIL import Image, ImageSequence
 
 import pce
-from pce.viewer import animation, choosing, shapes
-from pce.viewer.choosing import Played
+from pce.viewer import animation, highlights, trace_schema
+from pce.viewer.highlights import Played
 
 
 def data_of(trace):
@@ -73,7 +73,7 @@ def test_step_and_agent_choose_the_last_tree_up_to_then(trace):
 
 
 def test_what_cannot_be_written_is_refused(small):
-    long = replace(small, steps=small.steps[:1] * (shapes.MOST_STEPS + 1))
+    long = replace(small, steps=small.steps[:1] * (trace_schema.MOST_STEPS + 1))
     Path("folder.html").mkdir()
     for sources, options, message in [
         ([small], {"out": "a.png"}, r"\.html, \.gif or \.svg"),
@@ -153,8 +153,8 @@ def test_a_large_folder_shows_the_widest_gaps_and_the_failures():
     )
     failed = played("b", 102, 250, success=False)
     episodes += [*wide, *wider, failed]
-    assert choosing.contrasts(episodes, "a") == [tuple(wider), tuple(wide)]
-    assert choosing.watchable(episodes, "a") == episodes[:55] + episodes[-5:]
+    assert highlights.contrasts(episodes, "a") == [tuple(wider), tuple(wide)]
+    assert highlights.watchable(episodes, "a") == episodes[:55] + episodes[-5:]
 
 
 def test_a_result_without_a_trace_shows_as_text_in_a_notebook():

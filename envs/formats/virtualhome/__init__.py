@@ -1,0 +1,1 @@
+"""The files of VirtualHome, Watch-And-Help and C-WAH."""

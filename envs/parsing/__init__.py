@@ -1,0 +1,1 @@
+"""From a user's file to checked data, with messages that say where a fault is."""

@@ -1,0 +1,95 @@
+"""Fields as people type them: any letter case, stray spaces, numbers in quotes."""
+
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from pce.envs.errors import InputError
+from pce.envs.parsing.limits import MAX_ID, MAX_NAME
+
+_JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelt out, so that a terminal obeys none."""
+    return "".join(c if c.isprintable() or c in _JOINERS else ascii(c)[1:-1] for c in text)
+
+
+@contextmanager
+def located(where: object) -> Iterator[None]:
+    """Put a file or a field in front of any `InputError` raised within."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(printable(f"{where}: {error}" if where else str(error))) from None
+
+
+@lru_cache(4096)
+def tidy(name: str) -> str:
+    """The one spelling of a name, whatever its letter case, spaces and encoding of accents."""
+    return " ".join(unicodedata.normalize("NFC", name.lower()).split())
+
+
+def tidy_keys(mapping: dict[Any, Any]) -> dict[str, Any]:
+    """A mapping under tidy field names. An empty value counts as left out."""
+    tidied: dict[str, Any] = {}
+    for key, value in mapping.items():
+        name = tidy(str(key)[: 4 * MAX_NAME]).replace(" ", "_")
+        if name in tidied:
+            raise InputError(f"the key {name!r} is given twice. Keep one")
+        tidied[name] = value
+    return {name: value for name, value in tidied.items() if value is not None}
+
+
+def _no_truth(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("it should be a number, not true or false")
+    return value
+
+
+def _text(value: object) -> object:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return str(value) if type(value) is int and abs(value) <= MAX_ID else value
+
+
+def _visible(text: str) -> str:
+    if not tidy(text):
+        raise ValueError("it should not be blank")
+    if not text.isprintable() and printable(tidy(text)) != tidy(text):
+        raise ValueError("it should hold no control or invisible characters")
+    return text
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+T = TypeVar("T")
+
+Number = Annotated[float, BeforeValidator(_no_truth)]
+#: For a field with bounds of its own, which those of `Whole` would override.
+Integer = Annotated[int, BeforeValidator(_no_truth)]
+Whole = Annotated[int, Field(ge=0, le=MAX_ID), BeforeValidator(_no_truth)]
+Name = Annotated[str, Field(max_length=MAX_NAME), BeforeValidator(_text), AfterValidator(_visible)]
+Word = Annotated[Name, AfterValidator(tidy)]
+Line = Annotated[
+    str, Field(max_length=4 * MAX_NAME), BeforeValidator(_text), AfterValidator(_visible)
+]
+#: A list, or one item in place of a list.
+Many = Annotated[list[T], Field(fail_fast=True), BeforeValidator(_listed)]
+
+
+class Record(BaseModel):
+    """A mapping in a file."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy_keys(cls, data: object) -> object:
+        return tidy_keys(data) if isinstance(data, dict) else data

@@ -1,0 +1,144 @@
+"""The table in a learner's observation: the goals, objects, rooms and containers that matter most.
+
+Rows are ranked, and a site is given by the way to it, so the table has one shape in any house.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pce.envs.goals import Placed, Sitting, TurnedOn, named_agent
+from pce.envs.house import House, Place, Site
+from pce.envs.rl.memory import SURE, Memory
+from pce.envs.scenario import Object
+from pce.envs.sight import Observation
+
+GOALS, OBJECTS, ROOMS, CONTAINERS = 6, 4, 4, 4  # rows, in this order
+ROWS = GOALS + OBJECTS + ROOMS + CONTAINERS
+WAY, FLAGS, CODE = 3, 6, 12  # numbers for each row
+NOWHERE = -1  # the route of a row that has no site
+HALFWAY = 8  # the walk, in steps, that reads as 0.5
+
+Vector = NDArray[np.float32]
+
+
+class Ranking(NamedTuple):
+    """What the rows stand for: numbers of predicates, objects, and numbers of spots."""
+
+    goals: Sequence[int] = ()
+    objects: Sequence[Object] = ()
+    rooms: Sequence[int] = ()
+    containers: Sequence[int] = ()
+
+
+@lru_cache(maxsize=1 << 14)
+def _encoded(kind: str, flags: tuple[float, ...]) -> bytes:
+    """A row. The class is bits of its name's checksum, which needs no list of all the names."""
+    code = crc32(kind.encode()) >> np.arange(CODE) & 1
+    return np.array([*flags, *code], np.float32).tobytes()
+
+
+def ways(house: House) -> Vector:
+    """Cells by routes by (dx, dy, length): each shortest walk's first move, and how far it goes."""
+    routes = house.routes
+    y, x = np.divmod(np.arange(house.grid.size, dtype=np.float32)[:, None], house.width)
+    after, steps = routes.next.T.astype(np.intp, "C"), routes.steps.T.astype(np.float32, "C")
+    table = np.zeros((len(after), after.shape[1] + 1, WAY), np.float32)
+    table[:, :NOWHERE, 0] = x.take(after) - x
+    table[:, :NOWHERE, 1] = y.take(after) - y
+    table[:, :NOWHERE, 2] = steps / (steps + HALFWAY)
+    return table
+
+
+class ObservationTable:
+    """Ranks what a memory holds, and writes it out."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        house = memory.briefing.house
+        self._spot_routes = [house.route(spot) for spot in memory.spots]
+        self._spot_steps = np.ascontiguousarray(house.routes.steps[self._spot_routes].T)
+        self._goal_routes = [
+            NOWHERE if isinstance(site, Place) and not site.room else house.route(site)
+            for site in (
+                p.place if isinstance(p, Placed) else p.furniture for p in memory.briefing.goal
+            )
+        ]
+
+    def fill(self, observation: Observation) -> tuple[Ranking, Vector, NDArray[np.intp]]:
+        """The ranking; each row's flags and class code; and each row's route, for `ways`."""
+        memory, cell = self._memory, observation.me.cell
+        house, goal = memory.briefing.house, memory.briefing.goal
+        steps, rooms = house.routes.steps, len(house.rooms)
+        claimed: list[Object | Site | None] = [s.object or s.site for s in memory.intents.values()]
+        here = house.room_of[cell]
+
+        goals = [self._goal(number, observation) for number in range(len(goal))]
+        order = sorted(range(len(goal)), key=lambda n: (not goals[n][2][1], not goals[n][2][2]))
+        objects = sorted(
+            memory.loose,
+            key=lambda obj: (
+                obj.kind not in memory.wanted and not obj.carrier,
+                steps.item(house.route(memory.loose[obj]), cell),
+            ),
+        )
+        away = self._spot_steps[cell].tolist()
+
+        def ranked(spots: range) -> list[int]:
+            nearest = sorted(spots, key=away.__getitem__)
+            return sorted(nearest, key=memory.doubt.__getitem__, reverse=True)
+
+        ranking = Ranking(
+            order[:GOALS],
+            objects[:OBJECTS],
+            ranked(range(rooms))[:ROOMS],
+            ranked(range(rooms, len(away)))[:CONTAINERS],
+        )
+
+        rows = [goals[number] for number in ranking.goals]
+        rows += [_BLANK] * (GOALS - len(rows))
+        for obj in ranking.objects:
+            seen, hearsay = obj in memory.in_sight, memory.sightings[obj].hearsay
+            flags = 1, obj.kind in memory.wanted, obj.carrier, seen, hearsay, obj in claimed
+            rows.append((house.route(memory.loose[obj]), obj.kind, flags))
+        rows += [_BLANK] * (GOALS + OBJECTS - len(rows))
+        for spot in ranking.rooms:
+            room, first = house.rooms[spot], memory.first_hidden[spot]
+            closed = sum([d >= SURE for d in memory.doubt[first : memory.first_hidden[spot + 1]]])
+            share, own = closed / (closed + 2), spot in memory.searched
+            row = 1, memory.doubt[spot], spot == here, own, share, room in claimed
+            rows.append((spot, room.kind, row))
+        rows += [_BLANK] * (GOALS + OBJECTS + ROOMS - len(rows))
+        for spot in ranking.containers:
+            place = memory.spots[spot]
+            assert isinstance(place, Place) and place.furniture
+            piece, own = place.furniture, spot in memory.searched
+            near, opened = piece.room.index == here, piece in observation.view.open
+            row = 1, memory.doubt[spot], near, own, opened, place in claimed or piece in claimed
+            rows.append((self._spot_routes[spot], piece.kind, row))
+        rows += [_BLANK] * (ROWS - len(rows))
+
+        table = b"".join([_encoded(kind, flags) for _, kind, flags in rows])
+        return ranking, np.frombuffer(table, np.float32), np.array([row[0] for row in rows])
+
+    def _goal(self, number: int, observation: Observation) -> "_Row":
+        predicate, me = self._memory.briefing.goal[number], observation.me
+        missing = predicate.count - self._memory.met[number]
+        ready = missing > 0 and named_agent(predicate) in (None, me.agent)
+        if isinstance(predicate, Placed):
+            kind = predicate.kind
+            ready = ready and any(obj.kind == kind for obj in me.carried)
+        else:
+            kind = predicate.furniture.kind
+        switch, seat = isinstance(predicate, TurnedOn), isinstance(predicate, Sitting)
+        route = self._goal_routes[number]
+        flags = 1, missing / (missing + 1), ready, route == NOWHERE, switch, seat
+        return route, kind, flags
+
+
+_Row = tuple[int, str, tuple[float, ...]]  # route, class name, flags
+_BLANK: _Row = NOWHERE, "", (0,) * FLAGS  # the code of no name is all zeros

@@ -1,0 +1,1 @@
+"""`pce worth`: episodes played again without one of their messages."""

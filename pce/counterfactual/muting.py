@@ -1,0 +1,92 @@
+"""An agent that leaves some claims unsaid for good, whatever its policy and its strategy."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
+
+from pce.comms.answering import Answering
+from pce.envs.actions import WAIT, Action
+from pce.envs.bus import admit
+from pce.envs.house import Place
+from pce.envs.messages import Answer, At, Claim, Done, Message, Question, Searched
+from pce.episodes.agent import Agent
+from pce.mind import Mind
+from pce.mind.partners import Knowledge
+
+
+class Muted(Agent):
+    """Takes an agent's place in mid-episode."""
+
+    def __init__(self, agent: Agent, claims: Iterable[Claim]) -> None:
+        vars(self).update(vars(agent))
+        self._unsaid = frozenset(map(_gist, claims))
+        self._answering = _Filtered(agent._answering, self._rest_of)
+
+    def _act(self) -> Action | Message:
+        for _ in range(2):  # the second time, the policy is told that it may not speak
+            choice = super()._act()
+            if not isinstance(choice, Message):
+                return choice
+            if rest := self._rest_of(choice):
+                return rest
+        return WAIT
+
+    def _rest_of(self, message: Message) -> Message | None:
+        claims = admit(self.mind.briefing.channel, message)[0].claims
+        unsaid = tuple(claim for claim in claims if _gist(claim) in self._unsaid)
+        if not unsaid:
+            return message
+        self._swallow(Message(unsaid, message.to))
+        rest = tuple(claim for claim in claims if claim not in unsaid)
+        return Message(rest, message.to) if rest else None
+
+    def _swallow(self, message: Message) -> None:
+        """Count the words as dealt with, so as not to try again, but not as known to partners."""
+        partners = self.mind.partners
+        before = [partner.knows for partner in partners]
+        for partner in partners:
+            partner.knows = Knowledge()
+        self.mind.record_message(message)
+        for partner, knows in zip(partners, before, strict=True):
+            partner.knows = _NoNews.of(knows, self._unsaid)
+            partner.surely_knows = _NoNews.of(partner.surely_knows, self._unsaid)
+
+
+class _Filtered(Answering):
+    """All that an agent says passes here last, answers included."""
+
+    def __init__(self, answering: Answering, rest_of: Callable[[Message], Message | None]) -> None:
+        vars(self).update(vars(answering))
+        self._rest_of = rest_of
+
+    def add_to(self, message: Message | None, mind: Mind) -> Message | None:
+        message = super().add_to(message, mind)
+        return message and self._rest_of(message)
+
+
+@dataclass
+class _NoNews(Knowledge):
+    """The same knowledge, to which the unsaid claims are never offered as news."""
+
+    unsaid: frozenset[object] = frozenset()
+
+    @staticmethod
+    def of(knowledge: Knowledge, unsaid: frozenset[object]) -> Knowledge:
+        parts = {field.name: getattr(knowledge, field.name) for field in fields(Knowledge)}
+        return _NoNews(**parts, unsaid=unsaid)
+
+    def __contains__(self, claim: Claim) -> bool:
+        return _gist(claim) in self.unsaid or super().__contains__(claim)
+
+
+def _gist(claim: Claim) -> object:
+    """What a claim says, whatever its step and its confidence."""
+    match claim:
+        case At(obj, place):
+            return obj, place
+        case Answer(Question(obj, Place() as place), yes) if yes:
+            return obj, place
+        case Answer(question, yes):
+            return question, yes
+        case Searched(about) | Done(about):
+            return about
+    return claim

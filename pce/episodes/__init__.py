@@ -1,0 +1,1 @@
+"""One episode: its scenario, team, loop, scores and trace."""

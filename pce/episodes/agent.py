@@ -1,0 +1,86 @@
+"""The agent: a mind, a policy and a strategy, behind one `step`."""
+
+from typing import Any
+
+from pce.comms.answering import Answering
+from pce.comms.strategies import PolicyDecides
+from pce.envs.actions import WAIT, Action
+from pce.envs.bus import check_names
+from pce.envs.messages import Message
+from pce.envs.scenario import Briefing
+from pce.envs.sight import Observation
+from pce.envs.streams import Streams
+from pce.envs.world import Turn
+from pce.llm.model import Model
+from pce.mind import Mind
+from pce.policy import Context, Policy, Strategy
+from pce.policy.plugin_settings import own_settings
+from pce.settings import Settings
+
+
+class Agent:
+    """One member of a team, for one episode. It can be copied and pickled at any step."""
+
+    def __init__(
+        self,
+        briefing: Briefing,
+        policy: Policy,
+        strategy: Strategy,
+        settings: Settings,
+        streams: Streams,
+    ) -> None:
+        self.mind = Mind(briefing, settings)
+        self.policy, self.strategy, self.settings = policy, strategy, settings
+        self._answering = Answering()
+        self.notes: list[dict[str, Any]] = []  # of the last step
+        self.counts: dict[str, float] = {}
+        self._leaves_talk_to_policy = isinstance(strategy, PolicyDecides) and briefing.team_size > 1
+        self.mind.may_speak = self._leaves_talk_to_policy
+        self._answers = strategy.answers and (policy.answers or not self._leaves_talk_to_policy)
+        self.model = Model(settings.llm, cap=settings.cap, repeat=streams.repeat)
+        for name, part in (("policy", policy), ("strategy", strategy)):
+            rng = streams.of(name, briefing.agent)
+            part.context = Context(briefing, rng, settings, self.model, self.notes, self.counts)
+            if (own := own_settings(type(part), settings)) is not None:
+                part.settings = own
+            part.reset(part.context)
+
+    def step(self, observation: Observation) -> Turn:
+        mind = self.mind
+        if observation.step:  # what `reset` noted belongs to the first step
+            self.notes.clear()
+        mind.update(observation)
+        self.policy._notice(mind)
+        if self._answers:
+            self._answering.listen(mind)
+        if observation.speaking:
+            return Turn()
+        costly = mind.briefing.channel.cost > 0
+        action = self._act()
+        own = action if isinstance(action, Message) else self._speak(action)
+        if (message := self._answering.add_to(own, mind)) is not None:
+            mind.record_message(message)
+        if isinstance(action, Message):
+            second = WAIT if costly else self._act()  # free talk leaves time to act as well
+            action = WAIT if isinstance(second, Message) else second
+        mind.record_action(WAIT if message is not None and costly else action)
+        return Turn(action, message)
+
+    def _act(self) -> Action | Message:
+        choice, name = self.policy.act(self.mind), type(self.policy).__name__
+        if isinstance(choice, Message) and not isinstance(self.strategy, PolicyDecides):
+            raise TypeError(f"{name} returned a message, which needs the strategy 'policy'")
+        if not isinstance(choice, Action | Message):
+            raise TypeError(f"{name}.act returned {choice!r}, not an action")
+        if isinstance(choice, Message):
+            check_names(choice, self.mind.briefing, name)
+        self.mind.may_speak = self._leaves_talk_to_policy and not isinstance(choice, Message)
+        return choice
+
+    def _speak(self, planned: Action) -> Message | None:
+        message, name = self.strategy.speak(self.mind, planned), type(self.strategy).__name__
+        if not isinstance(message, Message | None):
+            raise TypeError(f"{name}.speak returned {message!r}, not a Message or None")
+        if message is not None:
+            check_names(message, self.mind.briefing, name)
+        return message

@@ -1,0 +1,240 @@
+"""One episode: a world, its agents, and the loop between them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from os import PathLike
+from typing import Any
+
+from pce.clock import cpu_time
+from pce.envs.errors import InputError, whole
+from pce.envs.rules import LOST_RACE
+from pce.envs.scenario import Scenario
+from pce.envs.suites import Suite
+from pce.envs.world import Turn, World
+from pce.episodes.metrics import Referee, scores
+from pce.episodes.source import Source
+from pce.episodes.team import Comm, Entry, Team, refuse_unread
+from pce.episodes.trace import Recorder, Trace, plain
+from pce.llm import ledger
+from pce.policy import Forfeit
+
+#: What each agent's share of a row holds, and the row itself in total.
+TALLIES = (
+    "messages",
+    "message_chars",
+    "held_back",
+    "invalid_actions",
+    "lost_races",
+    "simulations",
+    "llm_calls",
+    "prompt_tokens",
+    "completion_tokens",
+    "cached_tokens",
+    "reasoning_tokens",
+    "fallbacks",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """How an episode went. `row()` is its line of `--json`."""
+
+    scenario: str
+    seed: int
+    repeat: int
+    team: list[str]
+    comm: list[str]
+    ceiling: bool  # whether a member was handed more than it could see
+    success: bool
+    steps: int
+    progress: float
+    messages: int
+    message_chars: int
+    held_back: int  # claims that the bus did not pass
+    invalid_actions: int
+    lost_races: int  # of those, grabs at an object that a partner got in the same step
+    simulations: int
+    llm_calls: int
+    prompt_tokens: int
+    completion_tokens: int
+    cached_tokens: int  # of the prompt tokens, those that the server had in its own cache
+    reasoning_tokens: int  # of the completion tokens
+    fallbacks: int
+    brier: float | None  # None where the goal names no object
+    claims: int  # about the world, once for each receiver that they reached
+    false_claims: int  # on arrival
+    stale_claims: int  # of the false ones, those that were true at the step of their evidence
+    known_claims: int  # to the receiver
+    false_share: float | None  # None where no claim arrived
+    stale_share: float | None
+    known_share: float | None
+    searches: int
+    repeated_searches: int  # of a site that a partner had seen
+    money: float | None  # None where no model has prices
+    stages: dict[str, dict[str, float]]  # calls, tokens and money, by stage
+    counts: dict[str, float]  # the figures of plug-ins
+    seconds: float  # CPU time
+    agents: list[dict[str, Any]] = field(repr=False)
+    trace: Trace | None = field(default=None, repr=False, compare=False)
+    exchanges: list[dict[str, Any]] = field(default_factory=list, repr=False, compare=False)
+
+    def row(self) -> dict[str, Any]:
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.compare}
+
+    def _repr_html_(self) -> str | None:
+        from pce.viewer.page import in_notebook
+
+        return in_notebook(self.trace, self.exchanges) if self.trace else None
+
+
+class Episode:
+    """An episode under way. It can be copied and pickled between steps."""
+
+    def __init__(self, scenario: Scenario, team: Team, seed: int = 0, repeat: int = 0) -> None:
+        self.team, settings, self.began = team, team.settings, cpu_time()
+        ledger.bind(settings.cap)
+        self.world = World(
+            scenario,
+            len(team.members),
+            seed=seed,
+            repeat=repeat,
+            rules=settings.rules,
+            channel=settings.channel,
+            privileges=team.privileges,
+        )
+        self.agents = [team.agent(index, self.world) for index in range(len(team.members))]
+        self.turns: list[Turn] = []
+        self.exchanges: list[dict[str, Any]] = []  # every prompt and reply so far
+        self.forfeited = False
+        self._tallies: list[Counter[str]] = [Counter() for _ in self.agents]
+        self._referee = Referee(self.world, [agent.mind for agent in self.agents])
+
+    @property
+    def over(self) -> bool:
+        return self.forfeited or self.world.over
+
+    def step(self) -> None:
+        """Take a step, unless a policy forfeits."""
+        world, self.turns = self.world, []
+        self._referee.before_turns()
+        for index, (agent, seen) in enumerate(zip(self.agents, world.observations, strict=True)):
+            try:
+                self.turns.append(agent.step(seen))
+            except Forfeit:
+                self.forfeited, agent.counts["forfeits"] = True, 1
+                return
+            finally:
+                if asked := agent.model.exchanges:
+                    place = {"step": world.state.step, "agent": index}
+                    self.exchanges += [place | plain(exchange) for exchange in asked]
+                    asked.clear()
+        self._referee.after_turns()
+        for tally, seen in zip(self._tallies, world.step(self.turns), strict=True):
+            if seen.failure:
+                tally.update(invalid_actions=1, lost_races=int(seen.failure == LOST_RACE))
+        for dispatch in world.dispatches:
+            self._tallies[dispatch.sender].update(
+                messages=int(bool(dispatch.message.claims)),
+                message_chars=len(str(dispatch.message)),
+                held_back=len(dispatch.held_back),
+            )
+
+    def result(self, seconds: float = 0.0) -> Result:
+        world, members = self.world, self.team.members
+        shares: list[dict[str, Any]] = []
+        counts: Counter[str] = Counter()
+        parts = zip(members, self.agents, self._tallies, self._referee.sums, strict=True)
+        for member, agent, tally, sums in parts:
+            own = {name: n for name, n in agent.counts.items() if name not in TALLIES}
+            counts.update(own)
+            stages = {stage: _summed([used]) for stage, used in agent.model.usage.items()}
+            used = _summed(stages.values())
+            figures = {n: tally[n] + agent.counts.get(n, 0) + used.get(n, 0) for n in TALLIES}
+            shares.append(
+                {
+                    "policy": member.policy_name,
+                    "comm": member.strategy_name,
+                    **figures,
+                    **scores(sums),
+                    "money": used.get("money"),
+                    "stages": stages,
+                    "counts": own,
+                }
+            )
+        totals: dict[str, Any] = {name: sum(share[name] for share in shares) for name in TALLIES}
+        names = dict.fromkeys(stage for share in shares for stage in share["stages"])
+        stages = {n: _summed(share["stages"].get(n, {}) for share in shares) for n in names}
+        return Result(
+            scenario=world.scenario.name,
+            seed=world.streams.seed,
+            repeat=world.streams.repeat,
+            team=[member.policy_name for member in members],
+            comm=[member.strategy_name for member in members],
+            ceiling=any(self.team.privileges),
+            success=world.success,
+            steps=world.max_steps if self.forfeited else world.state.step,
+            progress=world.progress,
+            money=_summed(stages.values()).get("money"),
+            stages=stages,
+            counts=dict(counts),
+            seconds=round(seconds, 4),
+            agents=shares,
+            exchanges=self.exchanges,
+            **totals,
+            **scores(*self._referee.sums),
+        )
+
+
+def _summed(parts: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    total: Counter[str] = Counter()
+    for part in parts:
+        total.update(part)
+    return {name: round(value, 10) for name, value in total.items()}
+
+
+def play(
+    scenario: Scenario, team: Team, seed: int = 0, repeat: int = 0, trace: bool = False
+) -> Result:
+    """Run an episode to its end."""
+    return play_out(Episode(scenario, team, seed, repeat), trace)
+
+
+def play_out(episode: Episode, trace: bool) -> Result:
+    recorder = Recorder(episode.world, episode.agents) if trace else None
+    while not episode.over:
+        episode.step()
+        if recorder and not episode.forfeited:
+            recorder.record()
+    result = episode.result(cpu_time() - episode.began)
+    return replace(result, trace=recorder.finish(result.row())) if recorder else result
+
+
+def run_episode(
+    *,
+    suite: str | Suite | None = None,
+    scenario: Scenario | str | PathLike[str] | None = None,
+    task: int | None = None,
+    seed: int = 0,
+    repeat: int = 0,
+    team: Entry | Sequence[Entry] = ("pce", "pce"),
+    comm: Comm | Sequence[Comm] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    trace: bool = True,
+) -> Result:
+    """Run one episode: of a suite's scenario `seed` (by default `household`'s), or of a file's.
+
+    `task` picks one of a file's episodes by its task id.
+    """
+    members = Team.of(team, comm, settings)
+    refuse_unread([members])
+    tasks = None if task is None else [task]
+    source = Source.of(suite, scenario, tasks, seed=seed, goal=members.settings.goal)
+    if len(source) > 1:
+        raise InputError(f"{scenario}: it holds {len(source)} episodes. Pick one with task=ID.")
+    for member in members.members:
+        members.settings.cap.check(member.settings.llm)
+    with ledger.opened():
+        return play(source.scenario(0), members, source.seed_of(0), whole(repeat, "repeat"), trace)

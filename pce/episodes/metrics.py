@@ -1,0 +1,167 @@
+"""Scores against the truth. They read the world and the minds, and no agent can read them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pce.envs.actions import Open
+from pce.envs.goals import Predicate
+from pce.envs.house import Place, Room
+from pce.envs.messages import Answer, At, Claim, Done, Question, Searched
+from pce.envs.sight import View
+from pce.envs.world import World
+from pce.mind import Mind
+from pce.mind.belief import NEVER, covered
+
+_COUNTS = (
+    *("claims", "false_claims", "stale_claims", "known_claims"),
+    *("searches", "repeated_searches"),
+)
+
+_AboutTheWorld = At | Searched | Done | Answer
+
+
+class _Facts(NamedTuple):
+    """What was so in one step."""
+
+    places: list[int]  # by object
+    met: frozenset[Predicate]
+
+
+class Referee:
+    """Follows an episode. `sums` holds, by agent, what `scores` needs."""
+
+    def __init__(self, world: World, minds: Sequence[Mind]) -> None:
+        self._world, self._minds = world, minds
+        self.sums: list[dict[str, float]] = [defaultdict(int) for _ in minds]
+        self._needed = np.array([obj.index for obj in minds[0].belief.needed], np.intp)
+        self._past: list[_Facts] = []  # by step
+        self._views: list[View | None] = [None] * len(minds)
+        self._seen: list[set[Place | Room]] = [set() for _ in minds]
+        self._answers: dict[tuple[int, Question], bool | None] = {}  # the last, by receiver
+
+    def before_turns(self) -> None:
+        """Judge what the last step brought, while the minds have not yet taken it in."""
+        world = self._world
+        if world.state.changed or not self._past:
+            self._note_facts()
+        else:
+            self._past.append(self._past[-1])
+        looking = []
+        for agent, seen in enumerate(world.observations):
+            for heard in seen.messages:
+                for claim in heard.message.claims:
+                    self._judge(claim, heard.sender, heard.step, self._minds[agent])
+            if seen.view is not self._views[agent]:
+                looking.append(agent)
+        if looking:
+            self._count_searches(looking)
+
+    def after_turns(self) -> None:
+        """Score the beliefs on which the turns were chosen."""
+        for mind, sums in zip(self._minds, self.sums, strict=True):
+            misses = mind.belief.matrix.take(self._needed, 0)
+            misses -= self._truth
+            sums["squares"] += np.vdot(misses, misses).item()
+            sums["beliefs"] += len(misses)
+
+    def _note_facts(self) -> None:
+        state, scenario = self._world.state, self._world.scenario
+        met = frozenset(p for p in scenario.goal if state.met(scenario, p) == p.count)
+        self._past.append(_Facts(state.place.tolist(), met))
+        self._truth = np.zeros((len(self._needed), len(scenario.house.places)))
+        for row, obj in enumerate(self._needed.tolist()):
+            self._truth[row, state.place[obj]] = 1
+
+    def _judge(self, claim: Claim, sender: int, sent: int, receiver: Mind) -> None:
+        if not isinstance(claim, _AboutTheWorld) or getattr(claim, "yes", True) is None:
+            return
+        sums = self.sums[sender]
+        sums["claims"] += 1
+        known = _knows(receiver, claim)
+        if isinstance(claim, Answer):
+            key = receiver.briefing.agent, claim.question
+            if key in self._answers and not receiver.belief.located(claim.question.object):
+                known |= self._answers[key] == bool(claim.yes)
+            self._answers[key] = claim.yes
+        sums["known_claims"] += known
+        if not self._holds(claim, self._past[-1]):
+            sums["false_claims"] += 1
+            sums["stale_claims"] += self._holds(claim, self._past[min(max(claim.step, 0), sent)])
+
+    def _holds(self, claim: _AboutTheWorld, facts: _Facts) -> bool:
+        house = self._world.scenario.house
+        match claim:
+            case At(obj, place):
+                return facts.places[obj.index] == place.index
+            case Searched(site):
+                places = {place.index for place in covered(house, site)}
+                others = set(self._needed.tolist()) - {obj.index for obj in claim.besides}
+                return not any(facts.places[obj] in places for obj in others)
+            case Done(predicate):
+                return predicate in facts.met
+            case Answer(question, yes):
+                place = house.places[facts.places[question.object.index]]
+                return (question.site in (place, place.room)) == bool(yes)
+
+    def _count_searches(self, looking: list[int]) -> None:
+        """A search is a first look at a site that the agent opened, or set out to find."""
+        world = self._world
+        new: dict[int, set[Place | Room]] = {}
+        for agent in looking:
+            view = self._views[agent] = world.observations[agent].view
+            new[agent] = {*view.rooms, *(p for p in view.places if p.door)}
+            new[agent] -= self._seen[agent]
+        # Of two who search one site at once, the one who opens it comes first.
+        for agent in sorted(looking, key=lambda agent: not isinstance(world.actions[agent], Open)):
+            action, subgoal = world.actions[agent], self._minds[agent].subgoal
+            site: object = subgoal.site if subgoal and subgoal.skill == "find" else None
+            if isinstance(action, Open) and not world.observations[agent].failure:
+                site = world.scenario.house.inside(action.furniture)
+            if isinstance(site, Place | Room) and site in new[agent]:
+                self.sums[agent]["searches"] += 1
+                self.sums[agent]["repeated_searches"] += any(site in seen for seen in self._seen)
+                self._seen[agent].add(site)
+        for agent, sites in new.items():
+            self._seen[agent] |= sites
+
+
+def scores(*sums: Mapping[str, float]) -> dict[str, Any]:
+    """The fields of a row, for one agent's sums or for a whole team's."""
+
+    def total(name: str) -> float:
+        return sum(own.get(name, 0) for own in sums)
+
+    def ratio(part: str, whole: str) -> float | None:
+        return round(total(part) / total(whole), 6) if total(whole) else None
+
+    return {
+        "brier": ratio("squares", "beliefs"),
+        **{name: total(name) for name in _COUNTS},
+        **{f"{k}_share": ratio(f"{k}_claims", "claims") for k in ("false", "stale", "known")},
+    }
+
+
+def _knows(mind: Mind, claim: _AboutTheWorld) -> bool:
+    """Whether the agent has seen or been told as much. A good guess from the prior is not that."""
+    belief, house = mind.belief, mind.briefing.house
+
+    def searched(places: Sequence[Place]) -> bool:
+        return all(belief.evidence_step(place) != NEVER for place in places)
+
+    match claim:
+        case At(obj, place):
+            return belief.located(obj) == place
+        case Searched(site):
+            places = covered(house, site)
+            there = [obj for obj in belief.needed if belief.located(obj) in places]
+            return searched(places) and all(obj in claim.besides for obj in there)
+        case Done(predicate):
+            return mind.believes_done(predicate)
+        case Answer(question, yes):
+            asked = [place for place in house.places if question.site in (place, place.room)]
+            if located := belief.located(question.object):
+                return (located in asked) == bool(yes)
+            return not yes and searched(asked)

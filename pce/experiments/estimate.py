@@ -1,0 +1,95 @@
+"""A dry run: what an experiment would ask of its models."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from pce.clock import Halt
+from pce.envs.parsing.fields import printable
+from pce.episodes.team import Entry
+from pce.experiments.compare import PathName, prepare
+from pce.experiments.experiment import Cell, Experiment
+from pce.experiments.workers.job import Failed, Job
+from pce.llm.dry_run import rehearsed
+from pce.storage.results_reader import Row
+
+REHEARSALS = 3  # scenarios for each arm and sweep point
+_FIGURES = ("llm_calls", "prompt_tokens", "completion_tokens", "money")
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    """Printed, it says what an experiment would take, and how that was estimated."""
+
+    #: For each arm at each sweep point, the calls, tokens and money of all its episodes.
+    records: list[dict[str, Any]]
+    rehearsals: int
+
+    @property
+    def total(self) -> dict[str, Any]:
+        known = {
+            n: [r[n] for r in self.records if r[n] is not None] for n in ("episodes", *_FIGURES)
+        }
+        return {name: sum(values) if values else None for name, values in known.items()}
+
+    def __str__(self) -> str:
+        lines = ["Dry run: nothing was sent or written."]
+        for record in self.records:
+            point = "".join(f", {setting} = {value}" for setting, value in record["sweep"].items())
+            lines.append(printable(f"  {record['arm']}{point}: {_in_words(record)}"))
+        lines.append(f"Estimated in all: {_in_words(self.total)}")
+        if any(record["llm_calls"] and record["money"] is None for record in self.records):
+            lines.append("For money, give each model llm.prompt_price and llm.completion_price.")
+        scenarios = f"{self.rehearsals} scenario{'s' * (self.rehearsals != 1)}"
+        lines += [
+            f"How: each arm with a model played {scenarios} with stand-in replies, scaled to all.",
+            "Tokens are estimated from characters, and free text counts as half its reply limit.",
+            "Repairs, hidden reasoning and longer episodes would cost more; cached calls are free.",
+        ]
+        return "\n".join(lines)
+
+
+def estimate(
+    config: PathName | None = None,
+    *,
+    team: Entry | Sequence[Entry] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **fields: Any,
+) -> Forecast:
+    """What `compare` would ask of its models, given the same arguments. Nothing is sent."""
+    return forecast(prepare(config, fields | {"set": settings}, [] if team is None else [team]))
+
+
+def forecast(experiment: Experiment) -> Forecast:
+    size = len(experiment.source)
+    count, episodes = min(size, REHEARSALS), size * experiment.repeats
+    records = []
+    for cell in experiment.cells:
+        record = {"arm": cell.arm, "sweep": cell.point, "episodes": episodes}
+        record |= dict.fromkeys(_FIGURES, 0) | {"money": None}
+        if cell.models:
+            rows = [_rehearse(cell, n * size // count) for n in range(count)]
+            for name in _FIGURES:
+                if any(row[name] is not None for row in rows):
+                    figure = fmean(row[name] or 0 for row in rows) * episodes
+                    record[name] = figure if name == "money" else round(figure)
+        records.append(record)
+    return Forecast(records, count)
+
+
+def _rehearse(cell: Cell, number: int) -> Row:
+    with rehearsed():
+        outcome = Job.of(cell.parcel, cell.source, number, 0, "none").run()
+    if isinstance(outcome, Failed):
+        raise Halt(f"{cell.arm} failed in the dry run:\n{outcome.traceback.rstrip()}")
+    return outcome.row
+
+
+def _in_words(record: Mapping[str, Any]) -> str:
+    money = "" if record["money"] is None else f", money {record['money']:,.4f}"
+    return (
+        f"{record['episodes']:,} episode{'s' * (record['episodes'] != 1)}, "
+        f"{record['llm_calls']:,} calls, {record['prompt_tokens']:,} prompt and "
+        f"{record['completion_tokens']:,} completion tokens{money}"
+    )

@@ -1,0 +1,260 @@
+"""Writing a results folder, so that a run may stop at any moment and be resumed."""
+
+import hashlib
+import json
+import re
+import shlex
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from errno import EDQUOT, ENOSPC
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from pce.envs.errors import InputError, suggest
+from pce.experiments.experiment import Experiment, Key, point_text
+from pce.experiments.fingerprint import differences
+from pce.storage.exchanges import beside
+from pce.storage.files import replace_file
+from pce.storage.results_reader import (
+    EPISODES,
+    ERRORS,
+    MANIFEST,
+    TRACES,
+    Results,
+    Row,
+    read_lines,
+    read_results,
+)
+
+_LOCK = ".lock"
+_PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,39}")
+_MOST_DIFFERENCES = 8
+
+
+class Store:
+    """An open results folder. It holds where each row lies, and never the rows themselves."""
+
+    def __init__(self, folder: Path, experiment: Experiment, redo: Sequence[str]) -> None:
+        self.folder, self._experiment = folder, experiment
+        self._suite = experiment.source.suite is not None
+        self._offsets: dict[Key, int] = {}
+        self.manifest = experiment.manifest
+        failed = self._take_over(read_results(folder), redo) if _has_results(folder) else set()
+        self.any_finished = len(self._offsets) > len(failed)
+        replace_file(folder / MANIFEST, [json.dumps(self.manifest, indent=2).encode(), b"\n"])
+        for name in (EPISODES, ERRORS):
+            (folder / name).touch()
+
+    def __contains__(self, key: Key) -> bool:
+        return key in self._offsets
+
+    def row(self, key: Key) -> Row:
+        return dict(json.loads(next(self._lines([key]))))
+
+    def add(
+        self,
+        row: Row,
+        trace: bytes | None = None,
+        exchanges: bytes | None = None,
+        traceback: str | None = None,
+    ) -> None:
+        """The row is written last: an episode without one is run again."""
+        row["trace"] = trace and _trace_path(row)
+        if trace:
+            path = self.folder / row["trace"]
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(trace)
+            if exchanges:
+                beside(path).write_bytes(exchanges)
+        if traceback is not None:
+            fields = ("arm", "sweep", "scenario", "seed", "repeat", "error")
+            self._append(ERRORS, {name: row[name] for name in fields} | {"traceback": traceback})
+        self._offsets[Key.of(row, self._suite)] = self._append(EPISODES, row)
+        self.any_finished |= traceback is None
+
+    def sort(self) -> None:
+        """Put the rows in an order that owes nothing to workers or interruptions."""
+        names = {s.name: n for n, s in enumerate(self._experiment.source.scenarios)}
+        points = {point_text(c.point): n for n, c in enumerate(self._experiment.cells)}
+        arms = {name: n for n, name in enumerate(self.manifest["arms"])}
+
+        def place(key: Key) -> tuple[Any, ...]:
+            scenario = names.get(key.scenario, -1), key.scenario
+            return (
+                key.seed,
+                *scenario,
+                key.repeat,
+                points.get(key.point, -1),
+                key.point,
+                arms[key.arm],
+            )
+
+        if (keys := sorted(self._offsets, key=place)) != list(self._offsets):
+            self._keep(keys)
+
+    def _take_over(self, old: Results, redo: Sequence[str]) -> set[Key]:
+        """Check the folder against the experiment, and drop what will be run again.
+
+        Nothing changes on the disk before all is checked. Returns the failed episodes that stay.
+        """
+        failed = set()
+        for offset, row in old.placed_rows():
+            if row["arm"] not in redo:
+                key = Key.of(row, old.manifest["source"]["suite"] is not None)
+                self._offsets[key] = offset
+                if row["error"] is not None:
+                    failed.add(key)
+        # An arm in which no episode finished has nothing that new results could be mixed with.
+        proven = {key.arm for key in self._offsets if key not in failed}
+        kept = {name: arm for name, arm in old.manifest["arms"].items() if name in proven}
+        if kept:
+            self._refuse_changes(old.manifest, kept)
+            self.manifest = _joined(old.manifest, kept, self._experiment)
+        dropped = {key for key in failed if key.arm not in kept}
+        if failed:
+            dropped.update(key for slot in self._experiment if (key := slot.key) in failed)
+        failed -= dropped
+        errors = {self._error_key(e): e for _, _, e in read_lines(self.folder / ERRORS)}
+
+        (self.folder / EPISODES).touch()
+        self._keep([key for key in self._offsets if key not in dropped])
+        replace_file(self.folder / ERRORS, (_line(e) for key, e in errors.items() if key in failed))
+        for name in old.manifest["arms"].keys() - kept.keys():
+            if (traces := self.folder / TRACES / _file_name(name)).is_dir():
+                shutil.rmtree(traces)
+        return failed
+
+    def _error_key(self, entry: Any) -> Key | None:
+        try:
+            return Key.of(entry, self._suite)
+        except (KeyError, TypeError):
+            return None
+
+    def _refuse_changes(self, old: Mapping[str, Any], kept: Mapping[str, Any]) -> None:
+        new = self._experiment.manifest
+        # A scenario file is known by what it holds, whatever it is called.
+        if changes := differences(*(m["source"] | {"scenario": None} for m in (old, new))):
+            raise InputError(
+                f"{self.folder}: its results are of other scenarios ({'; '.join(changes)}). "
+                "Choose another folder, or discard them with --redo for each arm."
+            )
+        changed = {
+            name: changes
+            for name, arm in new["arms"].items()
+            if name in kept
+            and (changes := differences(kept[name]["fingerprint"], arm["fingerprint"]))
+        }
+        if changed:
+            lines = [f"  {n}: {c}" for n, cs in changed.items() for c in cs[:_MOST_DIFFERENCES]]
+            flags = " ".join(f"--redo {shlex.quote(name)}" for name in changed)
+            raise InputError(
+                "\n".join(
+                    [
+                        f"{self.folder}: an arm has changed since its results were written.",
+                        *lines,
+                        f"Choose another folder, or discard those results with {flags}",
+                    ]
+                )
+            )
+        if old["sweep"].keys() != new["sweep"].keys():
+            raise InputError(
+                f"{self.folder}: its results sweep {', '.join(old['sweep']) or 'nothing'}. "
+                "Give new arms the same sweep, or choose another folder."
+            )
+
+    def _append(self, name: str, record: Row) -> int:
+        with (self.folder / name).open("ab") as file:
+            offset = file.tell()
+            file.write(_line(record))
+        return offset
+
+    def _lines(self, keys: Iterable[Key]) -> Iterator[bytes]:
+        with (self.folder / EPISODES).open("rb") as file:
+            for key in keys:
+                file.seek(self._offsets[key])
+                yield file.readline().rstrip() + b"\n"
+
+    def _keep(self, keys: Sequence[Key]) -> None:
+        """Rewrite the file with just these rows, which also sheds a torn last line."""
+        offsets: dict[Key, int] = {}
+
+        def lines() -> Iterator[bytes]:
+            offset = 0
+            for line, key in zip(self._lines(keys), keys, strict=True):
+                offsets[key], offset = offset, offset + len(line)
+                yield line
+
+        replace_file(self.folder / EPISODES, lines())
+        self._offsets = offsets
+
+
+@contextmanager
+def opened(folder: Path, experiment: Experiment, redo: Sequence[str]) -> Iterator[Store]:
+    """The folder, locked until the block ends or the process does."""
+    for name in redo:
+        if name not in (arms := experiment.manifest["arms"]):
+            raise InputError(f"redo: no arm is called {name!r}. {suggest(name, arms)}")
+    lock = FileLock(folder / _LOCK, blocking=False)
+    try:
+        if _has_results(folder):
+            read_results(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"{folder}: another run is writing here. Wait for it, or choose another folder."
+        ) from None
+    except OSError as error:
+        if error.errno in (ENOSPC, EDQUOT):
+            raise
+        raise InputError(
+            f"{folder}: cannot write here: {error.strerror}. Choose another folder."
+        ) from None
+    try:
+        yield Store(folder, experiment, redo)
+    finally:
+        lock.release()
+
+
+def _has_results(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (MANIFEST, EPISODES, ERRORS))
+
+
+def _joined(old: Mapping[str, Any], kept: Mapping[str, Any], experiment: Experiment) -> Row:
+    """The experiment's manifest, with the arms and sweep values that only the folder has."""
+    new = experiment.manifest
+    others = {name: arm for name, arm in kept.items() if name not in new["arms"]}
+    arms = others | {
+        name: arm | {"fingerprint": kept.get(name, arm)["fingerprint"] | arm["fingerprint"]}
+        for name, arm in new["arms"].items()
+    }
+    sweep = {}
+    for setting, values in new["sweep"].items():
+        before = old["sweep"][setting]
+        covered = all(value in values for value in before)
+        sweep[setting] = values if covered else before + [v for v in values if v not in before]
+    baseline = old["baseline"] if others and old["baseline"] in arms else new["baseline"]
+    notes = list(dict.fromkeys([*(old.get("notes", ()) if others else ()), *new["notes"]]))
+    baseline = experiment.baseline or baseline
+    return new | {"arms": arms, "sweep": sweep, "baseline": baseline, "notes": notes}
+
+
+def _line(record: Row) -> bytes:
+    return json.dumps(record).encode() + b"\n"
+
+
+def _trace_path(row: Row) -> str:
+    point = [_file_name(point_text(row["sweep"]))] if row["sweep"] else []
+    name = f"{_file_name(row['scenario'])}.s{row['seed']}.r{row['repeat']}.json.gz"
+    return "/".join([TRACES, _file_name(row["arm"]), *point, name])
+
+
+def _file_name(name: str) -> str:
+    """A name that is harmless on every file system, and different for each `name`."""
+    if _PLAIN_NAME.fullmatch(name):
+        return name
+    gist = re.sub(r"[^a-z0-9]+", "-", name.lower())[:40].strip("-")
+    return f"{gist}+{hashlib.sha256(ascii(name).encode()).hexdigest()[:10]}"

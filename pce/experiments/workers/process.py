@@ -1,0 +1,92 @@
+"""A worker process. It runs one job at a time, and ends itself when a job passes the time limit."""
+
+import faulthandler
+import os
+import pickle
+import sys
+import time
+import traceback
+from contextlib import suppress
+from threading import Lock, Thread, main_thread
+
+from pce.clock import Halt, is_excused
+from pce.envs.errors import InputError
+from pce.experiments.fingerprint import own_source
+from pce.experiments.workers.job import Failed, Job
+from pce.llm import ledger
+
+OVERDUE = "time limit"
+
+_TICK = 0.1  # seconds
+_GRACE = 4.0
+_IDLE_LIMIT = 120.0  # on a cluster, nobody dismisses the workers of a client that was killed
+
+
+class _JobLoop:
+    def __init__(self, parent: int, limit: float) -> None:
+        self._parent, self._limit = parent, limit
+        # The pipes move aside, so that a policy may read and print as it likes.
+        self._jobs, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self._lock = Lock()
+        self._busy, self._spent = False, 0.0
+
+    def serve(self) -> None:
+        faulthandler.enable(self._replies, all_threads=False)
+        self._wind_backstop()
+        Thread(target=self._watch, daemon=True).start()
+        reply: object = own_source()
+        while True:
+            with self._lock:
+                self._busy, self._spent = False, 0.0
+                self._send(reply)
+            job: Job = pickle.load(self._jobs)
+            with self._lock:
+                self._busy, self._spent = True, 0.0
+            try:
+                reply = job.run()
+            except Halt as halt:
+                reply = Halt(str(halt))  # a plug-in's own subclass may not survive pickling
+            except InputError as error:
+                reply = error
+            except Exception:
+                reply = Halt(f"a worker cannot set up an episode:\n{traceback.format_exc()}")
+
+    def _send(self, reply: object) -> None:
+        self._replies.write(pickle.dumps(reply))
+        self._replies.flush()
+
+    def _watch(self) -> None:
+        """Count time in ticks, so that a stopped process or a sleeping laptop counts as one."""
+        while os.name == "nt" or os.getppid() == self._parent:
+            start = time.monotonic()
+            time.sleep(_TICK)
+            self._wind_backstop()
+            with self._lock:
+                if not is_excused():
+                    self._spent += min(time.monotonic() - start, 3 * _TICK)
+                if self._spent > (self._limit if self._busy else _IDLE_LIMIT):
+                    if self._busy:
+                        with suppress(OSError):
+                            self._send(self._overdue())
+                    os._exit(0)
+        os._exit(0)
+
+    def _wind_backstop(self) -> None:
+        """Native code that holds the interpreter's lock stops `_watch`, but not this timer."""
+        faulthandler.dump_traceback_later(self._limit + _GRACE, file=self._replies, exit=True)
+
+    def _overdue(self) -> Failed:
+        error = f"TimeoutError: the episode ran past the time limit of {self._limit:g} s"
+        stack = traceback.format_stack(sys._current_frames()[main_thread().ident or 0])
+        return Failed(
+            OVERDUE, error, f"Traceback (most recent call last):\n{''.join(stack)}{error}\n"
+        )
+
+
+def main(parent: int, limit: float, folder: str) -> None:
+    over = EOFError, BrokenPipeError, pickle.UnpicklingError
+    with suppress(*over), ledger.opened(folder or None):
+        _JobLoop(parent, limit).serve()
+    os._exit(0)

@@ -1,0 +1,145 @@
+"""The skills' heuristics: what each option is worth, and who is likely to get there first."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from pce.envs.actions import Subgoal
+from pce.envs.house import House, Place, Room, Site, room_of
+from pce.envs.scenario import HAND_COUNT
+from pce.mind.skills import approach, has_looked
+
+if TYPE_CHECKING:
+    from pce.mind.mind import Mind
+    from pce.mind.partners import Partner
+
+# Worth is in objects picked up. docs/methods.md says how these weights were chosen.
+SPARE = 0.5  # finding an instance beyond those wanted, which may only save a walk
+NEARBY = 0.1  # the credit that a search gets for what else its room may hold
+HANDS_FULL = 0.2  # finding something that cannot be taken along yet
+DELIVERY = 0.5  # delivering one object while there is space for more
+ERRAND = 0.5  # a switch, a seat or a check
+CARRIER = 1.0  # a carrier, for each object in the agent's share beyond two
+
+# The share of an option that is left to the agent when a partner ...
+RIVAL = 0.1  # is ahead of it, and would choose the same
+AHEAD = 0.75  # is only ahead of it, or has not been seen and owns the room by convention
+ASTRAY = 0.1  # not a share: how much less likely it is to choose what it was not walking toward
+MEMORY = 12  # steps for which a sighting tells where a partner is
+ERRAND_WALK = 4  # steps in which a partner is taken to reach what it has claimed
+_LIKELY = 0.05  # the chance from which a search gets all of `NEARBY`
+_WAVERINGS = 3  # changes of mind with nothing learnt, after which it sees a subgoal through
+_RESOLVE = 1000  # multiplies that subgoal's worth
+
+
+class Prospect(NamedTuple):
+    """What may come of a subgoal."""
+
+    chance: float  # that its site holds what it is after
+    share: float  # the chance that no partner gets there first
+    worth: float  # if both hold
+
+    @property
+    def gain(self) -> float:
+        return self.chance * self.share * self.worth
+
+
+def prospects(mind: Mind) -> dict[Subgoal, Prospect]:
+    """The prospect of every option."""
+    searches = _searches(mind)
+    table = {option: searches.get(option) or _errand(mind, option) for option in mind.options()}
+    for option, share in _shares(mind, table).items():
+        table[option] = table[option]._replace(share=share)
+    if (
+        mind.wavered >= _WAVERINGS
+        and (own := mind.subgoal) in table
+        and own
+        and not has_looked(mind, own)
+    ):
+        table[own] = table[own]._replace(worth=_RESOLVE * table[own].worth)
+    return table
+
+
+def _searches(mind: Mind) -> dict[Subgoal, Prospect]:
+    offer, needs, sites = mind.offer, mind.needs, mind.sites
+    lying = Counter(obj.kind for obj in needs.lying if obj not in needs.promised)
+    weights = [1.0 if offer.wanted[obj.kind] > lying[obj.kind] else SPARE for obj in offer.sought]
+    found = (np.array(weights)[:, None] * offer.chances).sum(axis=0)
+    chances = 1 - np.prod(1 - np.minimum(offer.chances, 1), axis=0)
+    # A site that is all but ruled out earns no credit, or agents would go in and out of its door.
+    credit = NEARBY * np.minimum(chances / _LIKELY, 1)
+    found += credit * (np.bincount(sites.rooms, found)[sites.rooms] - found)
+    found *= 1 if needs.space > 0 else HANDS_FULL
+    return {
+        Subgoal("find", site): Prospect(chance, 1.0, gain / chance)
+        for site, chance, gain in zip(sites.all, chances.tolist(), found.tolist(), strict=True)
+        if chance > 0 and site not in mind.doubted
+    }
+
+
+def _errand(mind: Mind, option: Subgoal) -> Prospect:
+    needs = mind.needs
+    match option:
+        case Subgoal("grab", Place() as place, obj) if obj:
+            worth = 1.0
+            if obj.kind not in mind.offer.wanted:
+                left = (needs.wanted.total() + len(needs.cargo)) / mind.briefing.team_size
+                worth = CARRIER * min(max(left - HAND_COUNT, 0.01), 3)
+            return Prospect(mind.belief.probability(obj, place), 1.0, worth)
+        case Subgoal("put" | "put_in", place):
+            load = max(sum(target == place for target in needs.cargo.values()), 1)
+            return Prospect(1.0, 1.0, load * (DELIVERY if needs.space > 0 else 1))
+        case Subgoal("wait"):
+            return Prospect(1.0, 1.0, 0.0)
+    return Prospect(1.0, 1.0, ERRAND)
+
+
+def cell_of(house: House, site: Site) -> int:
+    return house.floor(site).cell if isinstance(site, Room) else site.cell
+
+
+def whereabouts_of(mind: Mind, partner: Partner) -> tuple[int, int] | None:
+    """A partner's latest cell and step: as seen, or where and when its claim takes it."""
+    house, cell, seen = mind.briefing.house, partner.cell, partner.last_seen
+    site = partner.intent.site if partner.intent else None
+    if site and (seen is None or seen <= partner.intent_step):
+        return cell_of(house, site), partner.intent_step + ERRAND_WALK
+    return None if cell is None or seen is None else (cell, seen)
+
+
+def _shares(mind: Mind, table: dict[Subgoal, Prospect]) -> dict[Subgoal, float]:
+    """Split the work without talk, by guessing what each partner will do next."""
+    house, now, me = mind.briefing.house, mind.observation.step, mind.observation.me
+    sites: dict[Subgoal, Site] = {
+        option: site
+        for option in table
+        if option.skill in ("find", "grab", "turn_on") and (site := approach(mind, option))
+    }
+    shares = dict.fromkeys(sites, 1.0)
+    for partner in mind.partners if sites else ():
+        if (whereabouts := whereabouts_of(mind, partner)) is None:
+            for option, site in sites.items():
+                owner = room_of(site).index % mind.briefing.team_size
+                shares[option] *= AHEAD if option.skill == "find" and owner == partner.agent else 1
+            continue
+        cell, step = whereabouts
+        age = now - step
+        full = len(partner.holding) >= HAND_COUNT and not any(o.carrier for o in partner.holding)
+        if full or age > MEMORY:
+            continue
+        walks = {option: house.distance(cell, site) for option, site in sites.items()}
+        rates = {
+            option: table[option].gain * shares[option] / (walks[option] + 1) for option in sites
+        }
+        seen_walking = step == partner.last_seen and partner.came_from is not None
+        for option, site in sites.items() if seen_walking else ():
+            if house.distance(partner.came_from or 0, site) <= walks[option]:
+                rates[option] *= ASTRAY
+        choice = max(rates, key=rates.__getitem__)
+        for option, site in sites.items():
+            if (walks[option] - age, partner.agent) < (house.distance(me.cell, site), me.agent):
+                shares[option] *= RIVAL if option == choice else AHEAD
+    return shares

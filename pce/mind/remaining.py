@@ -1,0 +1,83 @@
+"""What is left to do, as one agent believes it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from pce.envs.goals import Placed, Predicate, named_agent
+from pce.envs.house import Place
+from pce.envs.scenario import CARRIER_SIZE, HAND_COUNT, Object
+
+if TYPE_CHECKING:
+    from pce.mind.mind import Mind
+
+
+class Needs:
+    """The unsatisfied predicates, set against what the agent and its partners have in hand."""
+
+    def __init__(self, mind: Mind) -> None:
+        me, belief = mind.observation.me, mind.belief
+        located = {obj: place for obj in belief.needed if (place := belief.located(obj))}
+
+        #: How much each predicate still lacks.
+        self.unsatisfied: dict[Predicate, int] = {}
+        #: Objects that already count toward a predicate.
+        self.settled: set[Object] = set()
+        for predicate in mind.briefing.goal:
+            lacking = predicate.count
+            if isinstance(predicate, Placed):
+                kind, target = predicate.kind, predicate.place
+                there = [o for o, at in located.items() if o.kind == kind and at == target]
+                self.settled.update(there[:lacking])
+                lacking -= len(there)
+            if lacking > 0 and not mind.believes_done(predicate):
+                self.unsatisfied[predicate] = lacking
+        mine = {
+            predicate: lacking
+            for predicate, lacking in self.unsatisfied.items()
+            if isinstance(predicate, Placed) and named_agent(predicate) in (None, me.agent)
+        }
+
+        #: What the agent carries, and where each is to go.
+        self.cargo: dict[Object, Place] = {}
+        #: By class: what is still to be fetched, whatever the partners do.
+        self.missing: Counter[str] = Counter()
+        for predicate, lacking in mine.items():
+            spare = [o for o in me.carried if o.kind == predicate.kind and o not in self.cargo]
+            spare = spare[:lacking] if predicate.place.room else []
+            self.cargo.update(dict.fromkeys(spare, predicate.place))
+            self.missing[predicate.kind] += lacking - len(spare)
+        self.missing = +self.missing
+
+        #: Objects whose place is known, and that are there for the taking.
+        self.lying = {o: at for o, at in located.items() if at.room and o not in self.settled}
+        claimed = [intent.object for intent in mind.claimed if intent.skill == "grab"]
+        #: Objects that a partner is counted on to deliver.
+        self.promised = {obj for obj in claimed if obj in self.lying}
+        self.promised.update(obj for obj in mind.with_partners if obj not in self.settled)
+        kept = Counter({p.kind: n for p, n in mine.items() if p.place.relation == "hand"})
+        #: By class: what is missing and not promised. Nobody else can fill this agent's hands.
+        self.wanted = (self.missing - Counter(obj.kind for obj in self.promised)) | kept
+
+        # What is to stay in a hand would be in the way, so it is picked up late.
+        holding = sum(
+            p.count
+            for p in mind.briefing.goal
+            if isinstance(p, Placed) and named_agent(p) == me.agent
+        )
+        errands = (self.wanted - kept).total() + len(self.cargo)
+        late = errands > HAND_COUNT - holding
+        #: Classes that are worth finding now, but not yet worth picking up.
+        self.deferred = {kind for kind in kept if late and self.wanted[kind] == kept[kind]}
+
+        self.carrier = next((obj for obj in me.hands if obj.carrier), None)
+        #: What the agent carries and could do without.
+        self.junk = [
+            obj
+            for obj in me.carried
+            if obj not in self.cargo and obj != self.carrier and (late or obj not in self.settled)
+        ]
+        size = HAND_COUNT + (CARRIER_SIZE if self.carrier else 0)
+        #: How many more objects it can take, if it leaves its junk behind.
+        self.space = size - len(me.carried) + len(self.junk)

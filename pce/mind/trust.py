@@ -1,0 +1,153 @@
+"""Whom to stop listening to: claims are held against the agent's own eyes."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from math import log
+from typing import NamedTuple
+
+from pce.envs.goals import Placed, Predicate
+from pce.envs.house import Place, Room
+from pce.envs.messages import Answer, At, Claim, Done, Heard, Question, Searched, Text
+from pce.envs.scenario import Briefing, Object
+from pce.settings import BeliefSettings
+
+_SLIP = 0.01  # the chance that an honest claim is false from the start
+_AGEING = 0.04  # and that it turns false in a step, as partners move things
+_CREDIT = 1.0  # nats of suspicion that a confirmed claim takes away
+_HARPING = 2.5  # nats for a message that repeats a claim while the agent gets nowhere
+_STALL = 2  # house diameters without seeing anything new, after which it gets nowhere
+
+Report = At | Searched | Done | Answer
+
+
+class Evidence(NamedTuple):
+    """What one step shows, as far as it bears on the goal."""
+
+    objects: dict[Object, Place]
+    sites: list[Place | Room]
+    agents: tuple[int, ...]
+    met: dict[Predicate, bool]
+
+    def shows(self, place: Place) -> bool:
+        if place.room is None:
+            return place.id in self.agents
+        return (place if place.door else place.room) in self.sites
+
+
+def tells(claim: Claim) -> bool:
+    """Whether a claim says anything that a mind can act on."""
+    if isinstance(claim, Answer):
+        return claim.yes is not None
+    return not isinstance(claim, Question | Text)
+
+
+class Trust:
+    """A refuted claim adds to its sender's suspicion, the more the fresher it was."""
+
+    def __init__(self, briefing: Briefing, settings: BeliefSettings) -> None:
+        #: The senders who are no longer heard.
+        self.liars: set[int] = set()
+        self._limit, self._miss_rate = settings.suspicion, briefing.miss_rate
+        self._stall = _STALL * briefing.house.routes.diameter
+        self._targets = {(p.kind, p.place) for p in briefing.goal if isinstance(p, Placed)}
+        self._kinds = {kind for kind, _ in self._targets}
+        self._suspicion: defaultdict[int, float] = defaultdict(float)
+        self._sights: list[Evidence] = []  # by step
+        self._seen: set[Hashable] = set()
+        self._headway = 0  # the last step in which it saw something new
+        self._said: dict[tuple[int, Hashable], int] = {}  # by sender and gist: the evidence's step
+        self._untested: dict[tuple[int, Hashable], tuple[Report, int]] = {}
+
+    def exposes(self, sight: Evidence, messages: Sequence[Heard]) -> bool:
+        """Take in the next step. True if it shows someone up as a liar."""
+        now = len(self._sights)
+        changed = not now or sight != self._sights[-1]
+        self._sights.append(sight if changed else self._sights[-1])
+        due = dict.fromkeys(self._untested if changed else (), now)
+        if changed and not self._seen.issuperset(things := (*sight.objects.items(), *sight.sites)):
+            self._seen.update(things)
+            self._headway = now
+        for heard in messages:
+            if heard.sender not in self.liars:
+                due |= self._note(heard, stalled=now - self._headway > self._stall)
+        strikes: defaultdict[int, float] = defaultdict(float)
+        for key, since in due.items():
+            sender, weight = key[0], self._test(key, since)
+            if weight > 0:  # one event, such as a partner clearing a shelf, refutes many claims
+                strikes[sender] = max(strikes[sender], weight)
+            elif weight:
+                self._suspicion[sender] = max(self._suspicion[sender] + weight, 0)
+        for sender, weight in strikes.items():
+            self._suspicion[sender] += weight
+        exposed = {s for s, nats in self._suspicion.items() if nats >= self._limit} - self.liars
+        self.liars |= exposed
+        return bool(exposed)
+
+    def _note(self, heard: Heard, stalled: bool) -> dict[tuple[int, Hashable], int]:
+        """Keep a message's new claims, and return the step from which to test each."""
+        fresh, harping = {}, False
+        for claim in filter(tells, heard.message.claims):
+            gist = heard.sender, _gist(claim)
+            harping |= gist in self._said
+            step = max(min(claim.step, heard.step), 0) if isinstance(claim, Report) else heard.step
+            if step > self._said.get(gist, -1):
+                self._said[gist] = step
+                if isinstance(claim, Report):
+                    # A later word on an object takes back the earlier one.
+                    key = (heard.sender, claim.object) if isinstance(claim, At) else gist
+                    self._untested[key], fresh[key] = (claim, step), step
+        if harping and stalled:
+            self._suspicion[heard.sender] += _HARPING
+        return fresh
+
+    def _test(self, key: tuple[int, Hashable], since: int) -> float:
+        """The suspicion from the first sight that bears on a claim: below 0 if it confirms it."""
+        claim, made = self._untested[key]
+        for step in range(since, len(self._sights)):
+            if (holds := self._holds(claim, self._sights[step])) is None:
+                continue
+            del self._untested[key]
+            if holds:  # most places are empty, so to say so earns nothing
+                empty = isinstance(claim, Searched) or (isinstance(claim, Answer) and not claim.yes)
+                return 0 if empty else -_CREDIT
+            doubt = max(_SLIP, 1 - claim.confidence) + self._miss_rate + _AGEING * (step - made)
+            return -log(min(doubt, 1))
+        return 0
+
+    def _holds(self, claim: Report, sight: Evidence) -> bool | None:
+        match claim:
+            case Done(predicate):
+                return sight.met.get(predicate)
+            case Searched(site, besides=besides) if site in sight.sites:
+                return not any(
+                    (place if place.door else place.room) == site
+                    and obj not in besides
+                    and (obj.kind, place) not in self._targets
+                    for obj, place in sight.objects.items()
+                )
+            case At(obj, place):
+                return self._is_at(obj, place, sight)
+            case Answer(Question(obj, site), yes):
+                there = self._is_at(obj, site, sight)
+                return None if there is None else there == yes
+        return None
+
+    def _is_at(self, obj: Object, site: Place | Room, sight: Evidence) -> bool | None:
+        if place := sight.objects.get(obj):
+            return site in (place, place.room)
+        empty = obj.kind in self._kinds and isinstance(site, Place) and sight.shows(site)
+        return False if empty else None
+
+
+def _gist(claim: Claim) -> Hashable:
+    """A claim without its confidence and its step."""
+    match claim:
+        case At(obj, place):
+            return obj, place
+        case Searched(site):
+            return site
+        case Done(predicate):
+            return predicate
+        case Answer(question, yes):
+            return question, yes
+    return claim

@@ -1,0 +1,199 @@
+"""The base of policies that put their decisions to a model."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from math import inf
+from typing import Any, Literal, TypeVar, cast
+
+from pydantic import BaseModel, create_model
+
+from pce.envs.actions import Subgoal
+from pce.envs.house import Place
+from pce.envs.messages import Message
+from pce.llm.dry_run import rehearsing
+from pce.llm.model import BadReply
+from pce.mind import Mind
+from pce.mind.options import WAITING
+from pce.mind.skills import has_looked, walk
+from pce.policy import Forfeit, SubgoalPolicy
+from pce.policy.budget import SPARING, Decision, Effort, greedy_choice
+from pce.prompts.builder import Builder
+from pce.prompts.menu import Menu, menu
+from pce.reasoning.belief_stages import by_belief
+from pce.settings import Settings
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+_ECHO = 1500  # characters of a bad reply that its repair request shows
+
+
+class ModelPolicy(SubgoalPolicy):
+    """Write `decide`. When to decide, the one repair and the fallback are supplied."""
+
+    _repaired = False  # in this decision
+    _in_reach: frozenset[Subgoal] = frozenset()  # the grabs that were on offer at the last one
+
+    @classmethod
+    def uses_model(cls, settings: Settings) -> bool:
+        return True
+
+    @abstractmethod
+    def decide(self, mind: Mind) -> Subgoal | Message:
+        """One of `self.menu(mind)`. A `BadReply` that comes out of here leads to the fallback."""
+
+    def menu(self, mind: Mind) -> dict[str, Subgoal | Message]:
+        """The options by name. The text of the one named "say" is still to be written."""
+        return menu(mind, self.context.settings.llm.talk)
+
+    def prompt(self, template: str, mind: Mind, options: Menu | None = None, **fields: Any) -> str:
+        """Fill a template: a file's name, or your own text with fields such as `$facts`."""
+        offered = self.menu(mind) if options is None else options
+        return self._builder.build(template, mind, offered, **fields)
+
+    def think(self, prompt: str, *, stage: str = "policy") -> str:
+        """Ask for free text, of `llm.thought_tokens` at most."""
+        limit = self.context.settings.llm.thought_tokens
+        return str(self._repairing(prompt, stage, None, max_tokens=limit)).strip()
+
+    def ask(
+        self,
+        prompt: str,
+        *,
+        schema: type[Reply],
+        stage: str = "policy",
+        repair_schema: type[Reply] | None = None,
+    ) -> Reply:
+        """Ask for JSON that fits a pydantic model. A repair may ask for a simpler one."""
+        return cast(Reply, self._repairing(prompt, stage, repair_schema, schema=schema))
+
+    def pick(self, prompt: str, names: Iterable[str], *, stage: str = "policy") -> str:
+        """Ask for one of some names. The prompt should ask for `{"choice": ...}`."""
+        schema = create_model("Choice", choice=(one_of(names), ...))
+        return str(dict(self.ask(prompt, schema=schema, stage=stage))["choice"])
+
+    def _repairing(self, prompt: str, stage: str, simpler: object, **how: Any) -> object:
+        """The first bad reply of a decision gets a repair request."""
+        messages = [{"role": "user", "content": prompt}]
+        try:
+            return self.context.model.ask(messages, stage=stage, **how)
+        except BadReply as bad:
+            if self._repaired or bad.kind in ("too_long", "over_budget"):
+                raise
+            self._repaired = True
+            self.context.count("repairs")
+            messages = [
+                *messages,
+                {"role": "assistant", "content": bad.text[:_ECHO] or "..."},
+                {"role": "user", "content": self._builder.fill("repair.txt", problem=bad)},
+            ]
+            how |= {"schema": simpler} if simpler else {}
+            return self.context.model.ask(messages, stage="repair", **how)
+
+    def should_reconsider(self, mind: Mind) -> bool:
+        """Decision is dear: only when the subgoal has ended, or news bears on it."""
+        if not self.uses_model(self.context.settings):
+            return super().should_reconsider(mind)
+        subgoal, seen = mind.subgoal, mind.observation
+        if subgoal is None or subgoal not in mind.options() or seen.failure or _has_read(mind):
+            return True
+        return (seen.looked and has_looked(mind, subgoal)) or not _grabs(mind) <= self._in_reach
+
+    def choose(self, mind: Mind) -> Subgoal | Message:
+        context = self.context
+        if not self.uses_model(context.settings):
+            return self._account_for(mind, self._deliberate)
+        self._in_reach, self._repaired = _grabs(mind), False
+        if not _has_read(mind):
+            if context.settings.llm.routine and (next_one := _within_reach(mind)):
+                context.count("routine")
+                return next_one
+            if len(options := mind.options()) == 1 and not (mind.may_speak and mind.untold()):
+                return options[0]
+        choice = self._account_for(mind, self._consult)
+        # Stand-in replies mean nothing, and would make a dry run's episodes far too long.
+        return by_belief(mind, context)[0] if rehearsing() else choice
+
+    def _account_for(self, mind: Mind, think: Callable[[Mind], Decision]) -> Subgoal | Message:
+        self._effort.begin(mind)
+        thought = think(mind)
+        self._effort.end(thought)
+        return thought.choice
+
+    def _deliberate(self, mind: Mind) -> Decision:
+        if self._effort.credit < self._effort.usual.get("deep", 1):
+            return Decision(greedy_choice(mind), "none", SPARING)
+        return Decision(self.decide(mind), "deep", "the effort is fixed")
+
+    def _consult(self, mind: Mind) -> Decision:
+        context = self.context
+        try:
+            thought = self._deliberate(mind)
+        except BadReply as bad:
+            if bad.kind != "over_budget":
+                context.count("decisions")
+                choice = greedy_choice(mind) if rehearsing() else self._fall_back(mind, bad)
+                return Decision(choice, "deep", "the model's reply could not be used")
+            self._effort.usual["deep"] = inf  # no later decision could be finished either
+            thought = Decision(greedy_choice(mind), "none", SPARING)
+        if thought.level != "none":
+            context.count("decisions")
+        elif thought.why == SPARING:  # the model should have decided, so this is a fallback
+            for name in ("decisions", "fallbacks", "fallbacks.over_budget"):
+                context.count(name)
+        return thought
+
+    @cached_property
+    def _effort(self) -> Effort:
+        settings = self.context.settings
+        adaptive = settings.pce.deliberation == "adaptive"
+        if self.uses_model(settings):
+            return Effort(self.context, "tokens", settings.llm.budget, adaptive)
+        return Effort(self.context, "simulations", settings.mcts.budget, adaptive)
+
+    @cached_property
+    def _builder(self) -> Builder:
+        return Builder(self.context)
+
+    def _fall_back(self, mind: Mind, bad: BadReply) -> Subgoal | Message:
+        context, rule = self.context, self.context.settings.llm.fallback
+        context.count("fallbacks")
+        context.count(f"fallbacks.{bad.kind}")
+        context.note(fallback={"rule": rule, "kind": bad.kind, "problem": str(bad)})
+        if rule == "fail":
+            raise Forfeit(f"the model's reply could not be used: {bad}")
+        if rule == "wait":
+            return WAITING
+        choice, tree = by_belief(mind, context)
+        context.note(tree=tree)
+        return choice
+
+
+def one_of(names: Iterable[str]) -> Any:
+    """The type of a reply's field that holds one of some names."""
+    return Literal[tuple(dict.fromkeys(names))]
+
+
+def _grabs(mind: Mind) -> frozenset[Subgoal]:
+    return frozenset(option for option in mind.options() if option.skill == "grab")
+
+
+def _has_read(mind: Mind) -> bool:
+    """Whether free text has come since the agent last acted."""
+    since = mind.history[-1].step if mind.history else -1
+    return mind.text_step > since
+
+
+def _within_reach(mind: Mind) -> Subgoal | None:
+    """The rest of an errand that has just ended, if it takes no walk.
+
+    After a delivery, that is to unload more. Otherwise it is to take a wanted object, or else to
+    open the next container.
+    """
+    last = mind.subgoal
+    if last is None or (last in mind.options() and not has_looked(mind, last)):
+        return None
+    near = [o for o in mind.options() if isinstance(o.site, Place) and not walk(mind, o)]
+    follows = {"find": ("grab", "find"), "grab": ("grab",)}.get(last.skill, (last.skill,))
+    fitting = [o for skill in follows for o in near if o.skill == skill and mind.cost(o) == 1]
+    return next((o for o in fitting if o.skill != "find" or o.site not in mind.looked_at), None)

@@ -1,0 +1,144 @@
+"""Results folders, joined: what may be paired, which arms are the same, and each row once."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pce.envs.errors import InputError, suggest
+from pce.reporting.tally import Tally
+from pce.storage.results_reader import OWN_SOURCE, Results, read_results
+
+#: A sweep point: for each of its settings, the place of its value in `Joined.sweep`.
+Point = tuple[tuple[str, int], ...]
+
+
+@dataclass(slots=True)
+class Joined:
+    source: str
+    measure: str
+    baseline: str
+    arms: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    sweep: dict[str, list[Any]] = field(default_factory=dict)
+    tallies: dict[tuple[Point, str], Tally] = field(default_factory=dict)
+    #: Each with what the report calls its arms.
+    folders: list[tuple[Results, dict[str, str]]] = field(default_factory=list)
+
+    def values(self, point: Point) -> dict[str, Any]:
+        return {setting: self.sweep[setting][place] for setting, place in point}
+
+    def point(self, values: Mapping[str, Any]) -> Point:
+        for setting, value in values.items():
+            if value not in self.sweep.setdefault(setting, []):
+                self.sweep[setting].append(value)
+        return tuple((s, known.index(values[s])) for s, known in self.sweep.items() if s in values)
+
+
+def join(folders: Sequence[Path], baseline: str | None) -> Joined:
+    if not folders:
+        raise InputError("give at least one results folder.")
+    results = [read_results(path) for path in {path.resolve(): path for path in folders}.values()]
+    first = results[0]
+    for other in results[1:]:
+        if _origin(other) != _origin(first):
+            raise InputError(
+                f"{other.folder} ran {_origin(other)}, and {first.folder} ran {_origin(first)}. "
+                "Their episodes cannot be paired: report them one at a time."
+            )
+    source = first.manifest["source"]
+    joined = Joined(
+        source["suite"] or source["scenario"] or "a scenario",
+        first.manifest["measure"],
+        first.manifest["baseline"] if baseline is None else baseline,
+    )
+    noted = (note for result in results for note in result.manifest.get("notes", ()))
+    joined.notes += dict.fromkeys(noted)
+    for result in results:
+        for setting, values in result.manifest["sweep"].items():
+            for value in values:
+                joined.point({setting: value})
+    names = _name_arms(joined, results)
+    joined.folders = [(r, {a: names[r.folder, a] for a in r.manifest["arms"]}) for r in results]
+    if joined.baseline not in joined.arms:
+        hint = suggest(joined.baseline, joined.arms)
+        raise InputError(f"baseline: no arm is called {joined.baseline!r}. {hint}")
+
+    _add_rows(joined, results, names)
+    if not joined.tallies:
+        raise InputError(f"{first.folder}: it holds no episodes yet. Run the experiment first.")
+    marks = [arm["fingerprint"] for result in results for arm in result.manifest["arms"].values()]
+    if any(mark.get(OWN_SOURCE) != marks[0].get(OWN_SOURCE) for mark in marks):
+        joined.notes.append(
+            "The arms were run with different copies of pce, whose rules or reasoning may differ."
+        )
+    order = sorted(joined.tallies, key=lambda key: (key[0], joined.arms.index(key[1])))
+    joined.tallies = {key: joined.tallies[key] for key in order}
+    return joined
+
+
+def _origin(results: Results) -> str:
+    source, measure = results.manifest["source"], results.manifest["measure"]
+    if source["suite"]:
+        return f"version {source['suite_version']} of the suite {source['suite']} (by {measure})"
+    # A file is known by what it holds, whatever it was called.
+    return f"the scenario file with digest {source['digest'] or source['scenario']} (by {measure})"
+
+
+def _name_arms(joined: Joined, results: Sequence[Results]) -> dict[tuple[Path, str], str]:
+    """What the report calls each folder's arms. Two are one only if name and fingerprint agree."""
+    names: dict[tuple[Path, str], str] = {}
+    variants: dict[str, dict[str, dict[str, Any]]] = {}
+    for result in results:
+        for name, arm in result.manifest["arms"].items():
+            known, own = variants.setdefault(name, {}), arm["fingerprint"]
+            label = next((label for label, other in known.items() if other == own), None)
+            if label is None:
+                label = name
+                while label in joined.arms:
+                    label = f"{label} ({result.folder.resolve().name})"
+                if known:
+                    twin, other = next(iter(known.items()))
+                    keys = sorted(key for key in own | other if own.get(key) != other.get(key))
+                    joined.notes.append(
+                        f"{label} is kept apart from {twin}: their fingerprints differ in "
+                        f"{', '.join(keys[:5])}{' and more' * (len(keys) > 5)}."
+                    )
+                known[label] = own
+                joined.arms.append(label)
+            names[result.folder, name] = label
+    return names
+
+
+def _add_rows(
+    joined: Joined, results: Sequence[Results], names: Mapping[tuple[Path, str], str]
+) -> None:
+    """Tally each episode once."""
+    suite = results[0].manifest["source"]["suite"]
+    scenarios: dict[object, int] = {}
+    twice = 0
+    # Errors are read in a second pass, so that an episode which finished elsewhere counts as such.
+    for errors in (False, True):
+        unfinished = {}
+        for result in results:
+            for row in result.rows:
+                if (row["error"] is not None) != errors:
+                    unfinished[result.folder] = result
+                    continue
+                key = joined.point(row["sweep"]), names[result.folder, row["arm"]]
+                if key not in joined.tallies:
+                    joined.tallies[key] = Tally(row["team"], row["comm"])
+                # A suite's seed makes the scenario. With a file, another seed is one more repeat.
+                seed, repeat = row["seed"], row["repeat"]
+                name, repeat = (seed, repeat) if suite else (row["scenario"], (seed, repeat))
+                scenario = scenarios.setdefault(name, len(scenarios))
+                try:
+                    twice += not joined.tallies[key].add(scenario, repeat, row)
+                except (TypeError, AttributeError):
+                    raise InputError(
+                        f"{result.folder}: a figure of {row['arm']} on {row['scenario']} is not a "
+                        "number. Delete that episode's line, and resume the run."
+                    ) from None
+        results = list(unfinished.values())
+    if twice:
+        joined.notes.append(f"Episodes that appear more than once count once ({twice} left out).")

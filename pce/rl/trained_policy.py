@@ -1,0 +1,44 @@
+"""A policy that was trained on the Gymnasium environment, as a member of any team."""
+
+from abc import abstractmethod
+from typing import ClassVar, SupportsIndex
+
+from pce.envs.actions import Action
+from pce.envs.messages import Message
+from pce.envs.rl.action_space import VERBS
+from pce.envs.rl.encoder import Encoded, Encoder
+from pce.envs.world import Turn
+from pce.gym import chances
+from pce.mind import Mind
+from pce.policy import Policy
+
+
+class TrainedPolicy(Policy):
+    """Write `predict`. The environment's own observations and controls are supplied."""
+
+    comm = "policy"
+    answers = False  # a learner has no such action
+    #: Whether observations have the key `belief`, as under `BeliefObservation`.
+    with_belief: ClassVar[bool] = False
+    _turn: Turn | None = None  # of this step, once it is chosen
+
+    @abstractmethod
+    def predict(self, observation: Encoded) -> SupportsIndex:
+        """An action's number, for `{"observation": vector, "action_mask": mask}`."""
+
+    def act(self, mind: Mind) -> Action | Message:
+        if self._turn is None:
+            self._turn = self._encoder.turn(self.predict(self._seen))
+            if self._turn.message is not None and self._talks:
+                return self._turn.message  # if talk is free, it is asked again for the action
+        return self._turn.action
+
+    def _notice(self, mind: Mind) -> None:
+        if not mind.observation.step:
+            self._encoder, self._talks = Encoder(mind.briefing), mind.may_speak
+        self._seen = self._encoder.observe(mind.observation)
+        self._turn = None
+        if not self._talks:  # another strategy speaks for it
+            self._seen["action_mask"][len(VERBS) :] = 0
+        if self.with_belief:
+            self._seen["belief"] = chances(mind, self._encoder)

@@ -1,0 +1,87 @@
+"""The arrays of the household model. Time counts from 0 at the moment of the search.
+
+A job is a number: first one for searching each site, then one for grabbing each thing, then one
+for serving each part of the goal. The first sites are the rooms.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pce.envs.house import MAX_AGENTS
+from pce.search.compiled.records import Records, record
+
+NONE = -1  # no job, no part, no known place
+GONE = -2  # an object that is not where it was known to be: a partner is taken to have it
+JUNK, CARRIER = -1, -2  # the kinds of thing that no part of the goal asks for
+DELIVER, HOLD, SWITCH, SIT = range(4)  # the roles of a part
+LONG_AGO = -(10**9)
+
+_EACH = (np.int32, MAX_AGENTS)  # a field with an entry for each agent: what that agent knows
+
+PLACE = record("route", "site", "room")
+SITE = record(
+    *("route", "room", "open", "told"),
+    "watched",  # when the searching agent last saw its room
+    unseen=(np.float64, MAX_AGENTS),  # the chance that all looks so far would miss what is here
+    visited=(np.float64, MAX_AGENTS),  # the chance that it searched here, out of my sight
+    shut=_EACH,
+)
+PART = record(
+    *("role", "count", "place", "route", "room", "agent"),
+    "on",  # switched on, or a delivery that is taken to be complete
+    "kind",  # the number of the first part that asks for the same class
+    *("lacks", "wanted", "lying"),  # for the agent who is choosing; the last two are by kind
+    done=_EACH,  # seen to be switched on, or said to be met
+)
+THING = record(
+    *("kind", "place", "packed", "told"),
+    "part",  # what its holder means it for
+    known=_EACH,  # a place, NONE or GONE
+    misses=_EACH,  # how many more looks will miss it
+)
+BODY = record(
+    *("cell", "job", "claim", "looked", "seated", "space", "late"),
+    "idle",  # a partner that is not counted on
+    "claim_ends",
+    "wakes",  # the time of its first step
+    "came_from",  # the cell that it was seen to leave: a hint at its first job
+    "luck",  # drawn for each world: what it has searched unseen, and which jobs it overrates
+    "stale",  # whether it has reason to choose again
+    met_cell=_EACH,  # where and when it last saw each partner
+    met_time=_EACH,
+)
+OPTION = record("job", "route", "walk", "handling", "contested", rate=np.float64)
+
+
+class Constants(NamedTuple):
+    """What is the same in every simulation of one search."""
+
+    steps: NDArray[np.int16]  # the house's `Routes`
+    next: NDArray[np.int32]
+    room_of: NDArray[np.int64]  # by cell
+    places: Records
+    chances: NDArray[np.float64]  # agents by things by sites
+    me: int
+    horizon: int  # the steps that are left
+    penalty: float  # steps charged for each unit of the goal that is left undone
+    miss_rate: float
+    news_time: int  # when partners hear what is marked `told`
+    whim: float  # by what share an agent may misjudge a job
+    goal_cell: int  # where the claimed job takes the searching agent
+    claiming: bool  # whether they then hear the searching agent claim its job, too
+
+
+class SimState(NamedTuple):
+    """One simulated world, with what each agent knows in it."""
+
+    sites: Records
+    parts: Records
+    things: Records
+    bodies: Records
+    options: Records  # those of the agent who is choosing
+
+
+#: A drawn world is a row of these: one for each thing, then one for each agent, with its cell.
+DRAW = record("place", "luck", misses=_EACH)

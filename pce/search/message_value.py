@@ -1,0 +1,118 @@
+"""What a message is expected to save: the team's remaining steps without it, less those with it."""
+
+from copy import copy
+from dataclasses import replace
+from math import sqrt
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pce.envs.actions import Subgoal
+from pce.envs.bus import admit, in_range
+from pce.envs.messages import At, Claim, Done, Intent, Message, Searched
+from pce.mind import Mind
+from pce.search.encoding import SearchProblem
+from pce.search.planning import rollouts
+
+if TYPE_CHECKING:
+    from pce.policy import Context
+
+_FIRST_WORLDS = 24  # each later round has four times as many
+_SURE = 1.5  # standard errors from the margin at which no more worlds are drawn
+_WHIM = 0.5  # by this share, simulated agents misjudge their options, so that no tie decides
+_WORTH_REPEATING = 0.1  # the chance that a claim was lost, below which it is taken to be known
+_FREE = 1.0  # the surplus that is granted to news which costs nothing
+
+
+def draft(mind: Mind, subgoal: Subgoal | None) -> Message | None:
+    """What partners may lack, and a claim on the agent's subgoal, as far as they fit."""
+    fresh = mind.untold()
+    claims = [*fresh, *(claim for claim in _perhaps_lost(mind) if claim not in fresh)]
+    # Partners who watch the agent split the search with it better than a message would.
+    watched = len(mind.observation.partners) == len(mind.partners)
+    if not claims or (watched and all(isinstance(c, Searched) for c in claims) and _costs(mind)):
+        return None
+    if subgoal and subgoal.skill != "wait":
+        claims.append(Intent(subgoal))
+    claims.sort(key=lambda claim: isinstance(claim, Searched))  # the first to be cut
+    message, _ = admit(mind.briefing.channel, Message(tuple(claims)))
+    return message if message.claims and _reach(mind) else None
+
+
+def surplus(mind: Mind, message: Message, context: "Context") -> float:
+    """The steps that a message saves beyond its cost and `voi.margin`. Above 0, it pays."""
+    if not _costs(mind):
+        return _FREE
+    settings, cases = context.settings.voi, _cases(mind, message)
+    worlds = cases[0][1].draw(settings.worlds, context.rng)
+    saved, count = np.empty(0), _FIRST_WORLDS
+    while len(saved) < len(worlds):
+        more = worlds[len(saved) : count]
+        saved = np.append(saved, sum(weight * rollouts(model, more) for weight, model in cases))
+        if abs(saved.mean() - settings.margin) >= _SURE * saved.std() / sqrt(len(saved)):
+            break
+        count *= 4
+    context.count("rollouts", len(saved) * len(cases))
+    return float(saved.mean()) - settings.margin
+
+
+def _costs(mind: Mind) -> bool:
+    """Whether speaking would put anything off."""
+    return bool(mind.briefing.channel.cost) and mind.options() != [Subgoal("wait")]
+
+
+def _cases(mind: Mind, message: Message) -> list[tuple[float, SearchProblem]]:
+    """Models with weights, so that their weighted steps add up to the saving."""
+    reach, lost = _reach(mind), _perhaps_lost(mind)
+    missed = max((chance for claim, chance in lost.items() if claim in message.claims), default=0)
+    subgoal = next((c.subgoal for c in message.claims if isinstance(c, Intent)), mind.subgoal)
+    cases = []
+    for chance, view in [(1 - missed, mind), *([(missed, _doubting(mind))] if missed else [])]:
+        model = SearchProblem(view, _WHIM)
+        model.assign(mind.briefing.agent, subgoal)
+        cases += [(chance, model), (-chance * reach, model.telling(message.claims))]
+        cases += [(-chance * (1 - reach), model.telling(None))] if reach < 1 else []
+    return cases
+
+
+def _reach(mind: Mind) -> float:
+    """The chance that a partner gets a message that is sent now."""
+    channel, house, seen = mind.briefing.channel, mind.briefing.house, mind.observation
+    if channel.range == "house" or not mind.partners:
+        return (1 - channel.loss) * bool(mind.partners)
+    near = sum(in_range(channel, house, seen.me.cell, body.cell) for body in seen.partners)
+    if (unseen := len(mind.partners) - len(seen.partners)) and channel.range != "room":
+        here = house.room_of[seen.me.cell]
+        ys, xs = np.nonzero((house.grid >= 0) & (house.grid != here))
+        x, y = house.xy(seen.me.cell)
+        near += unseen * (np.hypot(xs - x, ys - y) <= channel.range).sum() / max(len(xs), 1)
+    return float((1 - channel.loss) * near / len(mind.partners))
+
+
+def _doubting(mind: Mind) -> Mind:
+    """The same mind, if none of its messages arrived."""
+    other = copy(mind)
+    other.partners = tuple(replace(p, knows=p.surely_knows) for p in mind.partners)
+    other.announced = None
+    return other
+
+
+def _perhaps_lost(mind: Mind) -> dict[Claim, float]:
+    """Claims that were sent and may not have arrived, each with the chance of that."""
+    channel, me = mind.briefing.channel, mind.briefing.agent
+    # Who was in range then is not remembered, so a limited range counts as even odds.
+    missed = 1 - (1 - channel.loss) * (1 if channel.range == "house" else 0.5)
+    if missed < _WORTH_REPEATING:
+        return {}
+    said = [_gist(c) for heard in mind.dialogue if heard.sender == me for c in heard.message.claims]
+    chances = {claim: missed ** said.count(_gist(claim)) for claim in _doubting(mind).untold()}
+    return {claim: chance for claim, chance in chances.items() if _WORTH_REPEATING <= chance < 1}
+
+
+def _gist(claim: Claim) -> object:
+    match claim:
+        case At(obj, place):
+            return obj, place
+        case Searched(about) | Done(about):
+            return about
+    return claim

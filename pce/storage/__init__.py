@@ -1,0 +1,1 @@
+"""The files that pce stores, and how they are read."""

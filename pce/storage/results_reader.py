@@ -1,0 +1,141 @@
+"""Reading a results folder. docs/experiments.md describes its files."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from pce.envs.errors import InputError
+from pce.envs.settings import validated
+from pce.storage.formats import Format
+
+RESULTS = Format("pce-results", 1, "a results folder's manifest")
+MANIFEST, EPISODES, ERRORS, TRACES = "manifest.json", "episodes.jsonl", "errors.jsonl", "traces"
+OWN_SOURCE = "source of pce"  # in each arm's fingerprint
+
+Row = dict[str, Any]
+_Count = Annotated[float, Field(ge=0, le=2**53)]
+
+
+class _Stored(BaseModel):
+    """What readers rely on. Further fields pass, so that a later version may add some."""
+
+    model_config = ConfigDict(strict=True, allow_inf_nan=False, defer_build=True)
+
+
+class _Source(_Stored):
+    suite: str | None
+    suite_version: int | None
+    scenario: str | None
+    digest: str | None
+
+
+class _Arm(_Stored):
+    team: list[str]
+    comm: list[str]
+    settings: dict[str, Any]
+    fingerprint: dict[str, Any]
+
+
+class _Manifest(_Stored):
+    versions: dict[str, str]
+    source: _Source
+    measure: Literal["steps", "progress"]
+    baseline: str
+    sweep: dict[str, list[Any]]
+    arms: dict[str, _Arm]
+    notes: list[str] = []
+
+
+class _EpisodeRow(_Stored):
+    arm: str
+    sweep: dict[str, Any]
+    scenario: str
+    seed: int
+    repeat: int
+    team: list[str]
+    comm: list[str]
+    ceiling: bool
+    success: bool
+    steps: _Count
+    progress: float = Field(ge=0, le=1)
+    messages: _Count
+    message_chars: _Count
+    held_back: _Count
+    invalid_actions: _Count
+    simulations: _Count
+    llm_calls: _Count
+    prompt_tokens: _Count
+    completion_tokens: _Count
+    fallbacks: _Count
+    money: _Count | None = None
+    counts: dict[str, float]
+    seconds: _Count
+    agents: list[dict[str, Any]]
+    error: str | None
+    trace: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    folder: Path
+    manifest: dict[str, Any]
+
+    @property
+    def rows(self) -> Iterator[Row]:
+        """One for each episode, read from the disk afresh at each use."""
+        return (row for _, row in self.placed_rows())
+
+    def placed_rows(self) -> Iterator[tuple[int, Row]]:
+        """Each row with the offset of its line."""
+        path = self.folder / EPISODES
+        for number, offset, row in read_lines(path):
+            where = f"{path}: line {number}"
+            validated(_EpisodeRow, row, where)
+            if row["arm"] not in self.manifest["arms"]:
+                raise InputError(f"{where}: {MANIFEST} has no arm {row['arm'][:60]!r}.")
+            yield offset, row
+
+
+def read_results(folder: str | PathLike[str]) -> Results:
+    """Open a results folder, finished or not. Whatever is wrong with it raises `InputError`."""
+    folder = Path(folder)
+    path = folder / MANIFEST
+    try:
+        manifest = json.loads(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        cause = "this is not a results folder" if folder.exists() else "there is no such folder"
+        raise InputError(f"{folder}: {cause}. Name one that --out has written.") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{path}: this file is damaged. Restore it from a copy.") from None
+    RESULTS.checked(manifest, path)
+    if validated(_Manifest, manifest, str(path)).baseline not in manifest["arms"]:
+        raise InputError(f"{path}: baseline: it is none of the arms. Name one of them.")
+    return Results(folder, manifest)
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, int, Any]]:
+    """The number, offset and data of each JSON line, but for a last one that was cut short."""
+    try:
+        with path.open("rb") as file:
+            offset = 0
+            for number, line in enumerate(file, 1):
+                try:
+                    if line.strip():
+                        yield number, offset, json.loads(line)
+                except (ValueError, RecursionError):
+                    if line.endswith(b"\n"):
+                        raise InputError(
+                            f"{path}: line {number} is damaged. Delete it, and resume the run."
+                        ) from None
+                offset += len(line)
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None

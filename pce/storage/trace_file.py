@@ -1,0 +1,42 @@
+"""A trace as it is stored: plain data that needs no rules or policy to show."""
+
+from dataclasses import dataclass, fields
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from pce.envs.errors import InputError
+from pce.storage.formats import Format
+
+TRACE = Format("pce-trace", 1, "a trace")
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class StoredTrace:
+    """One episode's record. docs/traces.md describes each field."""
+
+    scenario: dict[str, Any]
+    names: dict[str, list[str]]
+    layout: dict[str, Any]
+    settings: list[dict[str, Any]]
+    start: dict[str, list[int]]
+    steps: list[dict[str, Any]]
+    row: dict[str, Any]
+
+    def to_bytes(self) -> bytes:
+        return TRACE.packed({field.name: getattr(self, field.name) for field in fields(self)})
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write compressed JSON. The usual ending is `.json.gz`."""
+        Path(path).write_bytes(self.to_bytes())
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """Read a trace, compressed or not."""
+        from pydantic import TypeAdapter, ValidationError
+
+        try:
+            return TypeAdapter(cls).validate_python(TRACE.read(path))
+        except ValidationError as error:
+            field = error.errors()[0]["loc"][0]
+            raise InputError(f"{path}: {field}: this part of the trace is damaged.") from None

@@ -1,0 +1,76 @@
+"""What a trace's messages were worth, which is kept in a file beside the trace."""
+
+import hashlib
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from pce.envs.errors import InputError
+from pce.envs.settings import ClaimKind, validated
+from pce.storage.files import replace_file
+from pce.storage.formats import Format
+
+WORTH = Format("pce-worth", 1, "a file of messages' worth")
+
+
+class _Figure(BaseModel, strict=True, allow_inf_nan=False, defer_build=True):
+    worth: float
+    spread: float | None
+    pairs: list[float]
+
+
+class _MessageWorth(_Figure):
+    step: int
+    sender: int
+    text: str
+    measure: Literal["steps", "progress"]
+    kinds: dict[ClaimKind, _Figure | None]
+
+
+class _WorthFile(BaseModel, defer_build=True):
+    trace: str
+    messages: list[_MessageWorth]
+
+
+def is_companion(path: object) -> bool:
+    """Whether this names the prompts or the worths that lie beside a trace."""
+    endings = ".exchanges.json.gz", ".worth.json.gz"
+    return isinstance(path, str | PathLike) and Path(path).name.endswith(endings)
+
+
+def traces_in(path: Path) -> list[Path]:
+    """A trace, or all those in a folder and below it."""
+    if not path.is_dir():
+        return [path]
+    if found := sorted(p for p in path.rglob("*.json.gz") if not is_companion(p)):
+        return found
+    raise InputError(f"{path}: it holds no trace. `pce run --out DIR` writes some.")
+
+
+def write_worth(trace: Path, messages: list[dict[str, Any]]) -> None:
+    data = {"trace": _digest(trace), "messages": messages}
+    replace_file(_beside(trace), [WORTH.packed(data)])
+
+
+def read_worth(trace: str | PathLike[str]) -> list[dict[str, Any]]:
+    """The messages of the trace at this path. There are none unless this very trace was weighed."""
+    if not (path := _beside(trace)).exists():
+        return []
+    data = WORTH.read(path)
+    return (
+        data["messages"] if validated(_WorthFile, data, str(path)).trace == _digest(trace) else []
+    )
+
+
+def _beside(trace: str | PathLike[str]) -> Path:
+    stem = Path(trace).name.removesuffix(".gz").removesuffix(".json")
+    return Path(trace).with_name(f"{stem}.worth.json.gz")
+
+
+def _digest(trace: str | PathLike[str]) -> str:
+    try:
+        return hashlib.sha256(Path(trace).read_bytes()).hexdigest()
+    except OSError as error:
+        raise InputError(f"{trace}: {error.strerror}.") from None
