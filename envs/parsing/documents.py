@@ -11,6 +11,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import chardet
+
 from pce.envs.errors import InputError
 from pce.envs.parsing.fields import located
 from pce.envs.parsing.limits import MAX_BYTES, MAX_DEPTH, MAX_VALUES, at_most
@@ -19,6 +21,7 @@ from pce.envs.parsing.yaml import read_yaml
 
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|\([dl]p\d+\n|[\]}]q[\x00\x01]|ccollections\n")
 _PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"BZh9", b"\xfd7zXZ")
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _NESTED = frozenset((dict, list, tuple))
 
@@ -75,11 +78,13 @@ def _decode(raw: bytes) -> str:
         raise InputError("this is a compressed archive. Unpack it first.")
     if raw.startswith(b"version https://git-lfs"):
         raise InputError("this is a Git LFS pointer. Fetch the file with `git lfs pull`.")
-    encoding = json.detect_encoding(raw)
-    # An editor on Windows that writes no byte-order mark may have used its own code page.
-    for attempt in (encoding, "cp1252") if encoding == "utf-8" else (encoding,):
+    # All of it is looked at, since the one accent may come last. DOS ends a file with Ctrl-Z.
+    found = chardet.detect(
+        raw.rstrip(b"\x1a"), max_bytes=MAX_BYTES, include_encodings=_ENCODINGS.split()
+    )
+    if encoding := found["encoding"]:
         with suppress(UnicodeError):
-            text = raw.decode(attempt).lstrip("\ufeff").rstrip("\x1a")
+            text = raw.decode(encoding).lstrip("\ufeff").rstrip("\x1a")
             if not _CONTROL.search(text, 0, 4096):
                 return text
     raise InputError("this is not JSON, YAML or a pickle. If it is text, save it as UTF-8.")

@@ -10,7 +10,7 @@ import pytest
 
 from pce.envs.errors import InputError
 from pce.envs.parsing import safe_pickle
-from pce.envs.parsing.documents import read_document
+from pce.envs.parsing.documents import read_document, read_text
 
 
 @pytest.mark.parametrize("text", ['{\n"name": "café"\n}', "# a note\nname: café\n"])
@@ -20,6 +20,27 @@ from pce.envs.parsing.documents import read_document
 def test_text_reads_the_same_however_windows_saved_it(save, text, encoding):
     path = save(text.replace("\n", "\r\n").encode(encoding), "saved.txt")
     assert read_document(path) == {"name": "café"}
+
+
+WORDS = ["é", "Küche", "ação", "5 €", "20°", "\xd7", "“a”", "œuf", "台所", "кухня", "مطبخ", "😀"]
+SURROUNDINGS = {
+    "a prompt": "Answer {}.\n$facts\n",
+    "a prior": "# {}\nversion: 1\nclasses:\n  apple: {{fridge: 1}}\n",
+    "a drawing": "name: {}\nplan: |\n" + "  +--+--+--+|..##..|\n" * 30,
+    "a long file": "- [1, 2]\n" * 25_000 + "# {}\n",
+}
+
+
+@pytest.mark.parametrize("around", SURROUNDINGS.values(), ids=SURROUNDINGS)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "cp1252"])
+def test_one_unusual_word_is_never_misread(save, around, encoding):
+    for word in WORDS:
+        if raw := word.encode(encoding, "ignore") and around.format(word).encode(encoding):
+            assert read_text(save(raw, "saved.txt")) == around.format(word)
+
+
+def test_the_mark_with_which_dos_ends_a_file_is_dropped(save):
+    assert read_document(save(b"a: 1\r\n\x1a", "a.yaml")) == {"a": 1}
 
 
 def test_yaml_values_mean_what_they_look_like(save):
