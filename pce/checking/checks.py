@@ -3,6 +3,7 @@
 import json
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -234,7 +235,9 @@ def _stuck(episode: Watched, seat: int) -> bool:
 
 def _described(error: BaseException) -> str:
     """The error, and the last line of the user's own code that led to it."""
-    ours = (str(Path(pce.__file__).parent), str(Path(json.__file__).parents[1]), "<")
+    # In an editable install, the world and the built-in policies may lie beside the package.
+    packages = (*pce.__path__, *pce.envs.__path__, *import_module("pce.agents").__path__)
+    ours = (*packages, str(Path(json.__file__).parents[1]), "<")
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
     own = [frame for frame in theirs if "site-packages" not in frame.filename]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 
 def user_cache() -> Path:
+    """Users' stored replies are here, so on macOS too it is ~/.cache and not ~/Library/Caches."""
     usual = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
     return Path(os.path.expanduser(usual), "pce")  # noqa: PTH111 (Path's raises with no home)
 

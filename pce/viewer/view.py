@@ -19,7 +19,7 @@ from pce.viewer.tree_svg import as_svg
 
 
 @runtime_checkable
-class Played(Protocol):
+class ViewableResult(Protocol):
     """What `run_episode` returns, as far as the viewer needs it."""
 
     @property
@@ -29,7 +29,7 @@ class Played(Protocol):
     def exchanges(self) -> list[dict[str, Any]]: ...
 
 
-Viewable = str | PathLike[str] | Played | StoredTrace
+Viewable = str | PathLike[str] | ViewableResult | StoredTrace
 
 
 def view(
@@ -47,7 +47,9 @@ def view(
     # A shell's `*` also names what lies beside a trace.
     sources = tuple(source for source in sources if not is_companion(source)) or sources
     readers, total = _readers(sources)
-    names = [str(source) for source in sources if not isinstance(source, Played | StoredTrace)]
+    names = [
+        str(source) for source in sources if not isinstance(source, ViewableResult | StoredTrace)
+    ]
     if ending == ".html":
         title = ", ".join(Path(name).resolve().name for name in names) or "episode"
         remark = f"{len(readers)} of {total} traces" if total > len(readers) else ""
@@ -70,7 +72,7 @@ def _readers(sources: Sequence[Viewable]) -> tuple[list[Callable[[], Replay]], i
     for source in sources:
         if isinstance(source, StoredTrace):
             readers.append(partial(replay_of, source))
-        elif isinstance(source, Played):
+        elif isinstance(source, ViewableResult):
             if source.trace is None:
                 raise InputError("this result has no trace. Run its episode with trace=True.")
             readers.append(partial(replay_of, source.trace, source.exchanges))

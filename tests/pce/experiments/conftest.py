@@ -83,6 +83,8 @@ class Lab:
 
     def start(self, line, module="pce", **options):
         """Start a command in a process group of its own."""
+        if os.name != "posix":
+            pytest.skip("this needs process groups and their signals, which Windows lacks")
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         command = [sys.executable, "-m", module, *line.split()]
         # A test run in the background ignores Ctrl-C, and its children would inherit that.

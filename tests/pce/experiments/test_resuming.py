@@ -1,6 +1,5 @@
 import json
 import os
-import resource
 import signal
 import time
 from pathlib import Path
@@ -35,7 +34,7 @@ def unbroken(lab):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("send", "number", "status"),
-    [(os.killpg, signal.SIGINT, 130), (os.kill, signal.SIGKILL, -9)],
+    [("killpg", "SIGINT", 130), ("kill", "SIGKILL", -9)],
     ids=["Ctrl-C", "kill -9"],
 )
 def test_a_stopped_run_leaves_no_worker_and_resumes(lab, unbroken, send, number, status):
@@ -45,7 +44,7 @@ def test_a_stopped_run_leaves_no_worker_and_resumes(lab, unbroken, send, number,
     assert lab(f"{GATED} results")[::2] == (
         2, "pce: results: another run is writing here. Wait for it, or choose another folder.\n",
     )  # fmt: skip
-    send(run.pid, number)
+    getattr(os, send)(run.pid, getattr(signal, number))
     assert "Traceback" not in run.communicate()[1] and run.returncode == status
     lab.until(lambda: all(ended(pid) for pid, _ in workers))
     assert 0 < len(lab.rows("results")) < 12
@@ -69,6 +68,7 @@ def test_neither_a_long_stop_nor_a_lost_worker_is_scored(lab, unbroken):
 
 @pytest.mark.slow
 def test_a_full_disk_gives_a_clear_error_and_a_folder_that_resumes(lab, monkeypatch):
+    resource = pytest.importorskip("resource")
     command = "run --team greedy,greedy --episodes 12 --traces none --json --out"
     assert lab(f"{command} unbroken")[0] == 0
     room = Path("unbroken/episodes.jsonl").stat().st_size * 3 // 5

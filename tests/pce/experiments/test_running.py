@@ -17,6 +17,7 @@ from pce.experiments.workers import pool
 from pce.experiments.workers.job import Job
 
 STUDY = "compare --team greedy,random --comm silent,always --episodes 3 --repeats 2 --json"
+SLOW_POSIX = [pytest.mark.slow, pytest.mark.skipif("os.name != 'posix'", reason="needs POSIX")]
 ONCE = (
     "compare --team mine.py:Once --episodes 1 --sweep rules.max_steps=12,13,14 --workers 1 --json"
 )
@@ -76,7 +77,7 @@ def test_a_run_in_which_every_episode_fails_alike_stops_early(lab):
         pytest.param("leave", "SystemExit: 3", "in leave", marks=pytest.mark.slow),
         pytest.param("spin", "past the time limit of 1 s", "in spin", marks=pytest.mark.slow),
         pytest.param("sleep", "past the time limit of 1 s", "in sleep", marks=pytest.mark.slow),
-        pytest.param("native", "past the time limit of 1 s", "in native", marks=pytest.mark.slow),
+        pytest.param("native", "past the time limit of 1 s", "in native", marks=SLOW_POSIX),
         pytest.param("crash", "ended its worker", "3 times", marks=pytest.mark.slow),
     ],
 )
@@ -101,7 +102,7 @@ def test_a_faulty_policy_costs_one_episode_which_resuming_tries_again(lab, deed,
     ("deed", "message"),
     [
         ("halt", "pce: the quota is spent\n"),
-        pytest.param("killed", "use fewer workers.\n", marks=pytest.mark.slow),
+        pytest.param("killed", "use fewer workers.\n", marks=SLOW_POSIX),
     ],
 )
 def test_a_halt_or_repeated_kills_stop_the_run_and_are_never_scored(lab, deed, message):

@@ -49,7 +49,11 @@ def test_results_are_the_same_with_the_compiler_off(tmp_path, suites, simulation
 @pytest.mark.slow
 def test_workers_start_at_once_from_a_read_only_install(tmp_path):
     ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(Path(pce.__file__).parent, tmp_path / "pce", ignore=ignore)
+    root = Path(pce.__file__).parents[1]
+    links = shutil.ignore_patterns("__pycache__", "agents", "configs", "envs")
+    shutil.copytree(root / "pce", tmp_path / "pce", ignore=links)
+    for name in ("agents", "configs", "envs"):
+        shutil.copytree(root / name, tmp_path / "pce" / name, ignore=ignore)
     blocked = tmp_path / "pce" / "search" / "__pycache__"
     blocked.touch()  # a file in the folder's place stops even root from writing there
     script = SCRIPT.format(suites=["household"], simulations=50, steps=10)
