@@ -1,4 +1,4 @@
-"""Regenerate every table of docs/figures.md, and the plots of docs/talk.md.
+"""Regenerate the marked tables of docs/figures.md, and its plot docs/talk.png.
 
     python benchmarks/figures.py FOLDER --cwah cwah_test.json
 

@@ -1,6 +1,7 @@
-"""The manual's code runs, and its links lead somewhere."""
+"""The manual's code runs, its links lead somewhere, and its generated pages are current."""
 
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -16,8 +17,12 @@ import pce
 from pce.cli import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+
+
+def each(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda p: p.relative_to(ROOT).as_posix())
 
 
 def blocks(page, language):
@@ -36,7 +41,7 @@ def succeeds(command, folder):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+@each([page for page in PAGES if blocks(page, "python")])
 def test_the_code_runs(page, folder):
     (folder / "page.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
     succeeds(["page.py"], folder)
@@ -54,12 +59,11 @@ def answer(request):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [p for p in PAGES if commands(p)], ids=lambda p: p.name)
+@each([page for page in PAGES if commands(page)])
 def test_the_commands_run(page, folder, monkeypatch):
     """As written, but shorter, and with a scripted server in place of any other."""
-    policy = blocks(ROOT / "docs" / "policies.md", "python")[0]
-    (folder / "mine.py").write_text(f"{policy}\nThrifty = Nearest\n")
-    (folder / "study.yaml").write_text(blocks(ROOT / "docs" / "experiments.md", "yaml")[0])
+    (folder / "mine.py").write_text(blocks(DOCS / "tutorial.md", "python")[0])
+    (folder / "study.yaml").write_text(blocks(DOCS / "how-to" / "experiments.md", "yaml")[0])
     monkeypatch.chdir(folder)
     with Server(answer) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
@@ -78,10 +82,55 @@ def test_ci_runs_the_readmes_test_command():
     assert blocks(PAGES[0], "sh")[1] in (ROOT / ".ci" / "run").read_text()
 
 
-@each_page
-def test_links_lead_to_files(page):
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+def test_the_tutorial_quotes_what_its_first_command_prints():
+    page = DOCS / "tutorial.md"
+    printed = CliRunner().invoke(app, shlex.split(commands(page)[0])[1:]).output
+    lines = [line.split() for line in printed.splitlines()]
+    assert [
+        line for line in blocks(page, "text")[0].splitlines() if line.split() not in lines
+    ] == []
+
+
+def links(page):
+    """The file and the anchor of each link within the project."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    return [((page.parent / (file or page.name)).resolve(), anchor) for file, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@each(PAGES)
+def test_links_lead_to_files_and_headings(page):
+    assert [file for file, _ in links(page) if not file.exists()] == []
+    assert [anchor for file, anchor in links(page) if anchor and anchor not in anchors(file)] == []
+
+
+def test_the_readme_links_to_every_page():
+    linked = {file for file, _ in links(PAGES[0])}
+    assert [page for page in PAGES[1:] if page.resolve() not in linked] == []
+
+
+@each(PAGES)
+def test_the_source_paths_that_a_page_names_exist(page):
+    pattern = r"[` ]((?:agents|benchmarks|configs|docs|envs|examples|pce|tests)/[\w./-]*[\w/])"
+    paths = re.findall(pattern, page.read_text(encoding="utf-8"))
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_pages_that_the_source_names_exist():
+    sources = [path for top in ("agents", "envs", "pce") for path in (ROOT / top).rglob("*.py")]
+    text = "".join(path.read_text(encoding="utf-8") for path in sources)
+    named = re.findall(r"docs/[\w/-]+\.md", text)
+    assert named and [page for page in named if not (ROOT / page).exists()] == []
+
+
+def test_the_generated_pages_are_current():
+    pages = runpy.run_path(str(DOCS / "generate.py"))["pages"]()
+    stale = [path.name for path, text in pages.items() if path.read_text("utf-8") != text]
+    assert not stale, "The code has changed. Run `python docs/generate.py`, and commit the pages."
 
 
 def test_every_offered_name_exists_and_is_in_the_manual():

@@ -25,7 +25,7 @@ from pce.settings import Settings
 
 BUILT = ("BadReply", "BeliefObservation", "Model", "World", "parallel_env", "ModelQuestions")
 PINNED = Path(__file__).with_name("surface.txt")
-MANUAL = "".join(p.read_text("utf-8") for p in (Path(__file__).parents[1] / "docs").glob("*.md"))
+MANUAL = "".join(p.read_text("utf-8") for p in (Path(__file__).parents[1] / "docs").rglob("*.md"))
 
 
 def signature(function):

@@ -1,4 +1,4 @@
-"""Files: our own scenarios, and those of VirtualHome and Watch-And-Help. See docs/files.md."""
+"""Our scenario files, and those of VirtualHome and Watch-And-Help. See docs/how-to/houses.md."""
 
 from pce.envs.formats.loading import Imported, Loaded, import_file, load_scenarios
 from pce.envs.formats.native.read import scenario_from_data

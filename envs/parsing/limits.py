@@ -1,4 +1,4 @@
-"""How large a file and its house may be. docs/files.md lists these."""
+"""How large a file and its house may be. docs/reference/scenario-files.md lists these."""
 
 from pce.envs.errors import InputError
 

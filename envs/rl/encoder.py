@@ -29,7 +29,7 @@ from pce.envs.settings import Channel
 from pce.envs.sight import Observation
 from pce.envs.world import Turn
 
-# Where each part of the vector begins. docs/environments.md lists what is in them.
+# Where each part of the vector begins. docs/reference/spaces.md lists what is in them.
 TIME, SPEAKING, PROGRESS, HANDS, PACKED, CARRIER, SEATED, NEWS = range(8)
 NUMBER = NEWS + len(TOPICS)
 PARTNERS, PARTNER = NUMBER + MAX_AGENTS, 6

@@ -193,7 +193,7 @@ _CHECKS: tuple[tuple[str, Callable[[_Trial], str | None], str], ...] = (
     (
         "every suite",
         _Trial.suites,
-        "Allow for every kind of goal and house: docs/suites.md says what this suite adds.",
+        "Allow for every kind of goal and house: `pce list` says what this suite adds.",
     ),
     (
         "a silent or idle partner",

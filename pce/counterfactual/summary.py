@@ -26,7 +26,7 @@ _NOTE = (
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Worth:
-    """`records` has a dictionary for each message. docs/worth.md describes the fields."""
+    """`records` has a dictionary for each message. docs/reference/results.md lists the fields."""
 
     records: list[Record]
 

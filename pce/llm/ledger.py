@@ -1,4 +1,4 @@
-"""What was paid, and the cap on it. docs/experiments.md describes the file."""
+"""What was paid, and the cap on it. docs/reference/results.md describes the file."""
 
 import json
 import threading

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pce.mind.mind import Mind
     from pce.mind.partners import Partner
 
-# Worth is in objects picked up. docs/methods.md says how these weights were chosen.
+# Worth is in objects picked up. docs/methods/policies.md says how these weights were chosen.
 SPARE = 0.5  # finding an instance beyond those wanted, which may only save a walk
 NEARBY = 0.1  # the credit that a search gets for what else its room may hold
 HANDS_FULL = 0.2  # finding something that cannot be taken along yet

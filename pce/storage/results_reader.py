@@ -1,4 +1,4 @@
-"""Reading a results folder. docs/experiments.md describes its files."""
+"""Reading a results folder. docs/reference/results.md describes its files."""
 
 import json
 from collections.abc import Iterator

@@ -13,7 +13,7 @@ TRACE = Format("pce-trace", 1, "a trace")
 
 @dataclass(frozen=True, slots=True, repr=False)
 class StoredTrace:
-    """One episode's record. docs/traces.md describes each field."""
+    """One episode's record. docs/reference/results.md describes each field."""
 
     scenario: dict[str, Any]
     names: dict[str, list[str]]

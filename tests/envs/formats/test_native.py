@@ -53,7 +53,7 @@ def test_the_workshop_example_has_goals_of_all_five_kinds(examples):
 
 
 def test_the_manuals_example_loads(examples, save):
-    manual = (examples.parent / "docs" / "files.md").read_text(encoding="utf-8")
+    manual = (examples.parent / "docs" / "how-to" / "houses.md").read_text(encoding="utf-8")
     assert load_scenarios(
         save(re.search(r"```yaml\n(.*?)```", manual, re.S)[1], "a.yaml")
     ).scenarios

@@ -284,7 +284,7 @@ def test_settings_take_what_yaml_makes_of_off_and_of_a_number():
 
 
 def test_the_manuals_policy_plays_an_episode(serve):
-    page = (Path(__file__).parents[3] / "docs" / "models.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/how-to/models.md").read_text(encoding="utf-8")
     names = {"__name__": __name__}
     exec(next(b for b in re.findall(r"```python\n(.*?)```", page, re.S) if "Asker" in b), names)
 
