@@ -21,7 +21,7 @@ class MCTS(pce.SubgoalPolicy):
 
     def choose(self, mind: pce.Mind) -> pce.Subgoal | Message:
         self._surroundings = _surroundings(mind)
-        if len(mind.options()) == 1 or mind.doubted:
+        if len(mind.options()) == 1 or mind.goal.doubted:
             return greedy_choice(mind)
         self._effort.begin(mind)
         thought = self._think(mind)
@@ -39,11 +39,11 @@ class MCTS(pce.SubgoalPolicy):
         wanted = settings.simulations * (2 if adaptive else 1)
         if (most := int(min(wanted, self._effort.credit))) < min(wanted, _FEWEST):
             return Decision(greedy_choice(mind), "none", SPARING)
-        model = SearchProblem(mind)
-        if len(options := priors(mind, model, settings.options)) < 2:
+        problem = SearchProblem(mind)
+        if len(options := priors(mind, problem, settings.options)) < 2:
             return Decision(greedy_choice(mind), "none", "the options come to the same")
-        worlds = model.draw(most, context.rng)
-        verdicts, used = search(model, options, worlds, settings, settings.regret * adaptive)
+        worlds = problem.draw(most, context.rng)
+        verdicts, used = search(problem, options, worlds, settings, settings.regret * adaptive)
         context.count("simulations", used)
         context.note(search=[verdict.as_data() for verdict in verdicts])
         why = "the race stayed close" if adaptive else "the effort is fixed"
@@ -55,4 +55,4 @@ class MCTS(pce.SubgoalPolicy):
 def _surroundings(mind: pce.Mind) -> object:
     """What changes when a new site is seen, or a partner comes, goes, sets off or stops."""
     in_sight = [partner for partner in mind.partners if partner.last_seen == mind.observation.step]
-    return len(mind.looked_at), [(p.agent, p.came_from is None) for p in in_sight]
+    return len(mind.house.looked_at), [(p.agent, p.came_from is None) for p in in_sight]

@@ -11,8 +11,10 @@ class Oracle(pce.SubgoalPolicy):
     comm = "silent"
 
     def choose(self, mind: pce.Mind) -> pce.Subgoal:
-        # With no job left in the schedule it does what is nearest, in case a partner does not.
-        return Schedule(mind).first_job(mind.briefing.agent) or min(mind.options(), key=mind.cost)
+        # With no subgoal left in the schedule it does what is nearest, in case a partner does not.
+        return Schedule(mind).first_subgoal(mind.briefing.agent) or min(
+            mind.options(), key=mind.cost
+        )
 
     def should_reconsider(self, mind: pce.Mind) -> bool:
         return mind.news or mind.subgoal == pce.Subgoal("wait")

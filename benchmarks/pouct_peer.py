@@ -43,16 +43,16 @@ class Seen(Value, pomdp_py.Observation):
 
 class Household(pomdp_py.BlackboxModel):
     def __init__(self, mind: pce.Mind):
-        model, house = SearchProblem(mind), mind.briefing.house
-        problem, sites = model.problem, model.start.sites
-        self.steps, self.next = problem.steps.tolist(), problem.next.tolist()
-        self.room_of, self.chances = problem.room_of.tolist(), problem.chances[0].tolist()
-        self.route, self.site = problem.places["route"].tolist(), problem.places["site"].tolist()
+        problem, house = SearchProblem(mind), mind.briefing.house
+        fixed, sites = problem.constants, problem.start.sites
+        self.steps, self.next = fixed.steps.tolist(), fixed.next.tolist()
+        self.room_of, self.chances = fixed.room_of.tolist(), fixed.chances[0].tolist()
+        self.route, self.site = fixed.places["route"].tolist(), fixed.places["site"].tolist()
         self.site_routes = sites["route"].tolist()
-        self.kinds = [obj.kind for obj in model.things]
+        self.kinds = [obj.kind for obj in problem.objects]
         self.goal = {predicate.kind: predicate.count for predicate in mind.briefing.goal}
         self.target = mind.briefing.goal[0].place.index
-        self.rows = [list(accumulate(mind.belief.matrix[obj.index])) for obj in model.things]
+        self.rows = [list(accumulate(mind.belief.matrix[obj.index])) for obj in problem.objects]
         self.cell = mind.observation.me.cell
         self.searched = frozenset([house.room_of[self.cell]])
         self.rooms = len(house.rooms)

@@ -34,9 +34,9 @@ def first_mind(seed: int, team: str) -> pce.Mind:
 def ours(mind: pce.Mind, simulations: int) -> tuple[float, float]:
     """The time of a whole decision, drawing included, and the steps that it expects."""
     start = process_time()
-    model = SearchProblem(mind)
-    worlds = model.draw(simulations, np.random.default_rng(0))
-    best = search(model, priors(mind, model, SETTINGS.options), worlds, SETTINGS)[0][0]
+    problem = SearchProblem(mind)
+    worlds = problem.draw(simulations, np.random.default_rng(0))
+    best = search(problem, priors(mind, problem, SETTINGS.options), worlds, SETTINGS)[0][0]
     return process_time() - start, -best.value
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from pce.envs.house import Furniture, Place
+from pce.envs.house import Furniture, Place, Room
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,3 +61,8 @@ def named_agent(predicate: Predicate) -> int | None:
         case Placed(_, place) if place.relation == "hand":
             return place.id
     return None
+
+
+def room_of_predicate(predicate: Predicate) -> Room | None:
+    """The room in which a predicate is met, or None for one that is met in a hand."""
+    return predicate.place.room if isinstance(predicate, Placed) else predicate.furniture.room

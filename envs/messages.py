@@ -3,7 +3,7 @@
 A claim about the world carries its sender's `confidence` and the `step` of its evidence.
 """
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from types import NoneType
 from typing import ClassVar, NamedTuple, get_args
@@ -180,6 +180,18 @@ def confidence_of(claim: Claim) -> float | None:
         case Intent() | Question() | Text() | Answer(yes=None):
             return None
     return claim.confidence
+
+
+def gist(claim: Claim) -> Hashable:
+    """What a claim says, without its confidence and its step."""
+    match claim:
+        case At(obj, place):
+            return obj, place
+        case Searched(about) | Done(about):
+            return about
+        case Answer(question, yes):
+            return question, yes
+    return claim
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pce.envs.goals import Sitting, TurnedOn
 from pce.envs.house import Furniture, Place, Room
 from pce.envs.messages import Heard
 from pce.envs.scenario import Object, Scenario
@@ -49,6 +50,22 @@ class Observation(NamedTuple):
     failure: str | None = None  # why the last action could not be done
     speaking: int = 0  # steps for which its message still takes the place of its turns
     pooled: tuple[Observation, ...] = ()  # the partners' own, for a privileged agent only
+
+
+def chance_of_missing(look: Observation, miss_rate: float) -> float:
+    """The chance that an observation leaves out an object in view that was not noticed before."""
+    return miss_rate if look.looked or not miss_rate else 1.0
+
+
+def shows_met(look: Observation, predicate: TurnedOn | Sitting) -> bool | None:
+    """Whether an observation shows a predicate to be met, or None if it does not show."""
+    piece = predicate.furniture
+    for body in (look.me, *look.partners):
+        if isinstance(predicate, Sitting) and body.agent == predicate.agent:
+            return body.seat == piece
+    if piece.room not in look.view.rooms:
+        return None
+    return isinstance(predicate, TurnedOn) and piece in look.view.on
 
 
 class Sight:

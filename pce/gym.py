@@ -106,13 +106,13 @@ class BeliefObservation(
 
 
 def chances(mind: Mind, encoder: Encoder) -> Vector:
-    """For the rows that the encoder shows now: that an object of a goal's class is at a spot."""
+    """For the rows that the encoder shows now: that an object of a goal's class is at a site."""
     briefing, ranking = encoder.briefing, encoder.ranking
     covers = np.zeros((len(briefing.house.places), ROOMS + CONTAINERS))
     for column, room in enumerate(ranking.rooms):
         covers[[p.index for p in briefing.house.places_in[room] if not p.door], column] = 1
-    for column, spot in enumerate(ranking.containers, ROOMS):
-        covers[encoder.memory.spots[spot].index, column] = 1
+    for column, number in enumerate(ranking.containers, ROOMS):
+        covers[encoder.memory.sites.all[number].index, column] = 1
     table = np.zeros((GOALS, ROOMS + CONTAINERS), np.float32)
     for row, number in enumerate(ranking.goals):
         if isinstance(goal := briefing.goal[number], Placed):

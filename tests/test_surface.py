@@ -77,7 +77,7 @@ def members():
         "BadReply": (pce.BadReply(""), "problem kind text"),
         "Mind": (
             mind,
-            "options cost gain subgoal unsatisfied untold may_speak facts describe observation "
+            "options cost gain gain_per_step subgoal unsatisfied untold may_speak facts describe observation "
             "belief partners history dialogue briefing",
         ),
         "belief": (mind.belief, "probability located matrix edge_belief"),

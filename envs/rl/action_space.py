@@ -79,7 +79,7 @@ def offers(memory: Memory, observation: Observation) -> list[Offer]:
     found: list[Offer] = []
 
     closed = [p for p in memory.hidden_in[house.room_of[me.cell]] if p.furniture not in view.open]
-    closed.sort(key=lambda place: -memory.doubt[memory.spot_of(place) or 0])
+    closed.sort(key=lambda place: -memory.doubt[memory.column_of(place) or 0])
     found += [(OPEN, Open(place.furniture), place.cell) for place in closed if place.furniture]
 
     if len(me.hands) < HAND_COUNT:

@@ -3,17 +3,17 @@
 It holds facts and no guesses, so that a policy without a memory of its own can search a house.
 """
 
-from itertools import accumulate, chain
 from typing import NamedTuple
 
 from pce.envs.actions import Subgoal
-from pce.envs.goals import Placed, Predicate, Sitting, TurnedOn
+from pce.envs.goals import Placed, Predicate
 from pce.envs.house import HANDS, Place, Room
 from pce.envs.messages import At, Claim, Done, Intent, Searched
 from pce.envs.scenario import Briefing, Object
-from pce.envs.sight import Observation
+from pce.envs.sight import Observation, chance_of_missing, shows_met
+from pce.envs.sites import Sites, site_of, sites_in
 
-SURE = 0.05  # the doubt below which a spot counts as seen through
+SURE = 0.05  # the doubt below which a site counts as seen through
 
 
 class Sighting(NamedTuple):
@@ -25,25 +25,17 @@ class Sighting(NamedTuple):
 class Memory:
     """What one agent has seen and heard.
 
-    A *spot* is what one look covers: a room, or the inside of a container with a door. Its
-    *doubt* is the chance that an object there has been overlooked, and starts at 1.
+    A site's *doubt* is the chance that an object there has been overlooked, and starts at 1.
     """
 
     def __init__(self, briefing: Briefing) -> None:
         self.briefing = briefing
         house = briefing.house
         self.kinds = {p.kind for p in briefing.goal if isinstance(p, Placed)}
+        self.sites = Sites(house)
         self.hidden_in = [[p for p in places if p.door] for places in house.places_in]  # by room
-        self.spots: list[Room | Place] = [*house.rooms, *chain(*self.hidden_in)]
-        # By room: where its containers begin among the spots.
-        self.first_hidden = list(accumulate(map(len, self.hidden_in), initial=len(house.rooms)))
-        self._spot_behind = {
-            spot.door.index: number
-            for number, spot in enumerate(self.spots)
-            if isinstance(spot, Place) and spot.door
-        }
-        self.doubt = [1.0] * len(self.spots)  # with what partners say
-        self.searched: dict[int, tuple[float, int]] = {}  # by spot: its own doubt, and the step
+        self.doubt = [1.0] * len(self.sites.all)  # with what partners say
+        self.searched: dict[int, tuple[float, int]] = {}  # by column: its own doubt, and the step
         self._matters = [obj.carrier or obj.kind in self.kinds for obj in briefing.objects]
         self.sightings = {
             obj: Sighting(place, 0) for obj, place in briefing.known if self._matters[obj.index]
@@ -52,7 +44,7 @@ class Memory:
         self.intents: dict[int, Subgoal] = {}  # by partner
         self.done: dict[Predicate, int] = {}  # seen met, by step
         self._heard_done: set[Predicate] = set()
-        self._spots_in_sight: list[int] = []
+        self._columns_in_sight: list[int] = []
         self._holders: set[int] = set()  # agents last known to hold something
         self._scene: object = None
         self._step = 0
@@ -86,23 +78,20 @@ class Memory:
         """Bring the steps of all that is in sight up to now; quiet steps do not."""
         for obj, place in self.in_sight.items():
             self.sightings[obj] = Sighting(place, self._step)
-        for spot in self._spots_in_sight:
-            self.searched[spot] = self.searched[spot][0], self._step
+        for column in self._columns_in_sight:
+            self.searched[column] = self.searched[column][0], self._step
 
-    def spot_of(self, site: Room | Place) -> int | None:
-        """The spot that a room or a place belongs to; None for a hand."""
-        if isinstance(site, Room):
-            return site.index
-        if door := site.door:
-            return self._spot_behind[door.index]
-        return site.room.index if site.room else None
+    def column_of(self, site: Room | Place) -> int | None:
+        """The column of a room, or of the site that shows a place; None for a hand."""
+        shown = site if isinstance(site, Room) else site_of(site)
+        return self.sites.column[shown] if shown else None
 
-    def needed_at(self, spot: int) -> tuple[Object, ...]:
-        """The objects of the goal's classes that were last known to be at a spot."""
+    def needed_at(self, column: int) -> tuple[Object, ...]:
+        """The objects of the goal's classes that were last known to be at a site."""
         return tuple(
             obj
             for obj, (place, _, _) in self.sightings.items()
-            if place and obj.kind in self.kinds and self.spot_of(place) == spot
+            if place and obj.kind in self.kinds and self.column_of(place) == column
         )
 
     def _hear(self, sender: int, claim: Claim) -> None:
@@ -114,10 +103,10 @@ class Memory:
                 if isinstance(site, Place):
                     for obj in besides:
                         self._hear(sender, At(obj, site, confidence, step))
-                spot = self.spot_of(site)
-                whole = spot is not None and self.spots[spot] == site
-                if spot is not None and whole and all(obj in self.sightings for obj in besides):
-                    self.doubt[spot] = min(self.doubt[spot], 1 - confidence)
+                column = self.column_of(site)
+                whole = column is not None and self.sites.all[column] == site
+                if column is not None and whole and all(obj in self.sightings for obj in besides):
+                    self.doubt[column] = min(self.doubt[column], 1 - confidence)
             case Done(predicate):
                 self._heard_done.add(predicate)
             case Intent(subgoal):
@@ -125,13 +114,12 @@ class Memory:
 
     def _see(self, observation: Observation) -> None:
         view, step, miss_rate = observation.view, observation.step, self.briefing.miss_rate
-        spots = [room.index for room in view.rooms]
-        spots += sorted(self._spot_behind[piece.index] for piece in view.open if piece.closable)
-        chance = miss_rate if observation.looked or not miss_rate else 1
-        for spot in spots:
-            self.doubt[spot] *= chance
-            self.searched[spot] = self.searched.get(spot, (1, 0))[0] * chance, step
-        self._spots_in_sight = spots
+        columns = [self.sites.column[site] for site in sites_in(view)]
+        chance = chance_of_missing(observation, miss_rate)
+        for column in columns:
+            self.doubt[column] *= chance
+            self.searched[column] = self.searched.get(column, (1, 0))[0] * chance, step
+        self._columns_in_sight = columns
 
         matters, bodies = self._matters, (observation.me, *observation.partners)
         self.in_sight = {obj: place for obj, place in view.objects if matters[obj.index]}
@@ -142,8 +130,12 @@ class Memory:
         hands = [body.agent for body in bodies]
 
         def seen_through(place: Place) -> bool:
-            spot = self.spot_of(place)
-            return place.id in hands if spot is None else spot in spots and self.doubt[spot] < SURE
+            column = self.column_of(place)
+            return (
+                place.id in hands
+                if column is None
+                else column in columns and self.doubt[column] < SURE
+            )
 
         for obj, (place, _, _) in self.sightings.items():
             if place and obj not in self.in_sight and seen_through(place):
@@ -152,15 +144,12 @@ class Memory:
 
         at_places = [(obj.kind, place.index) for obj, place in self.in_sight.items()]
         for predicate in self.briefing.goal:
-            match predicate:
-                case Placed(kind, place, count):
-                    there = at_places.count((kind, place.index))
-                    met, visible = there >= count, seen_through(place)
-                case TurnedOn(piece):
-                    met, visible = piece in view.on, piece.room in view.rooms
-                case Sitting(agent, piece):
-                    met = any(body.agent == agent and body.seat == piece for body in bodies)
-                    visible = agent in hands or piece.room in view.rooms
+            if isinstance(predicate, Placed):
+                there = at_places.count((predicate.kind, predicate.place.index))
+                met, visible = there >= predicate.count, seen_through(predicate.place)
+            else:
+                shown = shows_met(observation, predicate)
+                met, visible = bool(shown), shown is not None
             if met:
                 self.done[predicate] = step
             elif visible and (self.done or self._heard_done):

@@ -27,7 +27,7 @@ Vector = NDArray[np.float32]
 
 
 class Ranking(NamedTuple):
-    """What the rows stand for: numbers of predicates, objects, and numbers of spots."""
+    """What the rows stand for: numbers of predicates, objects, and numbers of columns."""
 
     goals: Sequence[int] = ()
     objects: Sequence[Object] = ()
@@ -60,8 +60,9 @@ class ObservationTable:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
         house = memory.briefing.house
-        self._spot_routes = [house.route(spot) for spot in memory.spots]
-        self._spot_steps = np.ascontiguousarray(house.routes.steps[self._spot_routes].T)
+        self._site_routes = [house.route(site) for site in memory.sites.all]
+        self._containers = [memory.sites.column[p] for room in memory.hidden_in for p in room]
+        self._site_steps = np.ascontiguousarray(house.routes.steps[self._site_routes].T)
         self._goal_routes = [
             NOWHERE if isinstance(site, Place) and not site.room else house.route(site)
             for site in (
@@ -86,17 +87,17 @@ class ObservationTable:
                 steps.item(house.route(memory.loose[obj]), cell),
             ),
         )
-        away = self._spot_steps[cell].tolist()
+        away = self._site_steps[cell].tolist()
 
-        def ranked(spots: range) -> list[int]:
-            nearest = sorted(spots, key=away.__getitem__)
+        def ranked(columns: Sequence[int]) -> list[int]:
+            nearest = sorted(columns, key=away.__getitem__)
             return sorted(nearest, key=memory.doubt.__getitem__, reverse=True)
 
         ranking = Ranking(
             order[:GOALS],
             objects[:OBJECTS],
             ranked(range(rooms))[:ROOMS],
-            ranked(range(rooms, len(away)))[:CONTAINERS],
+            ranked(self._containers)[:CONTAINERS],
         )
 
         rows = [goals[number] for number in ranking.goals]
@@ -106,20 +107,20 @@ class ObservationTable:
             flags = 1, obj.kind in memory.wanted, obj.carrier, seen, hearsay, obj in claimed
             rows.append((house.route(memory.loose[obj]), obj.kind, flags))
         rows += [_BLANK] * (GOALS + OBJECTS - len(rows))
-        for spot in ranking.rooms:
-            room, first = house.rooms[spot], memory.first_hidden[spot]
-            closed = sum([d >= SURE for d in memory.doubt[first : memory.first_hidden[spot + 1]]])
-            share, own = closed / (closed + 2), spot in memory.searched
-            row = 1, memory.doubt[spot], spot == here, own, share, room in claimed
-            rows.append((spot, room.kind, row))
+        for column in ranking.rooms:
+            room, hidden = house.rooms[column], memory.hidden_in[column]
+            closed = sum([memory.doubt[memory.sites.column[place]] >= SURE for place in hidden])
+            share, own = closed / (closed + 2), column in memory.searched
+            row = 1, memory.doubt[column], column == here, own, share, room in claimed
+            rows.append((column, room.kind, row))
         rows += [_BLANK] * (GOALS + OBJECTS + ROOMS - len(rows))
-        for spot in ranking.containers:
-            place = memory.spots[spot]
+        for column in ranking.containers:
+            place = memory.sites.all[column]
             assert isinstance(place, Place) and place.furniture
-            piece, own = place.furniture, spot in memory.searched
+            piece, own = place.furniture, column in memory.searched
             near, opened = piece.room.index == here, piece in observation.view.open
-            row = 1, memory.doubt[spot], near, own, opened, place in claimed or piece in claimed
-            rows.append((self._spot_routes[spot], piece.kind, row))
+            row = 1, memory.doubt[column], near, own, opened, place in claimed or piece in claimed
+            rows.append((self._site_routes[column], piece.kind, row))
         rows += [_BLANK] * (ROWS - len(rows))
 
         table = b"".join([_encoded(kind, flags) for _, kind, flags in rows])

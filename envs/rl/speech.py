@@ -22,7 +22,7 @@ class Speech:
         briefing, channel = memory.briefing, memory.briefing.channel
         self._reliable = not channel.loss and channel.range == "house"
         self._topics = [n for n, kind in enumerate(_KINDS) if kind in channel.kinds]
-        self._targets = {memory.spot_of(p.place) for p in briefing.goal if isinstance(p, Placed)}
+        self._targets = {memory.column_of(p.place) for p in briefing.goal if isinstance(p, Placed)}
         self._told: dict[object, object] = {}  # by subject: what was said of it
 
     def topics(self, ranking: Ranking, now: int) -> list[int]:
@@ -56,11 +56,13 @@ class Speech:
                     if still(step) >= gate and told.get(obj) != place:
                         yield At(obj, place, still(step), step)
             case "say_searched":
-                for spot, (doubt, step) in memory.searched.items():
+                for column, (doubt, step) in memory.searched.items():
                     # Partners bring objects to the targets; anywhere else, empty stays empty.
-                    sure = (1 - doubt) * (still(step) if spot in self._targets else 1)
-                    if sure > 0 and sure >= gate and memory.spots[spot] not in told:
-                        yield Searched(memory.spots[spot], sure, step, memory.needed_at(spot))
+                    sure = (1 - doubt) * (still(step) if column in self._targets else 1)
+                    if sure > 0 and sure >= gate and memory.sites.all[column] not in told:
+                        yield Searched(
+                            memory.sites.all[column], sure, step, memory.needed_at(column)
+                        )
             case "say_done":
                 for predicate, step in memory.done.items():
                     if predicate not in told and still(step) >= gate:
@@ -68,7 +70,7 @@ class Speech:
             case "claim_object" if ranking.objects:
                 subgoal = Subgoal("grab", memory.loose[ranking.objects[0]], ranking.objects[0])
             case "claim_room":
-                subgoal = Subgoal("find", memory.spots[ranking.rooms[0]])
+                subgoal = Subgoal("find", memory.sites.all[ranking.rooms[0]])
         if subgoal and told.get(subgoal.skill) != subgoal:
             yield Intent(subgoal)
 

@@ -2,8 +2,9 @@
 
 from pce.envs.bus import admit, passes
 from pce.envs.messages import Answer, Message, Question
+from pce.envs.sites import within
 from pce.mind import Mind
-from pce.mind.belief import NEVER, within
+from pce.mind.belief import NEVER
 
 
 def answer(mind: Mind, question: Question) -> Answer:

@@ -10,8 +10,8 @@ from pce.envs.actions import Action, Wait
 from pce.envs.house import Place, Room
 from pce.envs.messages import SEPARATOR, Answer, Message, Question
 from pce.envs.scenario import Object
+from pce.envs.sites import within
 from pce.mind import Mind
-from pce.mind.belief import within
 from pce.mind.partners import Partner
 from pce.policy import Context, Strategy
 

@@ -66,7 +66,7 @@ class Confident(Strategy):
 
 def _matters(mind: Mind, claim: Claim) -> bool:
     """Whether a claim could change what a partner does."""
-    needs = mind.needs
+    needs = mind.remaining
     match claim:
         case At(obj) if obj in needs.cargo:  # nobody needs to look for this class any more
             return obj.kind not in needs.missing
@@ -91,7 +91,7 @@ def new_intent(mind: Mind) -> Intent | None:
     subgoal = mind.subgoal
     if subgoal is None or subgoal.skill == "wait" or not mind.partners:
         return None
-    if mind.announced and mind.announced[0] == subgoal:
+    if mind.team.announced and mind.team.announced[0] == subgoal:
         return None
     return Intent(subgoal) if passes(mind.briefing.channel, Intent(subgoal)) else None
 

@@ -7,10 +7,10 @@ from pce.comms.answering import Answering
 from pce.envs.actions import WAIT, Action
 from pce.envs.bus import admit
 from pce.envs.house import Place
-from pce.envs.messages import Answer, At, Claim, Done, Message, Question, Searched
+from pce.envs.messages import Answer, Claim, Message, Question, gist
 from pce.episodes.agent import Agent
 from pce.mind import Mind
-from pce.mind.partners import Knowledge
+from pce.mind.partners import PartnerKnowledge
 
 
 class Muted(Agent):
@@ -44,7 +44,7 @@ class Muted(Agent):
         partners = self.mind.partners
         before = [partner.knows for partner in partners]
         for partner in partners:
-            partner.knows = Knowledge()
+            partner.knows = PartnerKnowledge()
         self.mind.record_message(message)
         for partner, knows in zip(partners, before, strict=True):
             partner.knows = _NoNews.of(knows, self._unsaid)
@@ -64,14 +64,14 @@ class _Filtered(Answering):
 
 
 @dataclass
-class _NoNews(Knowledge):
+class _NoNews(PartnerKnowledge):
     """The same knowledge, to which the unsaid claims are never offered as news."""
 
     unsaid: frozenset[object] = frozenset()
 
     @staticmethod
-    def of(knowledge: Knowledge, unsaid: frozenset[object]) -> Knowledge:
-        parts = {field.name: getattr(knowledge, field.name) for field in fields(Knowledge)}
+    def of(knowledge: PartnerKnowledge, unsaid: frozenset[object]) -> PartnerKnowledge:
+        parts = {field.name: getattr(knowledge, field.name) for field in fields(PartnerKnowledge)}
         return _NoNews(**parts, unsaid=unsaid)
 
     def __contains__(self, claim: Claim) -> bool:
@@ -79,14 +79,8 @@ class _NoNews(Knowledge):
 
 
 def _gist(claim: Claim) -> object:
-    """What a claim says, whatever its step and its confidence."""
+    """A yes to a question about a place says the same as `At`."""
     match claim:
-        case At(obj, place):
-            return obj, place
         case Answer(Question(obj, Place() as place), yes) if yes:
             return obj, place
-        case Answer(question, yes):
-            return question, yes
-        case Searched(about) | Done(about):
-            return about
-    return claim
+    return gist(claim)

@@ -11,9 +11,10 @@ from pce.envs.goals import Predicate
 from pce.envs.house import Place, Room
 from pce.envs.messages import Answer, At, Claim, Done, Question, Searched
 from pce.envs.sight import View
+from pce.envs.sites import covered, sites_in
 from pce.envs.world import World
 from pce.mind import Mind
-from pce.mind.belief import NEVER, covered
+from pce.mind.belief import NEVER
 
 _COUNTS = (
     *("claims", "false_claims", "stale_claims", "known_claims"),
@@ -112,7 +113,7 @@ class Referee:
         new: dict[int, set[Place | Room]] = {}
         for agent in looking:
             view = self._views[agent] = world.observations[agent].view
-            new[agent] = {*view.rooms, *(p for p in view.places if p.door)}
+            new[agent] = set(sites_in(view))
             new[agent] -= self._seen[agent]
         # Of two who search one site at once, the one who opens it comes first.
         for agent in sorted(looking, key=lambda agent: not isinstance(world.actions[agent], Open)):
@@ -159,7 +160,7 @@ def _knows(mind: Mind, claim: _AboutTheWorld) -> bool:
             there = [obj for obj in belief.needed if belief.located(obj) in places]
             return searched(places) and all(obj in claim.besides for obj in there)
         case Done(predicate):
-            return mind.believes_done(predicate)
+            return mind.goal.is_done(predicate)
         case Answer(question, yes):
             asked = [place for place in house.places if question.site in (place, place.room)]
             if located := belief.located(question.object):

@@ -170,15 +170,15 @@ def _known(mind: Mind) -> dict[str, Any]:
     belief, briefing, lacking = mind.belief, mind.briefing, mind.unsatisfied
     looks = mind.observation, *mind.observation.pooled
     followed = dict.fromkeys([*belief.needed, *mind.carriers])
-    doors = ((place, place.door) for place in mind.sites.all if isinstance(place, Place))
+    doors = ((place, place.door) for place in mind.house.sites.all if isinstance(place, Place))
     bodies = (body for look in looks for body in (look.me, *look.partners))
     return {
         "sees": sorted({room.index for look in looks for room in look.view.rooms}),
-        "visited": sorted(site.index for site in mind.looked_at if isinstance(site, Room)),
+        "visited": sorted(site.index for site in mind.house.looked_at if isinstance(site, Room)),
         "with": sorted({body.agent for body in bodies}),
         "partners": [[p.agent, p.cell] for p in mind.partners if p.cell is not None],
         "located": [[obj.index, at.index] for obj in followed if (at := belief.located(obj))],
-        "open": [door.index for place, door in doors if door and not mind.believes_closed(place)],
+        "open": [door.index for place, door in doors if door and not mind.house.is_closed(place)],
         "met": [predicate.count - lacking.get(predicate, 0) for predicate in briefing.goal],
     }
 

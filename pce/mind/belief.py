@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pce.envs.goals import Placed
-from pce.envs.house import HANDS, House, Place, Room
+from pce.envs.house import HANDS, Place, Room
 from pce.envs.messages import Answer, At, Searched
 from pce.envs.scenario import Briefing, Object
-from pce.envs.sight import Observation, View
+from pce.envs.sight import Observation, View, chance_of_missing
+from pce.envs.sites import covered, within
 from pce.settings import BeliefSettings
 
 NEVER = -1
@@ -49,6 +50,7 @@ class Belief:
             if predicate.place.room:
                 of_kind = [obj.kind == predicate.kind for obj in self.needed]
                 self._targets[of_kind, predicate.place.index] = 1
+        self._destinations = [*self._partners, *{p.place.index for p in deliveries if p.place.room}]
         # Half of what leaks goes to the partners' hands and half to the targets.
         self._leak = self._targets / np.maximum(self._targets.sum(axis=1, keepdims=True), 1)
         self._leak[:, self._partners] = 1 / max(len(self._partners), 1)
@@ -85,6 +87,15 @@ class Belief:
     def evidence_step(self, about: Object | Place) -> int:
         """The step of the latest sighting of an object or look at a place, by anyone; or -1."""
         return int((self._evidence if isinstance(about, Object) else self._checked)[about.index])
+
+    def taken(self, threshold: float) -> list[Object]:
+        """The needed objects, of no known place, that are likely with a partner or delivered."""
+        away = self._matrix[self._rows][:, self._destinations].sum(axis=1)
+        return [
+            obj
+            for obj, chance in zip(self.needed, away.tolist(), strict=True)
+            if chance > threshold and not ((at := self.located(obj)) and at.room)
+        ]
 
     def hear(self, claim: At | Searched | Answer, step: int) -> None:
         """Weigh a claim that was made at `step`. Older or repeated news changes nothing."""
@@ -197,9 +208,8 @@ class Belief:
         if miss_rate := self._briefing.miss_rate:
             noticed = self._noticed.setdefault(look.me.agent, np.zeros(len(self._matrix), bool))
             noticed[seen] = True
-            self._matrix[:, places] *= np.where(noticed, 0, miss_rate if look.looked else 1)[
-                :, None
-            ]
+            missed = np.where(noticed, 0, chance_of_missing(look, miss_rate))
+            self._matrix[:, places] *= missed[:, None]
         else:
             self._matrix[:, places] = 0
 
@@ -237,18 +247,6 @@ class Belief:
         weights = prior * age
         weights = np.where(weights.any(axis=-1, keepdims=True), weights, prior)
         return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
-
-
-def within(house: House, site: Place | Room) -> Sequence[Place]:
-    """The places that a question about a site is about: for a room, all of its own."""
-    return [site] if isinstance(site, Place) else house.places_in[site.index]
-
-
-def covered(house: House, site: Place | Room) -> list[Place]:
-    """The places that a search of a site shows: for a room, all that have no door."""
-    if isinstance(site, Place):
-        return [site]
-    return [place for place in house.places_in[site.index] if not place.door]
 
 
 class _EdgeBelief(Mapping[int, dict[str, list[Any]]]):

@@ -1,20 +1,18 @@
 """The skills' heuristics: what each option is worth, and who is likely to get there first."""
 
-from __future__ import annotations
-
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from pce.envs.actions import Subgoal
 from pce.envs.house import House, Place, Room, Site, room_of
 from pce.envs.scenario import HAND_COUNT
+from pce.mind.knowledge import Knowledge
+from pce.mind.options import Options
+from pce.mind.partners import Partner
+from pce.mind.remaining import Remaining
 from pce.mind.skills import approach, has_looked
-
-if TYPE_CHECKING:
-    from pce.mind.mind import Mind
-    from pce.mind.partners import Partner
 
 # Worth is in objects picked up. docs/methods/policies.md says how these weights were chosen.
 SPARE = 0.5  # finding an instance beyond those wanted, which may only save a walk
@@ -47,51 +45,53 @@ class Prospect(NamedTuple):
         return self.chance * self.share * self.worth
 
 
-def prospects(mind: Mind) -> dict[Subgoal, Prospect]:
+def prospects(known: Knowledge, left: Remaining, offer: Options) -> dict[Subgoal, Prospect]:
     """The prospect of every option."""
-    searches = _searches(mind)
-    table = {option: searches.get(option) or _errand(mind, option) for option in mind.options()}
-    for option, share in _shares(mind, table).items():
+    searches = _searches(known, left, offer)
+    table = {
+        option: searches.get(option) or _errand(known, left, offer, option)
+        for option in offer.subgoals
+    }
+    for option, share in _shares(known, table).items():
         table[option] = table[option]._replace(share=share)
     if (
-        mind.wavered >= _WAVERINGS
-        and (own := mind.subgoal) in table
+        known.wavered >= _WAVERINGS
+        and (own := known.subgoal) in table
         and own
-        and not has_looked(mind, own)
+        and not has_looked(known, own)
     ):
         table[own] = table[own]._replace(worth=_RESOLVE * table[own].worth)
     return table
 
 
-def _searches(mind: Mind) -> dict[Subgoal, Prospect]:
-    offer, needs, sites = mind.offer, mind.needs, mind.sites
-    lying = Counter(obj.kind for obj in needs.lying if obj not in needs.promised)
+def _searches(known: Knowledge, left: Remaining, offer: Options) -> dict[Subgoal, Prospect]:
+    sites = known.house.sites
+    lying = Counter(obj.kind for obj in left.lying if obj not in left.promised)
     weights = [1.0 if offer.wanted[obj.kind] > lying[obj.kind] else SPARE for obj in offer.sought]
     found = (np.array(weights)[:, None] * offer.chances).sum(axis=0)
     chances = 1 - np.prod(1 - np.minimum(offer.chances, 1), axis=0)
     # A site that is all but ruled out earns no credit, or agents would go in and out of its door.
     credit = NEARBY * np.minimum(chances / _LIKELY, 1)
     found += credit * (np.bincount(sites.rooms, found)[sites.rooms] - found)
-    found *= 1 if needs.space > 0 else HANDS_FULL
+    found *= 1 if left.space > 0 else HANDS_FULL
     return {
         Subgoal("find", site): Prospect(chance, 1.0, gain / chance)
         for site, chance, gain in zip(sites.all, chances.tolist(), found.tolist(), strict=True)
-        if chance > 0 and site not in mind.doubted
+        if chance > 0 and site not in known.goal.doubted
     }
 
 
-def _errand(mind: Mind, option: Subgoal) -> Prospect:
-    needs = mind.needs
+def _errand(known: Knowledge, left: Remaining, offer: Options, option: Subgoal) -> Prospect:
     match option:
         case Subgoal("grab", Place() as place, obj) if obj:
             worth = 1.0
-            if obj.kind not in mind.offer.wanted:
-                left = (needs.wanted.total() + len(needs.cargo)) / mind.briefing.team_size
-                worth = CARRIER * min(max(left - HAND_COUNT, 0.01), 3)
-            return Prospect(mind.belief.probability(obj, place), 1.0, worth)
+            if obj.kind not in offer.wanted:
+                share = (left.wanted.total() + len(left.cargo)) / known.briefing.team_size
+                worth = CARRIER * min(max(share - HAND_COUNT, 0.01), 3)
+            return Prospect(known.belief.probability(obj, place), 1.0, worth)
         case Subgoal("put" | "put_in", place):
-            load = max(sum(target == place for target in needs.cargo.values()), 1)
-            return Prospect(1.0, 1.0, load * (DELIVERY if needs.space > 0 else 1))
+            load = max(sum(target == place for target in left.cargo.values()), 1)
+            return Prospect(1.0, 1.0, load * (DELIVERY if left.space > 0 else 1))
         case Subgoal("wait"):
             return Prospect(1.0, 1.0, 0.0)
     return Prospect(1.0, 1.0, ERRAND)
@@ -101,28 +101,28 @@ def cell_of(house: House, site: Site) -> int:
     return house.floor(site).cell if isinstance(site, Room) else site.cell
 
 
-def whereabouts_of(mind: Mind, partner: Partner) -> tuple[int, int] | None:
+def whereabouts_of(known: Knowledge, partner: Partner) -> tuple[int, int] | None:
     """A partner's latest cell and step: as seen, or where and when its claim takes it."""
-    house, cell, seen = mind.briefing.house, partner.cell, partner.last_seen
+    house, cell, seen = known.briefing.house, partner.cell, partner.last_seen
     site = partner.intent.site if partner.intent else None
     if site and (seen is None or seen <= partner.intent_step):
         return cell_of(house, site), partner.intent_step + ERRAND_WALK
     return None if cell is None or seen is None else (cell, seen)
 
 
-def _shares(mind: Mind, table: dict[Subgoal, Prospect]) -> dict[Subgoal, float]:
+def _shares(known: Knowledge, table: dict[Subgoal, Prospect]) -> dict[Subgoal, float]:
     """Split the work without talk, by guessing what each partner will do next."""
-    house, now, me = mind.briefing.house, mind.observation.step, mind.observation.me
+    house, now, me = known.briefing.house, known.observation.step, known.observation.me
     sites: dict[Subgoal, Site] = {
         option: site
         for option in table
-        if option.skill in ("find", "grab", "turn_on") and (site := approach(mind, option))
+        if option.skill in ("find", "grab", "turn_on") and (site := approach(known, option))
     }
     shares = dict.fromkeys(sites, 1.0)
-    for partner in mind.partners if sites else ():
-        if (whereabouts := whereabouts_of(mind, partner)) is None:
+    for partner in known.partners if sites else ():
+        if (whereabouts := whereabouts_of(known, partner)) is None:
             for option, site in sites.items():
-                owner = room_of(site).index % mind.briefing.team_size
+                owner = room_of(site).index % known.briefing.team_size
                 shares[option] *= AHEAD if option.skill == "find" and owner == partner.agent else 1
             continue
         cell, step = whereabouts

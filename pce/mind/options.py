@@ -1,42 +1,18 @@
 """The subgoals that could help: they follow from the unsatisfied predicates."""
 
-from __future__ import annotations
-
 from collections import Counter
-from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pce.envs.actions import Subgoal
 from pce.envs.goals import Placed, Sitting, TurnedOn, named_agent
-from pce.envs.house import MAX_AGENTS, House, Place, Room, room_of
+from pce.envs.house import Place
 from pce.envs.scenario import HAND_COUNT, Object
-
-if TYPE_CHECKING:
-    from pce.mind.mind import Mind
+from pce.mind.knowledge import Knowledge
+from pce.mind.remaining import Remaining
 
 WAITING = Subgoal("wait")
 _WORTH_A_LOOK = 1e-3  # of the chance at the likeliest site
-
-
-class Sites:
-    """All that `find` can search: each room for what lies in the open, and each closable place."""
-
-    def __init__(self, house: House) -> None:
-        self.all: list[Room | Place] = [*house.rooms, *(p for p in house.places if p.door)]
-        self.column = {site: column for column, site in enumerate(self.all)}
-        self.rooms = np.array([room_of(site).index for site in self.all])
-        #: The column of each place that is not a hand.
-        self.of_place = np.array(
-            [self.column[p if p.door else p.room] for p in house.places if p.room], np.intp
-        )
-        self._order = np.argsort(self.of_place, kind="stable")
-        self._firsts = np.searchsorted(self.of_place[self._order], np.arange(len(self.all)))
-
-    def chances(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Rows of the belief, summed into sites."""
-        return np.add.reduceat(rows[:, MAX_AGENTS + self._order], self._firsts, axis=1)
 
 
 class Options:
@@ -48,74 +24,76 @@ class Options:
 
     subgoals: list[Subgoal]
 
-    def __init__(self, mind: Mind) -> None:
-        needs, me = mind.needs, mind.observation.me
-        own = [delivery(obj, place) for obj, place in needs.cargo.items()]
-        own += [Subgoal("find", room) for room in mind.doubted]
-        own += _handovers(mind)
-        self._gather(mind, own, respectful=True)
-        seats = [p for p in mind.briefing.goal if isinstance(p, Sitting) and p.agent == me.agent]
+    def __init__(self, known: Knowledge, left: Remaining) -> None:
+        me = known.observation.me
+        own = [delivery(obj, place) for obj, place in left.cargo.items()]
+        own += [Subgoal("find", room) for room in known.goal.doubted]
+        own += _handovers(known, left)
+        self._gather(known, left, own, respectful=True)
+        seats = [p for p in known.goal.predicates if isinstance(p, Sitting) and p.agent == me.agent]
         if not self.subgoals and seats:  # sitting comes last, since any move undoes it
-            self.subgoals = [Subgoal("sit", p.furniture) for p in seats if p in needs.unsatisfied]
+            self.subgoals = [Subgoal("sit", p.furniture) for p in seats if p in left.unsatisfied]
         elif not self.subgoals:
-            self._gather(mind, own, respectful=False)
+            self._gather(known, left, own, respectful=False)
         self.subgoals = self.subgoals or [WAITING]
 
-    def _gather(self, mind: Mind, own: list[Subgoal], respectful: bool) -> None:
-        needs = mind.needs
+    def _gather(
+        self, known: Knowledge, left: Remaining, own: list[Subgoal], respectful: bool
+    ) -> None:
         #: By class: how many objects the options are after.
-        self.wanted: Counter[str] = needs.wanted if respectful else needs.missing
-        taken = needs.promised if respectful else set()
+        self.wanted: Counter[str] = left.wanted if respectful else left.missing
+        taken = left.promised if respectful else set()
         grabs = [
             Subgoal("grab", place, obj)
-            for obj, place in needs.lying.items()
-            if needs.space > 0
-            and obj.kind in self.wanted.keys() - needs.deferred
+            for obj, place in left.lying.items()
+            if left.space > 0
+            and obj.kind in self.wanted.keys() - left.deferred
             and obj not in taken
         ]
         switches = [
-            Subgoal("turn_on", p.furniture) for p in needs.unsatisfied if isinstance(p, TurnedOn)
+            Subgoal("turn_on", p.furniture) for p in left.unsatisfied if isinstance(p, TurnedOn)
         ]
         #: The wanted objects whose places are not known, and their chances at each site.
         self.sought = [
             obj
-            for obj in mind.belief.needed
-            if obj.kind in self.wanted and obj not in taken and not mind.belief.located(obj)
+            for obj in known.belief.needed
+            if obj.kind in self.wanted and obj not in taken and not known.belief.located(obj)
         ]
-        self.chances = mind.sites.chances(mind.belief.matrix[[obj.index for obj in self.sought]])
+        self.chances = known.house.sites.chances(
+            known.belief.matrix[[obj.index for obj in self.sought]]
+        )
         total = self.chances.sum(axis=0)
         likely = np.flatnonzero(total > _WORTH_A_LOOK * total.max())
-        finds = [Subgoal("find", mind.sites.all[column]) for column in likely]
-        offered = dict.fromkeys([*own, *grabs, *_carriers(mind), *switches, *finds])
-        self.subgoals = [s for s in offered if not (respectful and s in mind.claimed)]
+        finds = [Subgoal("find", known.house.sites.all[column]) for column in likely]
+        offered = dict.fromkeys([*own, *grabs, *_carriers(known, left), *switches, *finds])
+        self.subgoals = [s for s in offered if not (respectful and s in known.team.claimed)]
 
 
 def delivery(obj: Object, place: Place) -> Subgoal:
     return Subgoal("put_in" if place.relation == "inside" else "put", place, obj)
 
 
-def _carriers(mind: Mind) -> list[Subgoal]:
+def _carriers(known: Knowledge, left: Remaining) -> list[Subgoal]:
     """A carrier can pay only when more is left than two hands hold."""
-    needs = mind.needs
-    if needs.carrier or needs.space <= 0 or needs.wanted.total() + len(needs.cargo) <= HAND_COUNT:
+    if left.carrier or left.space <= 0 or left.wanted.total() + len(left.cargo) <= HAND_COUNT:
         return []
     return [
         Subgoal("grab", place, obj)
-        for obj in mind.carriers
-        if (place := mind.belief.located(obj)) and place.room and obj not in mind.belief.needed
+        for obj in known.carriers
+        if (place := known.belief.located(obj)) and place.room and obj not in known.belief.needed
     ]
 
 
-def _handovers(mind: Mind) -> list[Subgoal]:
+def _handovers(known: Knowledge, left: Remaining) -> list[Subgoal]:
     """Put down what another agent has to hold."""
-    needs, me, house = mind.needs, mind.observation.me, mind.briefing.house
+    me, house = known.observation.me, known.briefing.house
     asked = {
         p.kind
-        for p in needs.unsatisfied
+        for p in left.unsatisfied
         if isinstance(p, Placed) and named_agent(p) not in (None, me.agent)
     }
     return [
         delivery(obj, house.floor(house.room_at(me.cell)))
         for obj in me.carried
-        if obj.kind in asked and obj not in needs.cargo and obj not in needs.settled
+        if obj.kind in asked and obj not in left.cargo and obj not in left.settled
     ]

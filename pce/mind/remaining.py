@@ -1,37 +1,32 @@
 """What is left to do, as one agent believes it."""
 
-from __future__ import annotations
-
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from pce.envs.goals import Placed, Predicate, named_agent
 from pce.envs.house import Place
 from pce.envs.scenario import CARRIER_SIZE, HAND_COUNT, Object
-
-if TYPE_CHECKING:
-    from pce.mind.mind import Mind
+from pce.mind.knowledge import Knowledge
 
 
-class Needs:
+class Remaining:
     """The unsatisfied predicates, set against what the agent and its partners have in hand."""
 
-    def __init__(self, mind: Mind) -> None:
-        me, belief = mind.observation.me, mind.belief
+    def __init__(self, known: Knowledge) -> None:
+        me, belief = known.observation.me, known.belief
         located = {obj: place for obj in belief.needed if (place := belief.located(obj))}
 
         #: How much each predicate still lacks.
         self.unsatisfied: dict[Predicate, int] = {}
         #: Objects that already count toward a predicate.
         self.settled: set[Object] = set()
-        for predicate in mind.briefing.goal:
+        for predicate in known.goal.predicates:
             lacking = predicate.count
             if isinstance(predicate, Placed):
                 kind, target = predicate.kind, predicate.place
                 there = [o for o, at in located.items() if o.kind == kind and at == target]
                 self.settled.update(there[:lacking])
                 lacking -= len(there)
-            if lacking > 0 and not mind.believes_done(predicate):
+            if lacking > 0 and not known.goal.is_done(predicate):
                 self.unsatisfied[predicate] = lacking
         mine = {
             predicate: lacking
@@ -52,10 +47,10 @@ class Needs:
 
         #: Objects whose place is known, and that are there for the taking.
         self.lying = {o: at for o, at in located.items() if at.room and o not in self.settled}
-        claimed = [intent.object for intent in mind.claimed if intent.skill == "grab"]
+        claimed = [intent.object for intent in known.team.claimed if intent.skill == "grab"]
         #: Objects that a partner is counted on to deliver.
         self.promised = {obj for obj in claimed if obj in self.lying}
-        self.promised.update(obj for obj in mind.with_partners if obj not in self.settled)
+        self.promised.update(obj for obj in known.team.bringing if obj not in self.settled)
         kept = Counter({p.kind: n for p, n in mine.items() if p.place.relation == "hand"})
         #: By class: what is missing and not promised. Nobody else can fill this agent's hands.
         self.wanted = (self.missing - Counter(obj.kind for obj in self.promised)) | kept
@@ -63,7 +58,7 @@ class Needs:
         # What is to stay in a hand would be in the way, so it is picked up late.
         holding = sum(
             p.count
-            for p in mind.briefing.goal
+            for p in known.goal.predicates
             if isinstance(p, Placed) and named_agent(p) == me.agent
         )
         errands = (self.wanted - kept).total() + len(self.cargo)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from pce.envs.goals import Placed, Predicate
 from pce.envs.house import Place, Room
-from pce.envs.messages import Answer, At, Claim, Done, Heard, Question, Searched, Text
+from pce.envs.messages import Answer, At, Claim, Done, Heard, Question, Searched, Text, gist
 from pce.envs.scenario import Briefing, Object
+from pce.envs.sites import site_of
 from pce.settings import BeliefSettings
 
 _SLIP = 0.01  # the chance that an honest claim is false from the start
@@ -31,7 +32,7 @@ class Evidence(NamedTuple):
     def shows(self, place: Place) -> bool:
         if place.room is None:
             return place.id in self.agents
-        return (place if place.door else place.room) in self.sites
+        return site_of(place) in self.sites
 
 
 def tells(claim: Claim) -> bool:
@@ -52,20 +53,22 @@ class Trust:
         self._targets = {(p.kind, p.place) for p in briefing.goal if isinstance(p, Placed)}
         self._kinds = {kind for kind, _ in self._targets}
         self._suspicion: defaultdict[int, float] = defaultdict(float)
-        self._sights: list[Evidence] = []  # by step
+        self._past: list[Evidence] = []  # by step
         self._seen: set[Hashable] = set()
         self._headway = 0  # the last step in which it saw something new
         self._said: dict[tuple[int, Hashable], int] = {}  # by sender and gist: the evidence's step
         self._untested: dict[tuple[int, Hashable], tuple[Report, int]] = {}
 
-    def exposes(self, sight: Evidence, messages: Sequence[Heard]) -> bool:
+    def exposes(self, evidence: Evidence, messages: Sequence[Heard]) -> bool:
         """Take in the next step. True if it shows someone up as a liar."""
-        now = len(self._sights)
-        changed = not now or sight != self._sights[-1]
-        self._sights.append(sight if changed else self._sights[-1])
+        now = len(self._past)
+        changed = not now or evidence != self._past[-1]
+        self._past.append(evidence if changed else self._past[-1])
         due = dict.fromkeys(self._untested if changed else (), now)
-        if changed and not self._seen.issuperset(things := (*sight.objects.items(), *sight.sites)):
-            self._seen.update(things)
+        if changed and not self._seen.issuperset(
+            news := (*evidence.objects.items(), *evidence.sites)
+        ):
+            self._seen.update(news)
             self._headway = now
         for heard in messages:
             if heard.sender not in self.liars:
@@ -87,14 +90,14 @@ class Trust:
         """Keep a message's new claims, and return the step from which to test each."""
         fresh, harping = {}, False
         for claim in filter(tells, heard.message.claims):
-            gist = heard.sender, _gist(claim)
-            harping |= gist in self._said
+            said = heard.sender, gist(claim)
+            harping |= said in self._said
             step = max(min(claim.step, heard.step), 0) if isinstance(claim, Report) else heard.step
-            if step > self._said.get(gist, -1):
-                self._said[gist] = step
+            if step > self._said.get(said, -1):
+                self._said[said] = step
                 if isinstance(claim, Report):
                     # A later word on an object takes back the earlier one.
-                    key = (heard.sender, claim.object) if isinstance(claim, At) else gist
+                    key = (heard.sender, claim.object) if isinstance(claim, At) else said
                     self._untested[key], fresh[key] = (claim, step), step
         if harping and stalled:
             self._suspicion[heard.sender] += _HARPING
@@ -103,8 +106,8 @@ class Trust:
     def _test(self, key: tuple[int, Hashable], since: int) -> float:
         """The suspicion from the first sight that bears on a claim: below 0 if it confirms it."""
         claim, made = self._untested[key]
-        for step in range(since, len(self._sights)):
-            if (holds := self._holds(claim, self._sights[step])) is None:
+        for step in range(since, len(self._past)):
+            if (holds := self._holds(claim, self._past[step])) is None:
                 continue
             del self._untested[key]
             if holds:  # most places are empty, so to say so earns nothing
@@ -114,40 +117,26 @@ class Trust:
             return -log(min(doubt, 1))
         return 0
 
-    def _holds(self, claim: Report, sight: Evidence) -> bool | None:
+    def _holds(self, claim: Report, evidence: Evidence) -> bool | None:
         match claim:
             case Done(predicate):
-                return sight.met.get(predicate)
-            case Searched(site, besides=besides) if site in sight.sites:
+                return evidence.met.get(predicate)
+            case Searched(site, besides=besides) if site in evidence.sites:
                 return not any(
-                    (place if place.door else place.room) == site
+                    site_of(place) == site
                     and obj not in besides
                     and (obj.kind, place) not in self._targets
-                    for obj, place in sight.objects.items()
+                    for obj, place in evidence.objects.items()
                 )
             case At(obj, place):
-                return self._is_at(obj, place, sight)
+                return self._is_at(obj, place, evidence)
             case Answer(Question(obj, site), yes):
-                there = self._is_at(obj, site, sight)
+                there = self._is_at(obj, site, evidence)
                 return None if there is None else there == yes
         return None
 
-    def _is_at(self, obj: Object, site: Place | Room, sight: Evidence) -> bool | None:
-        if place := sight.objects.get(obj):
+    def _is_at(self, obj: Object, site: Place | Room, evidence: Evidence) -> bool | None:
+        if place := evidence.objects.get(obj):
             return site in (place, place.room)
-        empty = obj.kind in self._kinds and isinstance(site, Place) and sight.shows(site)
+        empty = obj.kind in self._kinds and isinstance(site, Place) and evidence.shows(site)
         return False if empty else None
-
-
-def _gist(claim: Claim) -> Hashable:
-    """A claim without its confidence and its step."""
-    match claim:
-        case At(obj, place):
-            return obj, place
-        case Searched(site):
-            return site
-        case Done(predicate):
-            return predicate
-        case Answer(question, yes):
-            return question, yes
-    return claim

@@ -12,7 +12,7 @@ from pce.envs.scenario import Briefing
 from pce.envs.world import Privilege
 from pce.llm.model import Model
 from pce.mind import Mind
-from pce.mind.skills import has_looked, next_action
+from pce.mind.skills import has_looked
 from pce.settings import Settings
 
 
@@ -105,7 +105,7 @@ class SubgoalPolicy(Policy):
                     "return one of mind.options()"
                 )
             mind.subgoal = choice
-        return next_action(mind, mind.subgoal)
+        return mind.next_action(mind.subgoal)
 
 
 class Strategy(Part, ABC):

@@ -26,7 +26,7 @@ class Decision(NamedTuple):
 
 def greedy_choice(mind: Mind) -> Subgoal:
     """The cheapest rule: the best expected gain per step."""
-    return max(mind.options(), key=lambda option: mind.gain(option) / mind.cost(option))
+    return max(mind.options(), key=mind.gain_per_step)
 
 
 def doubt(mind: Mind) -> float:
@@ -36,7 +36,7 @@ def doubt(mind: Mind) -> float:
     lie apart. An uncertain outcome of the best option raises that, by up to a half.
     """
     house, cell = mind.briefing.house, mind.observation.me.cell
-    rates = {option: mind.gain(option) / mind.cost(option) for option in mind.options()}
+    rates = {option: mind.gain_per_step(option) for option in mind.options()}
     best, *rivals = sorted(rates, key=lambda option: -rates[option])[:_RIVALS]
     site = approach(mind, best)
     if not (site and rates[best]):

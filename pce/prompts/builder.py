@@ -6,7 +6,7 @@ from string import Template
 from pce.envs.errors import InputError, suggest
 from pce.llm.usage import ample_tokens
 from pce.mind import Mind
-from pce.mind.facts import Fact, goal
+from pce.mind.facts import Fact, goal_text
 from pce.policy import Context
 from pce.prompts.fact_order import KEY, Draft, arranged, cut, cut_quotes, fitted, ranked
 from pce.prompts.menu import Menu, listing
@@ -66,7 +66,7 @@ class Builder:
         common = {
             "agent": briefing.agent,
             "rules": self.fill("rules.txt", agent=briefing.agent, team_size=briefing.team_size),
-            "goal": goal(mind),
+            "goal": goal_text(mind, mind.remaining),
             "options": listing(mind, options),
             "facts": _lines,
         }

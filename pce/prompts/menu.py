@@ -21,7 +21,7 @@ def menu(mind: Mind, talk: str) -> dict[str, Subgoal | Message]:
         str(option): option for option in sorted(mind.options(), key=mind.cost)
     }
     channel = mind.briefing.channel
-    if mind.may_speak and talk != "text" and (claims := news(mind)):
+    if mind.may_speak and talk != "text" and (claims := news(mind, mind.remaining)):
         offered[TELL] = Message(tuple(claims))
     if mind.may_speak and talk != "claims" and "text" in channel.kinds and channel.max_chars:
         offered[SAY] = Message((Text(""),))

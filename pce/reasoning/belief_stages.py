@@ -37,11 +37,11 @@ class BeliefPlanner:
     context: Context
 
     def plan(self, mind: Mind) -> Plan:
-        ranked = sorted(mind.options(), key=lambda option: -mind.gain(option) / mind.cost(option))
+        ranked = sorted(mind.options(), key=lambda option: -mind.gain_per_step(option))
         candidates = ranked[: self.context.settings.pce.candidates]
         assumptions = [a for option in candidates for a in assumptions_of(mind, option)]
         lacking = ", ".join(f"{kind} x{n}" for kind, n in mind.offer.wanted.items()) or "nothing"
-        carried = ", ".join(map(str, mind.needs.cargo)) or "nothing"
+        carried = ", ".join(map(str, mind.remaining.cargo)) or "nothing"
         reasoning = f"Still to fetch: {lacking}. To deliver: {carried}."
         return Plan(reasoning, (*candidates, *messages_of(mind)), tuple(assumptions))
 
@@ -116,7 +116,7 @@ class BeliefEvaluator:
 
     def evaluate(self, mind: Mind, tree: Tree) -> list[Score]:
         outlook = Outlook(mind)
-        rates = sorted((mind.gain(o) / mind.cost(o) for o in mind.options()), reverse=True)[:2]
+        rates = sorted((mind.gain_per_step(o) for o in mind.options()), reverse=True)[:2]
         # The steps that an object would cost by the two best options: what getting it now saves.
         price = len(rates) / sum(rates) if rates[0] else 0.0
         judged = [

@@ -76,7 +76,9 @@ class Outlook:
         ):
             return None
         return (
-            None if option.site in self._mind.doubted else self._mind.sites.column.get(option.site)
+            None
+            if option.site in self._mind.goal.doubted
+            else self._mind.house.sites.column.get(option.site)
         )
 
     def _searches(self, found: list[int], empty: list[int]) -> float:

@@ -196,4 +196,6 @@ def _within_reach(mind: Mind) -> Subgoal | None:
     near = [o for o in mind.options() if isinstance(o.site, Place) and not walk(mind, o)]
     follows = {"find": ("grab", "find"), "grab": ("grab",)}.get(last.skill, (last.skill,))
     fitting = [o for skill in follows for o in near if o.skill == skill and mind.cost(o) == 1]
-    return next((o for o in fitting if o.skill != "find" or o.site not in mind.looked_at), None)
+    return next(
+        (o for o in fitting if o.skill != "find" or o.site not in mind.house.looked_at), None
+    )

@@ -34,8 +34,8 @@ class SearchEvaluator:
     def evaluate(self, mind: Mind, tree: Tree) -> list[Score]:
         paths = [(p, leaf.choice) for p, leaf in leaves(tree) if isinstance(leaf.choice, Subgoal)]
         subgoals = list(dict.fromkeys(choice for _, choice in paths))
-        model = SearchProblem(mind) if len(subgoals) > 1 and not mind.doubted else None
-        if model is None or NONE in map(model.job, subgoals):
+        problem = SearchProblem(mind) if len(subgoals) > 1 and not mind.goal.doubted else None
+        if problem is None or NONE in map(problem.number, subgoals):
             return self._unsearched.evaluate(mind, tree)
 
         context, outlook, settings = self._context, Outlook(mind), self._context.settings.mcts
@@ -43,21 +43,21 @@ class SearchEvaluator:
         used = context.counts.get("simulations", 0)
         if settings.budget is not None and used + count * len(paths) > settings.budget:
             return self._unsearched.evaluate(mind, tree)
-        pool = model.draw(_POOL * count, context.rng)
+        pool = problem.draw(_POOL * count, context.rng)
         options = dict.fromkeys(subgoals, 1 / len(subgoals))
-        bodies, things = model.start.bodies.copy(), model.start.things.copy()
+        bodies, objects = problem.start.bodies.copy(), problem.start.objects.copy()
         judged = []
         for path, choice in paths:
             spent = mind.cost(choice)
             likelihood = outlook.likelihood(path)
-            saved, fitting = 0.0, pool[_fits(mind, model, pool, path)]
+            saved, fitting = 0.0, pool[_fits(mind, problem, pool, path)]
             if len(fitting):
-                model.start.bodies[:], model.start.things[:] = bodies, things
+                problem.start.bodies[:], problem.start.objects[:] = bodies, objects
                 taken = [a.about for a, holds in path if a.kind == "partner" and holds]
                 for partner, subgoal in zip(mind.partners, taken, strict=False):
-                    model.assign(partner.agent, subgoal)
+                    problem.assign(partner.agent, subgoal)
                 worlds = fitting[np.arange(count) % len(fitting)]
-                values = {v.subgoal: v.value for v in search(model, options, worlds, settings)[0]}
+                values = {v.subgoal: v.value for v in search(problem, options, worlds, settings)[0]}
                 context.count("simulations", count)
                 # The values are net of the steps spent, so L·G gives those back in full.
                 saved = values[choice] - min(values.values()) + spent / max(likelihood, _RARE)
@@ -65,15 +65,17 @@ class SearchEvaluator:
         return in_one_scale(mind, with_messages(mind, tree, judged, context))
 
 
-def _fits(mind: Mind, model: SearchProblem, worlds: Records, path: Path) -> NDArray[np.bool_]:
+def _fits(mind: Mind, problem: SearchProblem, worlds: Records, path: Path) -> NDArray[np.bool_]:
     """Which worlds agree with what a path assumes about places."""
     fits = np.ones(len(worlds), bool)
-    site_of = model.problem.places["site"]
+    site_of = problem.constants.places["site"]
     for assumption, holds in path:
         match assumption.kind, assumption.about:
             case "there", Subgoal("find") as subgoal:
-                sought = worlds["place"][:, [model.things.index(obj) for obj in mind.offer.sought]]
-                fits &= (site_of[sought] == model.job(subgoal)).any(axis=1) == holds
+                sought = worlds["place"][
+                    :, [problem.objects.index(obj) for obj in mind.offer.sought]
+                ]
+                fits &= (site_of[sought] == problem.number(subgoal)).any(axis=1) == holds
             case "there", Subgoal("grab", place, obj) if place and obj:
-                fits &= (worlds["place"][:, model.things.index(obj)] == place.index) == holds
+                fits &= (worlds["place"][:, problem.objects.index(obj)] == place.index) == holds
     return fits

@@ -1,4 +1,4 @@
-"""From a mind to the arrays of the household model, and from its jobs back to subgoals."""
+"""From a mind to the arrays of the household problem, and from subgoals to their numbers."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -47,22 +47,23 @@ class SearchProblem:
     def __init__(self, mind: Mind, whim: float = 0.0) -> None:
         briefing, me = mind.briefing, mind.observation.me
         self._mind, self._house, self._now = mind, briefing.house, mind.observation.step
-        self.things = list(dict.fromkeys((*mind.belief.needed, *mind.carriers, *me.carried)))
-        self._rows = [obj.index for obj in self.things]
+        self.sites = mind.house.sites
+        self.objects = list(dict.fromkeys((*mind.belief.needed, *mind.carriers, *me.carried)))
+        self._rows = [obj.index for obj in self.objects]
         self._belief = mind.belief.matrix[self._rows]
         self._kinds = [p.kind if isinstance(p, Placed) else None for p in briefing.goal]
         self._anywhere = np.flatnonzero(self._house.grid.ravel() >= 0)
         self._starts = {me.agent: np.array([me.cell])}  # the cells in which each agent may be
 
-        team, sites, things = briefing.team_size, len(mind.sites.all), len(self.things)
+        team, sites, objects = briefing.team_size, len(self.sites.all), len(self.objects)
         bodies = np.zeros(team, arrays.BODY)
-        bodies["job"] = bodies["claim"] = bodies["came_from"] = bodies["met_cell"] = NONE
+        bodies["subgoal"] = bodies["claim"] = bodies["came_from"] = bodies["met_cell"] = NONE
         bodies["stale"], bodies["met_time"] = True, LONG_AGO
-        options = np.zeros(sites + things + len(briefing.goal), arrays.OPTION)
-        self.start = SimState(self._sites(), self._parts(), self._things(), bodies, options)
-        chances = np.empty((team, things, sites))
-        chances[:] = mind.sites.chances(mind.belief.prior[self._rows])
-        chances[me.agent] = mind.sites.chances(self._belief)
+        options = np.zeros(sites + objects + len(briefing.goal), arrays.OPTION)
+        self.start = SimState(self._sites(), self._predicates(), self._objects(), bodies, options)
+        chances = np.empty((team, objects, sites))
+        chances[:] = self.sites.chances(mind.belief.prior[self._rows])
+        chances[me.agent] = self.sites.chances(self._belief)
         # Seeing a searched room again is no news, and so no reason to choose again.
         self.start.sites["unseen"][:, me.agent] = chances[me.agent].any(axis=0) | self._unvisited()
         self._fill_own()
@@ -70,7 +71,7 @@ class SearchProblem:
             self._fill_partner(partner)
 
         routes = self._house.routes
-        self.problem = Constants(
+        self.constants = Constants(
             routes.steps,
             routes.next,
             self._house.grid.ravel().astype(np.int64),
@@ -88,71 +89,77 @@ class SearchProblem:
 
     def telling(self, told: Sequence[Claim] | None) -> "SearchProblem":
         """A copy in which the agent first says these claims; with None, it is not heard."""
-        model, mind = copy(self), self._mind
-        model.start = SimState(*(array.copy() for array in self.start))
-        channel, me = mind.briefing.channel, model.start.bodies[mind.briefing.agent]
+        problem, mind = copy(self), self._mind
+        problem.start = SimState(*(array.copy() for array in self.start))
+        channel, me = mind.briefing.channel, problem.start.bodies[mind.briefing.agent]
         me.wakes = channel.cost
         if told is not None:
             claiming = any(isinstance(claim, Intent) for claim in told)
             site = next((c.subgoal.site for c in told if isinstance(c, Intent)), None)
             end = cell_of(self._house, site) if site else NONE
-            me.claim_ends = mind.claim_life if claiming else me.claim_ends
-            model.problem = self.problem._replace(
+            me.claim_ends = mind.team.claim_life if claiming else me.claim_ends
+            problem.constants = self.constants._replace(
                 news_time=latency(channel), claiming=claiming, goal_cell=end
             )
-            model._fill_news(told)
-        return model
+            problem._fill_news(told)
+        return problem
 
-    def job(self, subgoal: Subgoal | None) -> int:
-        """A subgoal's number, or `NONE` if the model has no such job."""
+    def number(self, subgoal: Subgoal | None) -> int:
+        """A subgoal's number, or `NONE` if the search has no such subgoal."""
         mind = self._mind
-        sites, things = len(mind.sites.all), len(self.things)
+        sites, objects = len(self.sites.all), len(self.objects)
         match subgoal:
             case Subgoal("find", Room() | Place() as site):
-                return mind.sites.column.get(site, NONE)
-            case Subgoal("grab", _, obj) if obj in self.things and obj:
-                return sites + self.things.index(obj)
+                return self.sites.column.get(site, NONE)
+            case Subgoal("grab", _, obj) if obj in self.objects and obj:
+                return sites + self.objects.index(obj)
             case Subgoal(skill, site, obj):
-                for number, predicate in enumerate(mind.briefing.goal):
+                for number, predicate in enumerate(mind.goal.predicates):
                     match predicate:
                         case Placed(kind, place) if obj and (obj.kind, site) == (kind, place):
-                            return sites + things + number
+                            return sites + objects + number
                         case TurnedOn(piece) if (skill, site) == ("turn_on", piece):
-                            return sites + things + number
+                            return sites + objects + number
                         case Sitting(_, piece) if (skill, site) == ("sit", piece):
-                            return sites + things + number
+                            return sites + objects + number
         return NONE
 
     def draw(self, count: int, rng: np.random.Generator) -> Records:
         """Worlds in which each object's place follows its row of the belief."""
-        team, things = len(self.start.bodies), len(self.things)
-        worlds = np.zeros((count, things + team), arrays.DRAW)
-        luck = _spread_evenly(things + team, count, rng)
-        for thing, running in enumerate(self._belief.cumsum(axis=1)):
-            worlds["place"][:, thing] = running.searchsorted(luck[thing] * running[-1], "right")
+        team, objects = len(self.start.bodies), len(self.objects)
+        worlds = np.zeros((count, objects + team), arrays.DRAW)
+        luck = _spread_evenly(objects + team, count, rng)
+        for row, running in enumerate(self._belief.cumsum(axis=1)):
+            worlds["place"][:, row] = running.searchsorted(luck[row] * running[-1], "right")
         for agent, cells in self._starts.items():
-            worlds["place"][:, things + agent] = cells[
-                (luck[things + agent] * len(cells)).astype(int)
+            worlds["place"][:, objects + agent] = cells[
+                (luck[objects + agent] * len(cells)).astype(int)
             ]
-        worlds["luck"][:, things:] = rng.integers(1_000_000, size=(count, team))
+        worlds["luck"][:, objects:] = rng.integers(1_000_000, size=(count, team))
         if miss_rate := self._mind.briefing.miss_rate:
-            worlds["misses"][:, :things, :team] = (
-                rng.geometric(1 - miss_rate, (count, things, team)) - 1
+            worlds["misses"][:, :objects, :team] = (
+                rng.geometric(1 - miss_rate, (count, objects, team)) - 1
             )
         return worlds
 
-    def assign(self, agent: int, subgoal: Subgoal | None) -> None:
+    def assign(self, agent: int, subgoal: Subgoal | None, state: SimState | None = None) -> None:
         """Start a partner on a subgoal. If that is a grab, it knows where the object is."""
-        job = self.start.bodies[agent].job = self.job(subgoal)
-        if job != NONE and subgoal and subgoal.skill == "grab" and isinstance(subgoal.site, Place):
-            known = self.start.things[job - len(self.start.sites)].known
+        state = state or self.start
+        number = state.bodies[agent].subgoal = self.number(subgoal)
+        if (
+            number != NONE
+            and subgoal
+            and subgoal.skill == "grab"
+            and isinstance(subgoal.site, Place)
+        ):
+            known = state.objects[number - len(state.sites)].known
             known[agent] = subgoal.site.index if known[agent] == NONE else known[agent]
 
     def _unvisited(self) -> NDArray[np.bool_]:
-        return np.array([site not in self._mind.looked_at for site in self._mind.sites.all])
+        return np.array([site not in self._mind.house.looked_at for site in self.sites.all])
 
     def _places(self) -> Records:
-        house, sites = self._house, self._mind.sites
+        house, sites = self._house, self.sites
         places = np.zeros(len(house.places), arrays.PLACE)
         places[:MAX_AGENTS] = NONE
         places["route"][MAX_AGENTS:] = [house.route(p) for p in house.places[MAX_AGENTS:]]
@@ -162,80 +169,80 @@ class SearchProblem:
 
     def _sites(self) -> Records:
         mind, house = self._mind, self._house
-        sites = np.zeros(len(mind.sites.all), arrays.SITE)
-        sites["route"] = [house.route(site) for site in mind.sites.all]
-        sites["room"], sites["unseen"] = mind.sites.rooms, 1
-        sites["open"] = [isinstance(s, Room) or not mind.believes_closed(s) for s in mind.sites.all]
+        sites = np.zeros(len(self.sites.all), arrays.SITE)
+        sites["route"] = [house.route(site) for site in self.sites.all]
+        sites["room"], sites["unseen"] = self.sites.rooms, 1
+        sites["open"] = [isinstance(s, Room) or not mind.house.is_closed(s) for s in self.sites.all]
         sites["shut"] = 1 - sites["open"][:, None]
-        watched = np.array([mind.looked_at.get(room, LONG_AGO) for room in house.rooms])
-        sites["watched"] = watched[mind.sites.rooms] - self._now
+        watched = np.array([mind.house.looked_at.get(room, LONG_AGO) for room in house.rooms])
+        sites["watched"] = watched[self.sites.rooms] - self._now
         return sites
 
-    def _parts(self) -> Records:
-        parts = np.zeros(len(self._kinds), arrays.PART)
-        parts["place"] = parts["agent"] = parts["kind"] = parts["room"] = NONE
-        for part, predicate in zip(parts, self._mind.briefing.goal, strict=True):
-            part.count = predicate.count
+    def _predicates(self) -> Records:
+        predicates = np.zeros(len(self._kinds), arrays.PREDICATE)
+        predicates["place"] = predicates["agent"] = predicates["kind"] = predicates["room"] = NONE
+        for entry, predicate in zip(predicates, self._mind.goal.predicates, strict=True):
+            entry.count = predicate.count
             site = predicate.place if isinstance(predicate, Placed) else predicate.furniture
             if site.room:
-                part.route, part.room = self._house.route(site), site.room.index
+                entry.route, entry.room = self._house.route(site), site.room.index
             match predicate:
                 case Placed(kind, place):
-                    part.kind, part.place = self._kinds.index(kind), place.index
-                    part.role, part.agent = (DELIVER, NONE) if place.room else (HOLD, place.id)
+                    entry.kind, entry.place = self._kinds.index(kind), place.index
+                    entry.role, entry.agent = (DELIVER, NONE) if place.room else (HOLD, place.id)
                 case TurnedOn():
-                    part.role = SWITCH
+                    entry.role = SWITCH
                 case Sitting(agent):
-                    part.role, part.agent = SIT, agent
-        return parts
+                    entry.role, entry.agent = SIT, agent
+        return predicates
 
-    def _things(self) -> Records:
+    def _objects(self) -> Records:
         seen = self._mind.observation
         packed = [obj for body in (seen.me, *seen.partners) for obj in body.packed]
-        things = np.zeros(len(self.things), arrays.THING)
-        things["part"] = things["told"] = NONE
-        things["packed"] = [obj in packed for obj in self.things]
-        things["kind"] = [
+        objects = np.zeros(len(self.objects), arrays.OBJECT)
+        objects["predicate"] = objects["told"] = NONE
+        objects["packed"] = [obj in packed for obj in self.objects]
+        objects["kind"] = [
             self._kinds.index(obj.kind)
             if obj.kind in self._kinds
             else CARRIER
             if obj.carrier
             else JUNK
-            for obj in self.things
+            for obj in self.objects
         ]
-        return things
+        return objects
 
     def _fill_own(self) -> None:
         mind, start, me = self._mind, self.start, self._mind.briefing.agent
-        start.things["known"][:, me] = [
+        start.objects["known"][:, me] = [
             place.index
             if (place := mind.belief.located(obj))
             else GONE
-            if obj in mind.with_partners
+            if obj in mind.team.bringing
             else NONE
-            for obj in self.things
+            for obj in self.objects
         ]
-        if mind.announced:
-            start.bodies[me].claim = self.job(mind.announced[0])
-            start.bodies[me].claim_ends = mind.announced[1] + mind.claim_life - self._now
-        for part, predicate in zip(start.parts, mind.briefing.goal, strict=True):
-            if part.role == SIT:
-                start.bodies[part.agent].seated = mind.believes_done(predicate)
-            elif part.role != HOLD:
-                part.done[me] = part.on = mind.believes_done(predicate)
+        if mind.team.announced:
+            start.bodies[me].claim = self.number(mind.team.announced[0])
+            start.bodies[me].claim_ends = mind.team.announced[1] + mind.team.claim_life - self._now
+        for entry, predicate in zip(start.goal, mind.goal.predicates, strict=True):
+            if entry.role == SIT:
+                start.bodies[entry.agent].seated = mind.goal.is_done(predicate)
+            elif entry.role != HOLD:
+                entry.done[me] = entry.on = mind.goal.is_done(predicate)
 
     def _fill_partner(self, partner: Partner) -> None:
         mind, start, agent, knows = self._mind, self.start, partner.agent, partner.knows
-        start.things["known"][:, agent] = [
-            # If it no longer holds a thing, it knows that it has delivered it.
+        start.objects["known"][:, agent] = [
+            # If it no longer holds an object, it knows that it has delivered it.
             NONE if place is None else GONE if place == HANDS[agent] else place.index
-            for place in map(knows.places.get, self.things)
+            for place in map(knows.places.get, self.objects)
         ]
-        searched = [mind.sites.column[site] for site in knows.searched if site in mind.sites.column]
+        searched = [self.sites.column[site] for site in knows.searched if site in self.sites.column]
         start.sites["unseen"][searched, agent] = mind.briefing.miss_rate
         start.sites["shut"][len(self._house.rooms) :, agent] = True  # but for those it saw open
         start.sites["shut"][searched, agent] = False
-        start.parts["done"][:, agent] = [p in knows.done for p in mind.briefing.goal]
+        start.goal["done"][:, agent] = [p in knows.done for p in mind.goal.predicates]
         since, self._starts[agent] = self._whereabouts(partner)
         start.sites["visited"][:, agent] = self._visited(partner, since)
         body, me = start.bodies[agent], start.bodies[mind.briefing.agent]
@@ -244,11 +251,11 @@ class SearchProblem:
         body.wakes = 0 if body.idle else since - self._now
         if partner.came_from is not None and since == partner.last_seen:
             body.came_from = partner.came_from
-        if partner.intent in mind.claimed and not body.idle:
+        if partner.intent in mind.team.claimed and not body.idle:
             self.assign(agent, partner.intent)
             body.claim, body.claim_ends = (
-                body.job,
-                partner.intent_step + mind.claim_life - self._now,
+                body.subgoal,
+                partner.intent_step + mind.team.claim_life - self._now,
             )
         if met := whereabouts_of(mind, partner):
             me.met_cell[agent], me.met_time[agent] = met[0], met[1] - self._now
@@ -259,15 +266,15 @@ class SearchProblem:
     def _visited(self, partner: Partner, since: int) -> NDArray[np.float64]:
         """The chance that a partner searched each site before the step at which it is placed."""
         mind, rooms = self._mind, len(self._house.rooms)
-        visited = np.full(len(mind.sites.all), 1 - np.exp(-since / (_ROOM_STEPS * rooms)))
+        visited = np.full(len(self.sites.all), 1 - np.exp(-since / (_ROOM_STEPS * rooms)))
         visited[rooms:] *= _THOROUGH
         mine = {past.action.furniture for past in mind.history if isinstance(past.action, Open)}
-        for column, site in enumerate(mind.sites.all[rooms:], rooms):
+        for column, site in enumerate(self.sites.all[rooms:], rooms):
             assert isinstance(site, Place) and site.room
-            if not mind.believes_closed(site) and site.door not in mine:
+            if not mind.house.is_closed(site) and site.door not in mine:
                 visited[[column, site.room.index]] = 1 / len(mind.partners)
-            elif mind.looked_at.get(site.room, LONG_AGO) >= 0:
-                visited[column] *= max(since - mind.looked_at[site.room], 0) / max(since, 1)
+            elif mind.house.looked_at.get(site.room, LONG_AGO) >= 0:
+                visited[column] *= max(since - mind.house.looked_at[site.room], 0) / max(since, 1)
         return visited
 
     def _whereabouts(self, partner: Partner) -> tuple[int, NDArray[np.intp]]:
@@ -275,7 +282,7 @@ class SearchProblem:
         house, since = self._house, partner.last_seen or 0
         cells = self._anywhere if partner.cell is None else np.array([partner.cell])
         if partner.cell is None and 0 in (since, self._now):
-            first = next(iter(self._mind.looked_at))  # it was not in the room where I started
+            first = next(iter(self._mind.house.looked_at))  # it was not in the room where I started
             elsewhere = cells[house.grid.ravel()[cells] != room_of(first).index]
             cells = elsewhere if len(elsewhere) else cells
         for heard in self._mind.dialogue:
@@ -291,12 +298,12 @@ class SearchProblem:
         mind, start = self._mind, self.start
         for claim in told:
             match claim:
-                case At(obj, place) if obj in self.things:
-                    start.things["told"][self.things.index(obj)] = place.index
-                case Searched(site) if site in mind.sites.column:
-                    start.sites["told"][mind.sites.column[site]] = True
-                case Done(predicate) if predicate in mind.briefing.goal:
-                    start.parts["done"][mind.briefing.goal.index(predicate)] = True
+                case At(obj, place) if obj in self.objects:
+                    start.objects["told"][self.objects.index(obj)] = place.index
+                case Searched(site) if site in self.sites.column:
+                    start.sites["told"][self.sites.column[site]] = True
+                case Done(predicate) if predicate in mind.goal.predicates:
+                    start.goal["done"][mind.goal.predicates.index(predicate)] = True
 
 
 def _spread_evenly(rows: int, count: int, rng: np.random.Generator) -> NDArray[np.float64]:

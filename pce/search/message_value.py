@@ -1,21 +1,17 @@
 """What a message is expected to save: the team's remaining steps without it, less those with it."""
 
 from copy import copy
-from dataclasses import replace
 from math import sqrt
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pce.envs.actions import Subgoal
 from pce.envs.bus import admit, in_range
-from pce.envs.messages import At, Claim, Done, Intent, Message, Searched
+from pce.envs.messages import Claim, Intent, Message, Searched, gist
 from pce.mind import Mind
+from pce.policy import Context
 from pce.search.encoding import SearchProblem
 from pce.search.planning import rollouts
-
-if TYPE_CHECKING:
-    from pce.policy import Context
 
 _FIRST_WORLDS = 24  # each later round has four times as many
 _SURE = 1.5  # standard errors from the margin at which no more worlds are drawn
@@ -39,7 +35,7 @@ def draft(mind: Mind, subgoal: Subgoal | None) -> Message | None:
     return message if message.claims and _reach(mind) else None
 
 
-def surplus(mind: Mind, message: Message, context: "Context") -> float:
+def surplus(mind: Mind, message: Message, context: Context) -> float:
     """The steps that a message saves beyond its cost and `voi.margin`. Above 0, it pays."""
     if not _costs(mind):
         return _FREE
@@ -48,7 +44,7 @@ def surplus(mind: Mind, message: Message, context: "Context") -> float:
     saved, count = np.empty(0), _FIRST_WORLDS
     while len(saved) < len(worlds):
         more = worlds[len(saved) : count]
-        saved = np.append(saved, sum(weight * rollouts(model, more) for weight, model in cases))
+        saved = np.append(saved, sum(weight * rollouts(problem, more) for weight, problem in cases))
         if abs(saved.mean() - settings.margin) >= _SURE * saved.std() / sqrt(len(saved)):
             break
         count *= 4
@@ -68,10 +64,10 @@ def _cases(mind: Mind, message: Message) -> list[tuple[float, SearchProblem]]:
     subgoal = next((c.subgoal for c in message.claims if isinstance(c, Intent)), mind.subgoal)
     cases = []
     for chance, view in [(1 - missed, mind), *([(missed, _doubting(mind))] if missed else [])]:
-        model = SearchProblem(view, _WHIM)
-        model.assign(mind.briefing.agent, subgoal)
-        cases += [(chance, model), (-chance * reach, model.telling(message.claims))]
-        cases += [(-chance * (1 - reach), model.telling(None))] if reach < 1 else []
+        problem = SearchProblem(view, _WHIM)
+        problem.assign(mind.briefing.agent, subgoal)
+        cases += [(chance, problem), (-chance * reach, problem.telling(message.claims))]
+        cases += [(-chance * (1 - reach), problem.telling(None))] if reach < 1 else []
     return cases
 
 
@@ -92,8 +88,7 @@ def _reach(mind: Mind) -> float:
 def _doubting(mind: Mind) -> Mind:
     """The same mind, if none of its messages arrived."""
     other = copy(mind)
-    other.partners = tuple(replace(p, knows=p.surely_knows) for p in mind.partners)
-    other.announced = None
+    other.team = mind.team.unheard()
     return other
 
 
@@ -104,15 +99,6 @@ def _perhaps_lost(mind: Mind) -> dict[Claim, float]:
     missed = 1 - (1 - channel.loss) * (1 if channel.range == "house" else 0.5)
     if missed < _WORTH_REPEATING:
         return {}
-    said = [_gist(c) for heard in mind.dialogue if heard.sender == me for c in heard.message.claims]
-    chances = {claim: missed ** said.count(_gist(claim)) for claim in _doubting(mind).untold()}
+    said = [gist(c) for heard in mind.dialogue if heard.sender == me for c in heard.message.claims]
+    chances = {claim: missed ** said.count(gist(claim)) for claim in _doubting(mind).untold()}
     return {claim: chance for claim, chance in chances.items() if _WORTH_REPEATING <= chance < 1}
-
-
-def _gist(claim: Claim) -> object:
-    match claim:
-        case At(obj, place):
-            return obj, place
-        case Searched(about) | Done(about):
-            return about
-    return claim

@@ -1,4 +1,7 @@
-"""A whole team's remaining work, played out with every place known. The oracle plans with it."""
+"""The oracle's plan: who takes which subgoal, in which order, with every place known.
+
+It applies no rules. It only adds up how long subgoals should take, and the world has the last word.
+"""
 
 from __future__ import annotations
 
@@ -23,22 +26,22 @@ class _Worker(NamedTuple):
 
 
 class Schedule:
-    """Workers take jobs, one after another, until the goal is met."""
+    """Workers take subgoals, one after another, until the goal is met."""
 
     def __init__(self, mind: Mind) -> None:
-        self._house, needs, seen = mind.briefing.house, mind.needs, mind.observation
-        self._shut = {place for place in needs.lying.values() if mind.believes_closed(place)}
+        self._house, needs, seen = mind.briefing.house, mind.remaining, mind.observation
+        self._shut = {place for place in needs.lying.values() if mind.house.is_closed(place)}
         self._lacking: Counter[tuple[str, Place]] = Counter()
-        self._jobs: list[Subgoal] = []
+        self._subgoals: list[Subgoal] = []
         for predicate, lacking in needs.unsatisfied.items():
             if isinstance(predicate, TurnedOn):
-                self._jobs.append(Subgoal("turn_on", predicate.furniture))
+                self._subgoals.append(Subgoal("turn_on", predicate.furniture))
             elif isinstance(predicate, Placed) and predicate.place.room:
                 self._lacking[predicate.kind, predicate.place] = lacking
-                if mind.believes_closed(predicate.place):
+                if mind.house.is_closed(predicate.place):
                     self._shut.add(predicate.place)
-        self._jobs += [Subgoal("grab", place, obj) for obj, place in needs.lying.items()]
-        self._jobs += [
+        self._subgoals += [Subgoal("grab", place, obj) for obj, place in needs.lying.items()]
+        self._subgoals += [
             Subgoal("grab", place, obj)
             for obj in mind.carriers
             if (place := mind.belief.located(obj)) and place.room and obj not in mind.belief.needed
@@ -49,11 +52,15 @@ class Schedule:
             size = HAND_COUNT + (CARRIER_SIZE - 1) * any(obj.carrier for obj in body.hands)
             self._workers[body.agent] = _Worker(0, body.agent, body.cell, tuple(load), size)
 
-    def first_job(self, agent: int) -> Subgoal | None:
-        """Each worker in turn takes the job after which a simple rule finishes soonest."""
+    def first_subgoal(self, agent: int) -> Subgoal | None:
+        """Each worker in turn takes the subgoal after which a simple rule finishes soonest."""
         for number in sorted(self._workers):
-            jobs = self._open_to(self._workers[number], carriers=True)
-            best = min(jobs, key=lambda job: self._after(number, job)._played_out(), default=None)
+            subgoals = self._open_to(self._workers[number], carriers=True)
+            best = min(
+                subgoals,
+                key=lambda subgoal: self._after(number, subgoal)._played_out(),
+                default=None,
+            )
             if number == agent:
                 return best
             if best:
@@ -73,63 +80,66 @@ class Schedule:
         space = len(worker.load) < worker.size
         carriers &= worker.size == HAND_COUNT and bool(kinds)
         return [
-            *{job.site: job for job in worker.load}.values(),
+            *{subgoal.site: subgoal for subgoal in worker.load}.values(),
             *(
-                job
-                for job in self._jobs
-                if job.object is None
-                or (space and (job.object.kind in kinds or (carriers and job.object.carrier)))
+                subgoal
+                for subgoal in self._subgoals
+                if subgoal.object is None
+                or (
+                    space
+                    and (subgoal.object.kind in kinds or (carriers and subgoal.object.carrier))
+                )
             ),
         ]
 
-    def _after(self, agent: int, job: Subgoal) -> Schedule:
+    def _after(self, agent: int, subgoal: Subgoal) -> Schedule:
         other = copy(self)
         other._shut, other._lacking = set(self._shut), self._lacking.copy()
-        other._jobs, other._workers = list(self._jobs), dict(self._workers)
-        other._take(other._workers[agent], job)
+        other._subgoals, other._workers = list(self._subgoals), dict(self._workers)
+        other._take(other._workers[agent], subgoal)
         return other
 
-    def _take(self, worker: _Worker, job: Subgoal) -> None:
-        assert job.site
+    def _take(self, worker: _Worker, subgoal: Subgoal) -> None:
+        assert subgoal.site
         load, size, handling = worker.load, worker.size, 1
-        if job in load:
-            load = tuple(other for other in load if other.site != job.site)
+        if subgoal in load:
+            load = tuple(other for other in load if other.site != subgoal.site)
             handling = min(len(worker.load) - len(load), HAND_COUNT) + (size > HAND_COUNT)
         else:
-            self._jobs.remove(job)
-        if job.skill == "grab" and job.object:
+            self._subgoals.remove(subgoal)
+        if subgoal.skill == "grab" and subgoal.object:
             handling += size > HAND_COUNT and bool(load)  # packing
-            if target := self._assign(job.object.kind):
-                load += (delivery(job.object, target),)
+            if target := self._assign(subgoal.object.kind):
+                load += (delivery(subgoal.object, target),)
             else:
                 size += CARRIER_SIZE - 1
-        if job.site in self._shut:
-            self._shut.remove(job.site)
+        if subgoal.site in self._shut:
+            self._shut.remove(subgoal.site)
             handling += 1
-        time = worker.time + self._house.distance(worker.cell, job.site) + handling
-        cell = self._house.arrival(worker.cell, job.site)
+        time = worker.time + self._house.distance(worker.cell, subgoal.site) + handling
+        cell = self._house.arrival(worker.cell, subgoal.site)
         self._workers[worker.agent] = _Worker(time, worker.agent, cell, load, size)
 
     def _played_out(self) -> tuple[int, int]:
-        """When the last worker finishes, and the sum over all, if each takes the nearest job."""
+        """When the last worker finishes, and the sum over all, if each does what is nearest."""
         times = []
         while self._workers:
             worker = min(self._workers.values())
-            jobs = self._open_to(worker)
-            if jobs:
-                self._take(worker, min(jobs, key=lambda job: self._rank(worker, job)))
+            subgoals = self._open_to(worker)
+            if subgoals:
+                self._take(worker, min(subgoals, key=lambda subgoal: self._rank(worker, subgoal)))
             else:
                 times.append(self._workers.pop(worker.agent).time)
         return max(times), sum(times)
 
-    def _rank(self, worker: _Worker, job: Subgoal) -> float:
+    def _rank(self, worker: _Worker, subgoal: Subgoal) -> float:
         """Smaller comes first: fill the hands with what is near and on the way, then deliver."""
-        assert job.site
+        assert subgoal.site
         house = self._house
-        steps = house.distance(worker.cell, job.site)
-        if job in worker.load:
+        steps = house.distance(worker.cell, subgoal.site)
+        if subgoal in worker.load:
             return 2 * steps + house.routes.diameter / 2
-        target = self._target(job.object.kind) if job.object else None
+        target = self._target(subgoal.object.kind) if subgoal.object else None
         return steps + (
-            house.distance(house.arrival(worker.cell, job.site), target) if target else steps
+            house.distance(house.arrival(worker.cell, subgoal.site), target) if target else steps
         )

@@ -40,19 +40,19 @@ class Verdict:
         return {"do": str(self.subgoal), **figures, "prior": round(self.prior, 3)}
 
 
-def priors(mind: Mind, model: SearchProblem, most: int) -> dict[Subgoal, float]:
-    """The most promising options that the model has jobs for, weighed by the skills' heuristics."""
-    rates = {option: mind.gain(option) / mind.cost(option) for option in mind.options()}
-    jobs: dict[int, Subgoal] = {}
+def priors(mind: Mind, problem: SearchProblem, most: int) -> dict[Subgoal, float]:
+    """The most promising options that the search can play, weighed by the skills' heuristics."""
+    rates = {option: mind.gain_per_step(option) for option in mind.options()}
+    numbers: dict[int, Subgoal] = {}
     for option in sorted(rates, key=lambda option: -rates[option]):
-        jobs.setdefault(model.job(option), option)
-    jobs.pop(NONE, None)
-    weights = {option: rates[option] ** _PRIOR_POWER for option in list(jobs.values())[:most]}
+        numbers.setdefault(problem.number(option), option)
+    numbers.pop(NONE, None)
+    weights = {option: rates[option] ** _PRIOR_POWER for option in list(numbers.values())[:most]}
     return {option: weight / (sum(weights.values()) or 1) for option, weight in weights.items()}
 
 
 def search(
-    model: SearchProblem,
+    problem: SearchProblem,
     options: dict[Subgoal, float],
     worlds: Records,
     settings: MctsSettings,
@@ -62,7 +62,7 @@ def search(
 
     That is one for each world, unless the expected regret falls below `tolerance` steps.
     """
-    edges, plain, used = _run(model, options, worlds, settings, tolerance)
+    edges, plain, used = _run(problem, options, worlds, settings, tolerance)
     edges = edges[: len(options)]
     usual = float(plain[: max(edges["visits"].max(), 1)].mean())
     verdicts = [
@@ -82,17 +82,17 @@ def remaining_steps(
     """
     if not 1 <= simulations <= MAX_SIMULATIONS:
         raise InputError(f"simulations: it should be from 1 to {MAX_SIMULATIONS:,}.")
-    model = SearchProblem(mind) if told is None else SearchProblem(mind).telling(told)
-    return float(rollouts(model, model.draw(simulations, np.random.default_rng(seed))).mean())
+    problem = SearchProblem(mind) if told is None else SearchProblem(mind).telling(told)
+    return float(rollouts(problem, problem.draw(simulations, np.random.default_rng(seed))).mean())
 
 
-def rollouts(model: SearchProblem, worlds: Records) -> NDArray[np.float64]:
+def rollouts(problem: SearchProblem, worlds: Records) -> NDArray[np.float64]:
     """The steps that the team takes in each world, if all follow `greedy`'s rule."""
-    return _run(model, {}, worlds, _PLAIN)[1]
+    return _run(problem, {}, worlds, _PLAIN)[1]
 
 
 def _run(
-    model: SearchProblem,
+    problem: SearchProblem,
     options: dict[Subgoal, float],
     worlds: Records,
     settings: MctsSettings,
@@ -101,19 +101,19 @@ def _run(
     """The tree's edges, the plain rollout's steps in each world met, and the simulations run."""
     loop = _loop()
     tree = loop.tree_for(len(worlds), len(options), settings)
-    state = SimState(*(array.copy() for array in model.start))
-    jobs = np.array([model.job(option) for option in options], np.int64)
+    state = SimState(*(array.copy() for array in problem.start))
+    numbers = np.array([problem.number(option) for option in options], np.int64)
     weights, plain = np.array(list(options.values()), np.float64), np.zeros(len(worlds))
-    fixed = model.problem, model.start, state, worlds, tree, settings.depth
+    fixed = problem.constants, problem.start, state, worlds, tree, settings.depth
     if not getattr(loop.simulate, "signatures", True):  # the first call loads or compiles it
         notice = Timer(_SLOW_START, sys.stderr.write, [f"{_NOTICE}\n"])
         notice.start()
         try:
             with excused():
-                loop.simulate(*fixed, jobs[:0], weights[:0], plain[:0], 0.0)
+                loop.simulate(*fixed, numbers[:0], weights[:0], plain[:0], 0.0)
         finally:
             notice.cancel()
-    used = loop.simulate(*fixed, jobs, weights, plain, float(tolerance))
+    used = loop.simulate(*fixed, numbers, weights, plain, float(tolerance))
     return tree.edges, plain, int(used)
 
 

@@ -1,7 +1,7 @@
-"""The arrays of the household model. Time counts from 0 at the moment of the search.
+"""The arrays of the simulated world. Time counts from 0 at the moment of the search.
 
-A job is a number: first one for searching each site, then one for grabbing each thing, then one
-for serving each part of the goal. The first sites are the rooms.
+A subgoal is a number: first one for searching each site, then one for grabbing each object, then
+one for serving each predicate. The first sites are the rooms.
 """
 
 from typing import NamedTuple
@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from pce.envs.house import MAX_AGENTS
 from pce.search.compiled.records import Records, record
 
-NONE = -1  # no job, no part, no known place
+NONE = -1  # no subgoal, no predicate, no known place
 GONE = -2  # an object that is not where it was known to be: a partner is taken to have it
-JUNK, CARRIER = -1, -2  # the kinds of thing that no part of the goal asks for
-DELIVER, HOLD, SWITCH, SIT = range(4)  # the roles of a part
+JUNK, CARRIER = -1, -2  # the kinds of object that no predicate asks for
+DELIVER, HOLD, SWITCH, SIT = range(4)  # the roles of a predicate
 LONG_AGO = -(10**9)
 
 _EACH = (np.int32, MAX_AGENTS)  # a field with an entry for each agent: what that agent knows
@@ -28,31 +28,31 @@ SITE = record(
     visited=(np.float64, MAX_AGENTS),  # the chance that it searched here, out of my sight
     shut=_EACH,
 )
-PART = record(
+PREDICATE = record(
     *("role", "count", "place", "route", "room", "agent"),
     "on",  # switched on, or a delivery that is taken to be complete
-    "kind",  # the number of the first part that asks for the same class
+    "kind",  # the number of the first predicate that asks for the same class
     *("lacks", "wanted", "lying"),  # for the agent who is choosing; the last two are by kind
     done=_EACH,  # seen to be switched on, or said to be met
 )
-THING = record(
+OBJECT = record(
     *("kind", "place", "packed", "told"),
-    "part",  # what its holder means it for
+    "predicate",  # what its holder means it for
     known=_EACH,  # a place, NONE or GONE
     misses=_EACH,  # how many more looks will miss it
 )
 BODY = record(
-    *("cell", "job", "claim", "looked", "seated", "space", "late"),
+    *("cell", "subgoal", "claim", "looked", "seated", "space", "late"),
     "idle",  # a partner that is not counted on
     "claim_ends",
     "wakes",  # the time of its first step
-    "came_from",  # the cell that it was seen to leave: a hint at its first job
-    "luck",  # drawn for each world: what it has searched unseen, and which jobs it overrates
+    "came_from",  # the cell that it was seen to leave: a hint at its first subgoal
+    "luck",  # drawn for each world: what it has searched unseen, and which subgoals it overrates
     "stale",  # whether it has reason to choose again
     met_cell=_EACH,  # where and when it last saw each partner
     met_time=_EACH,
 )
-OPTION = record("job", "route", "walk", "handling", "contested", rate=np.float64)
+OPTION = record("subgoal", "route", "walk", "handling", "contested", rate=np.float64)
 
 
 class Constants(NamedTuple):
@@ -62,26 +62,26 @@ class Constants(NamedTuple):
     next: NDArray[np.int32]
     room_of: NDArray[np.int64]  # by cell
     places: Records
-    chances: NDArray[np.float64]  # agents by things by sites
+    chances: NDArray[np.float64]  # agents by objects by sites
     me: int
     horizon: int  # the steps that are left
     penalty: float  # steps charged for each unit of the goal that is left undone
     miss_rate: float
     news_time: int  # when partners hear what is marked `told`
-    whim: float  # by what share an agent may misjudge a job
-    goal_cell: int  # where the claimed job takes the searching agent
-    claiming: bool  # whether they then hear the searching agent claim its job, too
+    whim: float  # by what share an agent may misjudge a subgoal
+    goal_cell: int  # where the claimed subgoal takes the searching agent
+    claiming: bool  # whether they then hear the searching agent claim its subgoal, too
 
 
 class SimState(NamedTuple):
     """One simulated world, with what each agent knows in it."""
 
     sites: Records
-    parts: Records
-    things: Records
+    goal: Records
+    objects: Records
     bodies: Records
     options: Records  # those of the agent who is choosing
 
 
-#: A drawn world is a row of these: one for each thing, then one for each agent, with its cell.
+#: A drawn world is a row of these: one for each object, then one for each agent, with its cell.
 DRAW = record("place", "luck", misses=_EACH)

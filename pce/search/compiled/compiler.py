@@ -1,5 +1,7 @@
 """How the inner loop is compiled. With NUMBA_DISABLE_JIT=1 it runs as the plain Python it is."""
 
+import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -7,6 +9,7 @@ from typing import Any, TypeVar, cast
 from zlib import crc32
 
 import numba
+from numba.core.cpu import CPUTargetOptions
 from numba.extending import register_jitable
 
 from pce.envs import scenario
@@ -15,12 +18,18 @@ from pce.storage.files import user_cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# The loop allocates nothing, so it needs no reference counting, which would cost more than it does.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+_UNUSED_FOR = 30 * 24 * 3600  # seconds, after which another version's compiled code is deleted
+_OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True, "error_model": "numpy"}
+
+# The loop allocates nothing, so it needs no reference counting. numba's switch for that is private.
+if hasattr(CPUTargetOptions, "_nrt"):
+    _OPTIONS["_nrt"] = False
+else:
+    print("pce: with this version of numba, searches take half as long again.", file=sys.stderr)
 
 
 def compiled(function: F) -> F:
-    """A part of the inner loop. Python can still call it as it stands."""
+    """A piece of the inner loop. Python can still call it as it stands."""
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
@@ -29,7 +38,8 @@ def entry_point(function: F) -> F:
     # numba watches only the function's own file, so the cache is named after all that goes in.
     here = Path(__file__).parent
     files = [*sorted(here.glob("*.py")), Path(gain.__file__), Path(scenario.__file__)]
-    function.__qualname__ += f"_{crc32(b''.join(file.read_bytes() for file in files)):08x}"
+    digest = f"_{crc32(b''.join(file.read_bytes() for file in files)):08x}"
+    function.__qualname__ += digest
     jitted: Any = numba.njit(**_OPTIONS)(function)
     if jitted is not function:  # or else the compiler is switched off
         # Beside the source, the cache would outlive an uninstall, and shadow the next install.
@@ -39,4 +49,15 @@ def entry_point(function: F) -> F:
         with suppress(RuntimeError):  # no folder can be written to, so each process compiles
             jitted.enable_caching()
         config.CACHE_DIR = chosen
+        _prune(user_cache() / "compiled", digest)
     return cast(F, jitted)
+
+
+def _prune(folder: Path, digest: str) -> None:
+    """Delete what other versions compiled and have long left unused."""
+    for file in folder.glob("*/*.nb[ci]"):
+        with suppress(OSError):  # another process may be pruning too
+            if digest in file.name:
+                file.touch()
+            elif time.time() - file.stat().st_mtime > _UNUSED_FOR:
+                file.unlink()

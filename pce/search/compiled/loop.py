@@ -1,4 +1,4 @@
-"""The inner loop: simulations of the household model, through the tree and on to the goal."""
+"""The inner loop: simulations of the simulated world, through the tree and on to the goal."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,47 +12,47 @@ from pce.search.compiled.rollout_policy import best_option, list_options
 from pce.search.compiled.tree import ROOT, Tree, add_edge, back_up, child, new_tree, regret, select
 from pce.settings import MctsSettings
 
-BRANCHES = 4  # jobs on offer below the root
+BRANCHES = 4  # subgoals on offer below the root
 RIPE = 48  # visits after which a node below the root gets them
 _BETWEEN_CHECKS = 8  # simulations
 
 
-def tree_for(simulations: int, jobs: int, settings: MctsSettings) -> Tree:
+def tree_for(simulations: int, subgoals: int, settings: MctsSettings) -> Tree:
     """A tree with room for all that a search can add: a simulation ends at one unripe node."""
-    edges = jobs + BRANCHES * (simulations * settings.depth // RIPE + 1)
+    edges = subgoals + BRANCHES * (simulations * settings.depth // RIPE + 1)
     return new_tree(simulations + edges, edges, settings.c_init, settings.c_base)
 
 
 @entry_point
 def simulate(
-    problem: Constants,
+    fixed: Constants,
     start: SimState,
     state: SimState,
     worlds: Records,
     tree: Tree,
     depth: int,
-    jobs: NDArray[np.int64],
+    subgoals: NDArray[np.int64],
     priors: NDArray[np.float64],
     plain: NDArray[np.float64],
     tolerance: float,
 ) -> int:
-    """Run `len(plain)` simulations, plain rollouts included. With no `jobs`, run only those.
+    """Run `len(plain)` simulations, plain rollouts included. With no `subgoals`, run only those.
 
-    The n-th visit to every root job meets the n-th world, and is judged by the steps that it saves
-    against `plain[n]`, the plain rollout in that world. So the luck of the draw cancels.
+    The n-th visit to every root subgoal meets the n-th world, and is judged by the steps that it
+    saves against `plain[n]`, the plain rollout in that world. So the luck of the draw cancels.
     It stops once the expected regret is below `tolerance`, and says how many it has run.
     """
-    for index in range(len(jobs)):
-        add_edge(tree, ROOT, jobs[index], priors[index])
+    for index in range(len(subgoals)):
+        add_edge(tree, ROOT, subgoals[index], priors[index])
     played = 0
     for done in range(len(plain)):
         if tolerance and done % _BETWEEN_CHECKS == 0 and regret(tree) < tolerance:
             return done
-        edge = select(tree, ROOT) if len(jobs) else NONE
-        world = tree.edges[edge].visits if len(jobs) else played
+        edge = select(tree, ROOT) if len(subgoals) else NONE
+        world = tree.edges[edge].visits if len(subgoals) else played
         fresh = world == played
-        begin(problem, start, state, worlds, world)
-        steps, last = _play(problem, state, tree, NONE if fresh else edge, 0 if fresh else depth)
+        begin(fixed, start, state, worlds, world)
+        steps, last = _play(fixed, state, tree, NONE if fresh else edge, 0 if fresh else depth)
         if fresh:
             plain[world] = steps
             played += 1
@@ -63,24 +63,24 @@ def simulate(
 
 @compiled
 def _play(
-    problem: Constants, state: SimState, tree: Tree, edge: int, depth: int
+    fixed: Constants, state: SimState, tree: Tree, edge: int, depth: int
 ) -> tuple[float, int]:
     """Play to the end, from a root edge or `NONE`. Returns the steps, and the last edge taken.
 
     Time starts below 0, when partners that are out of sight were last heard of.
     """
-    bodies, me, time = state.bodies, problem.me, 0
+    bodies, me, time = state.bodies, fixed.me, 0
     for agent in range(len(bodies)):
         time = min(time, bodies[agent].wakes)
     if edge != NONE:
-        bodies[me].job = tree.edges[edge].move
+        bodies[me].subgoal = tree.edges[edge].move
     changed, level, left = True, 1, undone(state)
-    while left and time < problem.horizon:
-        if time == problem.news_time:
-            hear(problem, state)
-            if problem.claiming:
-                bodies[me].claim = bodies[me].job
-        busy = time < max(problem.news_time, 0)
+    while left and time < fixed.horizon:
+        if time == fixed.news_time:
+            hear(fixed, state)
+            if fixed.claiming:
+                bodies[me].claim = bodies[me].subgoal
+        busy = time < max(fixed.news_time, 0)
         for agent in range(len(bodies)):
             body = bodies[agent]
             if time > body.claim_ends:
@@ -91,39 +91,41 @@ def _play(
             if body.idle:
                 continue
             if changed or time == body.wakes or time == 0:
-                look(problem, state, agent, time)
-            if body.stale or (body.job == NONE and time <= 0):
-                count = list_options(problem, state, agent, time)
+                look(fixed, state, agent, time)
+            if body.stale or (body.subgoal == NONE and time <= 0):
+                count = list_options(fixed, state, agent, time)
                 if time != body.wakes or not _can_go_on(state, agent):
-                    body.job = state.options[best_option(state, count)].job if count else NONE
+                    body.subgoal = (
+                        state.options[best_option(state, count)].subgoal if count else NONE
+                    )
                     if agent == me and level < depth and count > 1:
                         below = _descend(state, count, tree, edge, knowledge_key(state, me, time))
                         level = depth if below == NONE else level + 1
                         if below != NONE:
-                            edge, body.job = below, tree.edges[below].move
+                            edge, body.subgoal = below, tree.edges[below].move
                 body.stale = False
-            busy |= body.job != NONE
+            busy |= body.subgoal != NONE
         if not busy:
             break
         changed = handled = False
         for agent in range(len(bodies)):
-            if bodies[agent].wakes <= time and bodies[agent].job != NONE:
-                changed |= act(problem, state, agent, time)
-                handled |= bodies[agent].stale != 0 and bodies[agent].job >= len(state.sites)
+            if bodies[agent].wakes <= time and bodies[agent].subgoal != NONE:
+                changed |= act(fixed, state, agent, time)
+                handled |= bodies[agent].stale != 0 and bodies[agent].subgoal >= len(state.sites)
         time += 1
         if handled:
             left = undone(state)
-    return max(time, 0) + problem.penalty * left, edge
+    return max(time, 0) + fixed.penalty * left, edge
 
 
 @compiled
 def _can_go_on(state: SimState, agent: int) -> bool:
-    """Whether the job that an agent has claimed still makes sense in this world."""
-    job, sites = state.bodies[agent].job, len(state.sites)
-    if job < sites:
-        return bool(job != NONE and state.sites[job].unseen[agent] > 0)
-    if job < sites + len(state.things):
-        return bool(state.things[job - sites].known[agent] >= MAX_AGENTS)
+    """Whether the subgoal that an agent has claimed still makes sense in this world."""
+    subgoal, sites = state.bodies[agent].subgoal, len(state.sites)
+    if subgoal < sites:
+        return bool(subgoal != NONE and state.sites[subgoal].unseen[agent] > 0)
+    if subgoal < sites + len(state.objects):
+        return bool(state.objects[subgoal - sites].known[agent] >= MAX_AGENTS)
     return True
 
 
@@ -138,7 +140,7 @@ def _descend(state: SimState, count: int, tree: Tree, edge: int, key: int) -> in
         total = 0.0
         for _ in range(min(count, BRANCHES)):
             option = state.options[best_option(state, count)]
-            add_edge(tree, node, option.job, option.rate)
+            add_edge(tree, node, option.subgoal, option.rate)
             total += option.rate
             option.rate = -1
         for index in range(tree.nodes[node].first, tree.used[0]):

@@ -78,7 +78,7 @@ def test_a_team_on_a_poor_channel_finishes_without_echo_or_distrust(comm, size):
         episode.step()
         for agent, turn in zip(episode.agents, episode.turns, strict=True):
             mind, me = agent.mind, agent.mind.briefing.agent
-            seen |= {(me, *pair) for pair in (*mind.seen_at.items(), *mind.looked_at.items())}
+            seen |= {(me, *pair) for pair in (*mind.seen_at.items(), *mind.house.looked_at.items())}
             asked = [c for h in mind.dialogue if h.sender != me for c in h.message.claims]
             for claim in turn.message.claims if turn.message else ():
                 if isinstance(claim, At | Searched):

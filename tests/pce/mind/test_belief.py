@@ -110,7 +110,7 @@ def test_an_object_that_has_gone_is_put_down_to_a_partner():
     assert mind.belief.located(apple) == Names(scenario).on_sofa
     for turns in [(east, Wait()), (east, Wait())]:
         mind.update(act(world, *turns)[0])
-    assert mind.partners[0].holding == (apple,) and mind.with_partners == [apple]
+    assert mind.partners[0].holding == (apple,) and mind.team.bringing == [apple]
 
 
 @given(st.integers(0, 10**6), st.sampled_from(list(SUITES)), st.sampled_from(["greedy", "random"]))

@@ -11,7 +11,7 @@ import pce
 from pce.envs import SUITES, Message, Text
 from pce.envs.messages import Heard
 from pce.llm.usage import ample_tokens
-from pce.mind.facts import Fact, goal
+from pce.mind.facts import Fact, goal_text
 from pce.prompts.fact_order import arranged
 from pce.prompts.menu import listing
 
@@ -67,7 +67,7 @@ def test_late_in_a_house_ten_times_the_size_the_most_relevant_facts_are_kept():
     lost = [fact for fact in mind.facts() if fact.text not in prompt]
     assert 1950 < ample_tokens(prompt) <= 2000
     assert min(fact.relevance for fact in kept) >= max(fact.relevance for fact in lost)
-    assert goal(mind) in prompt and listing(mind, policy.menu(mind)) in prompt
+    assert goal_text(mind, mind.remaining) in prompt and listing(mind, policy.menu(mind)) in prompt
     note = agent.notes[-1]["prompt"]
     assert sorted(note["dropped"]) == sorted(map(str, lost)) and not note["over_limit"]
 

@@ -79,3 +79,25 @@ print(simulate.stats.cache_path, numba.config.CACHE_DIR, sep="|")
     assert Path(kept).parent == tmp_path / "cache" / "pce" / "compiled" and not setting
     out, _ = finish(start(tmp_path, script, **usual, NUMBA_CACHE_DIR=str(tmp_path / "own")))
     assert Path(out.split("|")[0]).parent == tmp_path / "own"
+
+
+def test_what_other_versions_compiled_long_ago_is_deleted(tmp_path):
+    folder = tmp_path / "pce" / "compiled" / "search_0"
+    folder.mkdir(parents=True)
+    old, recent = folder / "loop.simulate_00000000.nbi", folder / "loop.simulate_11111111.nbi"
+    old.touch()
+    recent.touch()
+    os.utime(old, (0, 0))
+    finish(start(tmp_path, "import pce.search.compiled.loop", XDG_CACHE_HOME=str(tmp_path)))
+    assert list(folder.iterdir()) == [recent]
+
+
+def test_a_numba_without_its_private_switch_is_used_and_the_cost_is_shown(tmp_path):
+    script = """
+from numba.core import cpu
+cpu.CPUTargetOptions = object
+from pce.search.compiled import compiler
+print(compiler._OPTIONS)
+"""
+    out, err = finish(start(tmp_path, script))
+    assert "_nrt" not in out and "searches take half as long again" in err

@@ -9,7 +9,7 @@ from houses import Names, act, episode_of, flat, mind_in
 from pce import remaining_steps
 from pce.envs import SUITES, At, Done, Grab, Message, Put, PutIn, Sit, Turn, TurnOn, Wait
 from pce.envs.house import HANDS
-from pce.mind.skills import has_looked, next_action
+from pce.mind.skills import has_looked
 from pce.search.compiled import dynamics, rollout_policy
 from pce.search.compiled.arrays import SimState
 from pce.search.encoding import SearchProblem
@@ -31,7 +31,7 @@ def real_steps(world, mind, subgoal):
     world, mind = copy.deepcopy((world, mind))
     first = world.state.step
     while True:
-        action = next_action(mind, subgoal)
+        action = mind.next_action(subgoal)
         (seen,) = world.step([Turn(action)])
         assert seen.failure is None
         mind.update(seen)
@@ -47,19 +47,21 @@ def real_steps(world, mind, subgoal):
 
 
 def predicted_steps(world, mind, subgoal):
-    model = SearchProblem(mind)
-    truth = model.draw(1, np.random.default_rng(0))
-    truth["place"][0, : len(model.things)] = [world.state.place[obj.index] for obj in model.things]
-    problem, state = model.problem, SimState(*(array.copy() for array in model.start))
-    dynamics.begin(model.problem, model.start, state, truth, 0)
-    rollout_policy.list_options(problem, state, 0, 0)
+    problem = SearchProblem(mind)
+    truth = problem.draw(1, np.random.default_rng(0))
+    truth["place"][0, : len(problem.objects)] = [
+        world.state.place[obj.index] for obj in problem.objects
+    ]
+    constants, state = problem.constants, SimState(*(array.copy() for array in problem.start))
+    dynamics.begin(problem.constants, problem.start, state, truth, 0)
+    rollout_policy.list_options(constants, state, 0, 0)
     body, time = state.bodies[0], 0
-    body.job, body.stale = model.job(subgoal), False
+    body.subgoal, body.stale = problem.number(subgoal), False
     while not body.stale:
-        dynamics.act(problem, state, 0, time)
+        dynamics.act(constants, state, 0, time)
         time += 1
-        if body.job < len(mind.briefing.house.rooms):  # a room is searched by entering it
-            body.stale = problem.room_of[body.cell] == body.job
+        if body.subgoal < len(mind.briefing.house.rooms):  # a room is searched by entering it
+            body.stale = constants.room_of[body.cell] == body.subgoal
     return time, body.cell
 
 
@@ -82,9 +84,9 @@ def test_a_subgoal_takes_the_predicted_steps_in_the_real_world(suite):
 def test_drawn_worlds_agree_with_the_belief(suite):
     count = 20_000
     for _, mind in moments(suite, "greedy,greedy", range(2), every=8):
-        model = SearchProblem(mind)
-        drawn = model.draw(count, np.random.default_rng(0))["place"]
-        for column, obj in enumerate(model.things):
+        problem = SearchProblem(mind)
+        drawn = problem.draw(count, np.random.default_rng(0))["place"]
+        for column, obj in enumerate(problem.objects):
             row = mind.belief.matrix[obj.index]
             frequency = np.bincount(drawn[:, column], minlength=len(row)) / count
             assert not frequency[row == 0].any()

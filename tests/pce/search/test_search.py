@@ -43,7 +43,7 @@ def corridor(monkeypatch, start, boxes, spare=None):
     prior = np.zeros((len(objects), len(scenario.house.places)))
     for x, chance in boxes.items():
         prior[:, getattr(Names(scenario), f"in_box{x}").index] = chance
-    monkeypatch.setattr("pce.mind.mind.prior_for", lambda briefing, name: prior)
+    monkeypatch.setattr("pce.mind.knowledge.prior_for", lambda briefing, name: prior)
     return mind_in(scenario)[1]
 
 

@@ -1,0 +1,20 @@
+"""What an agent knows of the house: where it has looked, and which containers are open."""
+
+from pce.envs.house import Furniture, House, Place, Room
+from pce.envs.sight import View
+from pce.envs.sites import Sites
+
+
+class HouseKnowledge:
+    def __init__(self, house: House) -> None:
+        self.sites = Sites(house)
+        #: The sites that it has seen with its own eyes, and when last.
+        self.looked_at: dict[Place | Room, int] = {}
+        self._open: set[Furniture] = set()
+
+    def is_closed(self, place: Place) -> bool:
+        """A container is taken to be closed until it is seen open."""
+        return place.door is not None and place.door not in self._open
+
+    def see(self, view: View) -> None:
+        self._open = {piece for piece in self._open if piece.room not in view.rooms} | view.open
