@@ -77,8 +77,8 @@ def members():
         "BadReply": (pce.BadReply(""), "problem kind text"),
         "Mind": (
             mind,
-            "options cost gain gain_per_step subgoal unsatisfied untold may_speak facts describe observation "
-            "belief partners history dialogue briefing",
+            "options cost gain gain_per_step subgoal unsatisfied untold may_speak facts "
+            "describe observation belief partners history dialogue briefing",
         ),
         "belief": (mind.belief, "probability located matrix edge_belief"),
         "partner": (mind.partners[0], "agent cell last_seen holding intent knows"),
