@@ -16,6 +16,10 @@ def whole(value: object, where: str, least: int = 0) -> int:
     return int(value)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
 def suggest(name: object, choices: Iterable[str]) -> str:
     """A sentence that offers the valid name nearest to `name`, or else lists the valid ones."""
     names = sorted(set(choices))

@@ -1,6 +1,6 @@
 """The settings of the world: its rules and its channel."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
@@ -84,9 +84,13 @@ def validated(model: type[Model], data: object, where: str = "") -> Model:
         problems = error.errors()
         # A misspelt name also leaves a field missing; the misspelling is the cause.
         problem = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
-        path = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in problem["loc"])
-        parts = (where, path.lstrip("."), _explain(model, problem))
+        parts = (where, field_path(problem["loc"]), _explain(model, problem))
         raise InputError(": ".join(part for part in parts if part)) from None
+
+
+def field_path(steps: Iterable[int | str]) -> str:
+    """Where pydantic found a problem, as in `rooms[2].size`."""
+    return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in steps).lstrip(".")
 
 
 def _explain(model: type[BaseModel], problem: Mapping[str, Any]) -> str:

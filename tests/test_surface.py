@@ -20,7 +20,7 @@ from pce.envs import SUITES
 from pce.experiments.estimate import Forecast
 from pce.gym import make_env
 from pce.policy.registry import registered
-from pce.probing.results import Findings
+from pce.probing.results import ProbeResult
 from pce.settings import Settings
 
 BUILT = ("BadReply", "BeliefObservation", "Model", "World", "parallel_env", "ModelQuestions")
@@ -100,7 +100,7 @@ def members():
         "Report": (pce.Report, "records show save"),
         "worth()": (Worth, "records kinds show"),
         "estimate()": (Forecast, "records total"),
-        "probe()": (Findings({}, {}, 0, ""), "u_shape order prompt_tokens data save"),
+        "probe()": (ProbeResult({}, {}, 0, ""), "u_shape order prompt_tokens data save"),
     }
     for name, (owner, keys) in kept.items():
         for key in keys.split():

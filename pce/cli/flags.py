@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from pce.envs.errors import InputError
+
 Suite = Annotated[
     str | None, Option(metavar="NAME", help="A generated suite.  [default: household]")
 ]
@@ -57,7 +59,6 @@ def settings_of(
     pairs: list[str] | None, model: str | None = None, base_url: str | None = None
 ) -> dict[str, Any]:
     """`key=value` pairs as a mapping. A value is a number, a [list], null, or else text."""
-    from pce.envs.errors import InputError
     from pce.envs.parsing.fields import located
     from pce.envs.parsing.yaml import read_yaml
 
@@ -78,7 +79,6 @@ def settings_of(
 
 def sweep_of(pairs: list[str] | None) -> dict[str, Any]:
     """`key=a,b` pairs as a mapping to lists."""
-    from pce.envs.errors import InputError
     from pce.envs.parsing.fields import located
     from pce.envs.parsing.yaml import read_yaml
 
@@ -97,10 +97,13 @@ def sweep_of(pairs: list[str] | None) -> dict[str, Any]:
     return sweep
 
 
-def tasks_of(listed: str | None) -> list[int] | None:
-    from pce.envs.errors import InputError
-
+def numbers_of(flag: str, listed: str, advice: str) -> list[int]:
     try:
-        return None if listed is None else [int(task) for task in listed.split(",")]
+        return [int(number) for number in listed.split(",")]
     except ValueError:
-        raise InputError(f"--tasks {listed}: give task ids with commas, such as 0,5.") from None
+        raise InputError(f"{flag} {listed:.60}: {advice}.") from None
+
+
+def tasks_of(listed: str | None) -> list[int] | None:
+    advice = "give task ids with commas, such as 0,5"
+    return None if listed is None else numbers_of("--tasks", listed, advice)

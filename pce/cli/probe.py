@@ -45,8 +45,8 @@ def probe(
                 f"completion tokens{money}\nThe longest prompt: {data['longest_prompt']:,} tokens."
             )
         else:
-            findings = asker.run(out)
-            data, text = findings.data, str(findings)
+            result = asker.run(out)
+            data, text = result.data, str(result)
         if on_row:
             on_row(data)
             return
@@ -56,11 +56,5 @@ def probe(
 
 
 def _sizes(flag: str, listed: str) -> list[int]:
-    from pce.envs.errors import InputError
-
-    try:
-        return [] if listed == "none" else [int(size) for size in listed.split(",")]
-    except ValueError:
-        raise InputError(
-            f"{flag} {listed:.60}: give sizes with commas, such as 10,20, or none."
-        ) from None
+    advice = "give sizes with commas, such as 10,20, or none"
+    return [] if listed == "none" else flags.numbers_of(flag, listed, advice)

@@ -25,9 +25,9 @@ def report(
     from pce import reporting
     from pce.cli.terminal import say
 
-    figures = reporting.report(*folders, baseline=baseline, html=html)
-    paths = figures.save(out) if out else []  # first, since a pager may close the pipe
-    figures.show()
+    joined = reporting.report(*folders, baseline=baseline, html=html)
+    paths = joined.save(out) if out else []  # first, since a pager may close the pipe
+    joined.show()
     if paths:
         say(f"Wrote to {out}: {', '.join(path.name for path in paths)}")
     if html:

@@ -1,5 +1,6 @@
 """`pce run`."""
 
+import json
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -104,8 +105,6 @@ def rows_only(
     as_json: bool, without: tuple[str, ...] = ()
 ) -> Iterator[Callable[[dict[str, Any]], None] | None]:
     """With --json, a function that prints a row. All other output goes to standard error."""
-    import json
-
     if not as_json:
         yield None
         return

@@ -8,7 +8,9 @@ from rich.text import Text
 from rich.tree import Tree
 
 from pce.cli.terminal import console, text
+from pce.envs.errors import counted
 from pce.episodes.trace import Trace
+from pce.viewer.notes import branches
 
 _COLOURS = ("blue", "yellow", "green", "magenta", "cyan", "red")
 _MOST_LINES = 60
@@ -107,30 +109,28 @@ def _chosen(node: dict[str, Any]) -> list[tuple[str, bool]] | None:
     """The assumptions on the way to the chosen leaf."""
     if "assumption" not in node:
         return [] if node["chosen"] else None
-    for branch in ("true", "false"):
-        if (rest := _chosen(node[branch])) is not None:
-            return [(node["assumption"], branch == "true"), *rest]
+    for answer, child in branches(node):
+        if (rest := _chosen(child)) is not None:
+            return [(node["assumption"], answer == "yes"), *rest]
     return None
 
 
 def _drawn(node: dict[str, Any], answer: str) -> Tree:
     if "assumption" in node:
         tree = Tree(text(f"{answer}{node['assumption']}?"))
-        tree.children = [_drawn(node["true"], "yes: "), _drawn(node["false"], "no: ")]
+        tree.children = [_drawn(child, f"{word}: ") for word, child in branches(node)]
         return tree
-    figures = (
-        "  ".join(f"{letter} {node[letter]:.2f}" for letter in "LGC") + f"  U {node['U']:+.3f}"
-    )
+    scores = "  ".join(f"{letter} {node[letter]:.2f}" for letter in "LGC") + f"  U {node['U']:+.3f}"
     style, mark = ("bold", "  <- chosen") if node["chosen"] else ("", "")
     return Tree(
-        Text("\n").join([text(answer + node["do"], style), text(figures + mark, style or "dim")])
+        Text("\n").join([text(answer + node["do"], style), text(scores + mark, style or "dim")])
     )
 
 
 def _model_use(share: dict[str, Any]) -> str:
     counts, fallbacks = share["counts"], share["fallbacks"]
     use = (
-        f"{share['llm_calls']} call{'s' * (share['llm_calls'] != 1)}, "
+        f"{counted(share['llm_calls'], 'call')}, "
         f"{share['prompt_tokens']:,} prompt and {share['completion_tokens']:,} completion tokens"
     )
     if share["money"] is not None:
@@ -149,6 +149,6 @@ def _model_use(share: dict[str, Any]) -> str:
 
 def _outcome(row: dict[str, Any]) -> str:
     ending = "Solved in" if row["success"] else f"Not solved: {row['progress']:.0%} done after"
-    messages = f"{row['messages']} message{'s' * (row['messages'] != 1)}"
+    messages = counted(row["messages"], "message")
     ceiling = " A ceiling: the team was handed more than it could see." if row["ceiling"] else ""
     return f"{ending} {row['steps']} steps, with {messages}.{ceiling}"

@@ -11,7 +11,7 @@ from pce.episodes.team import Entry
 from pce.experiments.compare import PathName, prepare
 from pce.experiments.experiment import Cell, Experiment
 from pce.experiments.workers.job import Failed, Job
-from pce.llm.dry_run import rehearsed
+from pce.llm.dry_run import dry_running
 from pce.storage.results_reader import Row
 
 REHEARSALS = 3  # scenarios for each arm and sweep point
@@ -79,7 +79,7 @@ def forecast(experiment: Experiment) -> Forecast:
 
 
 def _rehearse(cell: Cell, number: int) -> Row:
-    with rehearsed():
+    with dry_running():
         outcome = Job.of(cell.parcel, cell.source, number, 0, "none").run()
     if isinstance(outcome, Failed):
         raise Halt(f"{cell.arm} failed in the dry run:\n{outcome.traceback.rstrip()}")

@@ -13,7 +13,7 @@ from pce.clock import Halt
 from pce.llm.parsing import Reply
 from pce.llm.request import Request, digest
 from pce.llm.settings import ModelSettings
-from pce.storage.files import user_cache
+from pce.storage.files import replace_file, user_cache
 from pce.storage.formats import Format
 
 REPLY = Format("pce-reply", 1, "a stored reply")
@@ -85,12 +85,7 @@ def _set_aside(path: Path) -> None:
 
 def _store(path: Path, request: Request, server: str, reply: Reply) -> None:
     entry = REPLY.header | _Entry(server=server, reply=reply).model_dump()
-    draft = path.with_suffix(".part")
-    with draft.open("w", encoding="ascii") as file:
-        json.dump(entry | {"request": request.identity()}, file)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    replace_file(path, [json.dumps(entry | {"request": request.identity()}).encode()])
 
 
 def _replay(path: Path, key: str, settings: ModelSettings) -> Reply:

@@ -18,7 +18,7 @@ _depth = 0  # for the whole process, so that a plug-in's threads send nothing ei
 
 
 @contextmanager
-def rehearsed() -> Iterator[None]:
+def dry_running() -> Iterator[None]:
     global _depth
     _depth += 1
     try:
@@ -27,7 +27,7 @@ def rehearsed() -> Iterator[None]:
         _depth -= 1
 
 
-def rehearsing() -> bool:
+def is_dry_run() -> bool:
     return _depth > 0
 
 
@@ -36,17 +36,17 @@ def stand_in(schema: type[BaseModel] | None, max_tokens: int) -> tuple[str, int]
     if schema is None:
         text = _FILLER * max(1, round(max_tokens / 2 / (estimate_tokens(_FILLER * 100) / 100)))
     else:
-        shape = schema.model_json_schema()
-        text = json.dumps(_instance(shape, shape.get("$defs", {})))
+        node = schema.model_json_schema()
+        text = json.dumps(_instance(node, node.get("$defs", {})))
     return text, min(estimate_tokens(text), max_tokens)
 
 
 def _instance(
-    shape: Mapping[str, Any], named: Mapping[str, Any], place: int = 0, depth: int = 0
+    node: Mapping[str, Any], named: Mapping[str, Any], place: int = 0, depth: int = 0
 ) -> Any:
     """`place` is that in the nearest list, whose items thus make different choices."""
     deep = depth >= _DEEPEST
-    match shape:
+    match node:
         case {"$ref": reference}:
             return _instance(named[reference.rpartition("/")[2]], named, place, depth)
         case {"const": value}:
@@ -57,20 +57,20 @@ def _instance(
             kind = kinds[depth % len(kinds) if deep else 0]
             return _instance(kind, named, place, depth + 1)
         case {"type": "object"}:
-            fields = shape.get("properties", {})
-            names = shape.get("required", ()) if deep else fields
+            fields = node.get("properties", {})
+            names = node.get("required", ()) if deep else fields
             return {name: _instance(fields[name], named, place, depth + 2) for name in names}
         case {"prefixItems": items}:
             return [_instance(item, named, n, depth + 1) for n, item in enumerate(items)]
         case {"type": "array"}:
-            count = _within(shape, "minItems", "maxItems", 0 if deep else _ITEMS)
-            return [_instance(shape.get("items", {}), named, n, depth + 1) for n in range(count)]
+            count = _within(node, "minItems", "maxItems", 0 if deep else _ITEMS)
+            return [_instance(node.get("items", {}), named, n, depth + 1) for n in range(count)]
         case {"type": "string"}:
-            length = _within(shape, "minLength", "maxLength", _CHARACTERS)
+            length = _within(node, "minLength", "maxLength", _CHARACTERS)
             return (_FILLER * length)[:length]
         case {"type": "integer" | "number" as kind}:
-            low = shape.get("minimum", shape.get("exclusiveMinimum"))
-            high = shape.get("maximum", shape.get("exclusiveMaximum"))
+            low = node.get("minimum", node.get("exclusiveMinimum"))
+            high = node.get("maximum", node.get("exclusiveMaximum"))
             low = (0 if high is None else high - 2) if low is None else low
             middle = (low + (low + 2 if high is None else high)) / 2
             return int(middle) if kind == "integer" else middle
@@ -79,5 +79,5 @@ def _instance(
     return None
 
 
-def _within(shape: Mapping[str, Any], least: str, most: str, usual: int) -> int:
-    return int(max(shape.get(least, 0), min(shape.get(most, usual), usual)))
+def _within(node: Mapping[str, Any], least: str, most: str, usual: int) -> int:
+    return int(max(node.get(least, 0), min(node.get(most, usual), usual)))

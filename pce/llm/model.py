@@ -95,7 +95,7 @@ class Model:
         budget = self.settings.budget
         if budget is not None and self.tokens + sum(request.bound(request.body())) > budget:
             raise BadReply("The episode's budget of tokens is spent.", "over_budget")
-        if dry_run.rehearsing():
+        if dry_run.is_dry_run():
             text, tokens = dry_run.stand_in(schema, limit)
             usage = Usage(estimate_tokens(prompt_of(request.body())), tokens)
             reply = Reply(text, "stop", usage=usage)

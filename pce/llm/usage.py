@@ -19,11 +19,8 @@ class Usage(NamedTuple):
 
     def money(self, settings: ModelSettings) -> float | None:
         """None where no prices are given."""
-        full, reduced, reply = (
-            settings.prompt_price,
-            settings.cached_price,
-            settings.completion_price,
-        )
+        full, reduced = settings.prompt_price, settings.cached_price
+        reply = settings.completion_price
         if full is None or reply is None:
             return None
         saved = 0.0 if reduced is None else self.cached * (full - reduced)

@@ -15,9 +15,9 @@ def order(outcomes: Outcomes, u_shape: bool) -> tuple[str | None, str]:
     if u_shape:
         return "edges", "Facts are lost in the middle."
     able = _able(outcomes)
-    if not (cells := [cell for cell in outcomes if cell.size > 1 and cell.task in able]):
+    if not (points := [point for point in outcomes if point.size > 1 and point.task in able]):
         return None, _UNABLE
-    table, count = tally(outcomes, cells)
+    table, count = tally(outcomes, points)
     if not len(table):
         return None, "Every size was too long for the server. Try smaller ones."
     gap = Estimate.of((table[:, [0, -1]].mean(axis=1) - middle(table).mean(axis=1)) / count)
@@ -39,13 +39,13 @@ def limit(outcomes: Outcomes, present: int) -> tuple[int | None, str]:
         return None, _UNABLE
     held, failed = [], []
     sizes: dict[tuple[str, int], list[CurvePoint]] = {}
-    for cell in outcomes:
-        if cell.question == "both" and cell.task in able:
-            sizes.setdefault((cell.task, cell.size), []).append(cell)
-    for (task, size), cells in sizes.items():
-        tokens = max(outcome.tokens for cell in cells for outcome in outcomes[cell])
-        table, _ = tally(outcomes, cells)
-        if len(table) < len(outcomes[cells[0]]):
+    for point in outcomes:
+        if point.question == "both" and point.task in able:
+            sizes.setdefault((point.task, point.size), []).append(point)
+    for (task, size), points in sizes.items():
+        tokens = max(outcome.tokens for point in points for outcome in outcomes[point])
+        table, _ = tally(outcomes, points)
+        if len(table) < len(outcomes[points[0]]):
             failed.append((tokens, f"{size} {task} are too long for the server"))
             continue
         low, high = wilson(float(table.mean()), len(table))

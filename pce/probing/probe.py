@@ -20,9 +20,9 @@ from pce.envs.settings import Section, validated
 from pce.llm import ledger
 from pce.llm.model import BadReply, Model
 from pce.llm.usage import Usage, ample_tokens
-from pce.probing.results import Findings
+from pce.probing.results import ProbeResult
 from pce.probing.statistics import CurvePoint, Outcome
-from pce.probing.tasks import TASKS, Puzzle
+from pce.probing.tasks import TASKS, ProbeTask
 from pce.prompts.templates import templates
 from pce.settings import Settings, settings_from
 
@@ -40,7 +40,7 @@ class ProbeDesign(Section):
     seed: int = Field(ge=0, lt=2**32)
     workers: int = Field(ge=1, le=64)
 
-    def cells(self) -> Iterator[CurvePoint]:
+    def points(self) -> Iterator[CurvePoint]:
         for task, sizes in (("pairs", self.pairs), ("facts", self.facts)):
             if sizes:
                 yield from (CurvePoint(task, size, "after", 0) for size in (0, 1))
@@ -58,8 +58,8 @@ class ProbeDesign(Section):
             raise InputError(
                 f"probe: {min(sizes)} facts have no {self.positions} positions. Lower positions."
             )
-        cells = list(self.cells())
-        calls, facts = len(cells) * self.trials, sum(cell.size for cell in cells) * self.trials
+        points = list(self.points())
+        calls, facts = len(points) * self.trials, sum(point.size for point in points) * self.trials
         if calls > MAX_CALLS or facts > MAX_FACTS:
             raise InputError(
                 f"probe: this takes {calls:,} calls with {facts:,} facts in all, and the limits "
@@ -77,7 +77,7 @@ def probe(
     seed: int = 0,
     workers: int = 4,
     out: str | PathLike[str] | None = None,
-) -> Findings:
+) -> ProbeResult:
     """Move one relevant fact through long prompts, and see where the model loses it."""
     given = {"pairs": pairs, "facts": facts, "positions": positions, "trials": trials}
     return Asker.of(settings, given | {"seed": seed, "workers": workers}).run(out)
@@ -105,7 +105,7 @@ class Asker:
     def forecast(self) -> dict[str, Any]:
         """What a run would take, going by the first trial's prompts."""
         plan = self.plan
-        sizes = [ample_tokens(self._posed(cell, plan.seed)[1]) for cell in plan.cells()]
+        sizes = [ample_tokens(self._posed(point, plan.seed)[1]) for point in plan.points()]
         calls = len(sizes) * plan.trials
         usage = Usage(sum(sizes) * plan.trials, _REPLY * calls)
         return {
@@ -116,16 +116,16 @@ class Asker:
             "money": usage.money(self.settings.llm),
         }
 
-    def run(self, out: str | PathLike[str] | None) -> Findings:
+    def run(self, out: str | PathLike[str] | None) -> ProbeResult:
         plan, stopped = self.plan, Event()
-        outcomes: dict[CurvePoint, list[Outcome]] = {cell: [] for cell in plan.cells()}
-        asks = [(cell, plan.seed + trial) for trial in range(plan.trials) for cell in outcomes]
+        outcomes: dict[CurvePoint, list[Outcome]] = {point: [] for point in plan.points()}
+        asks = [(point, plan.seed + trial) for trial in range(plan.trials) for point in outcomes]
         if out is not None:
             _make(Path(out))
 
-        def ask(cell: CurvePoint, seed: int) -> Outcome | None:
+        def ask(point: CurvePoint, seed: int) -> Outcome | None:
             try:
-                return None if stopped.is_set() else self._ask(cell, seed)
+                return None if stopped.is_set() else self._ask(point, seed)
             except BaseException:
                 stopped.set()
                 raise
@@ -137,38 +137,38 @@ class Asker:
                 futures = [pool.submit(copy_context().run, partial(ask, *each)) for each in asks]
                 quiet = not console.is_terminal
                 shown = track(futures, "Probing", console=console, transient=True, disable=quiet)
-                for future, (cell, _) in zip(shown, asks, strict=True):
+                for future, (point, _) in zip(shown, asks, strict=True):
                     if outcome := future.result():
-                        outcomes[cell].append(outcome)
+                        outcomes[point].append(outcome)
             finally:
                 stopped.set()
         about = {"model": self.settings.llm.model, **plan.model_dump(exclude={"workers"})}
-        findings = Findings(about, outcomes, self.settings.llm.prompt_tokens, account.summary())
+        result = ProbeResult(about, outcomes, self.settings.llm.prompt_tokens, account.summary())
         if out is not None:
-            findings.save(out)
-        return findings
+            result.save(out)
+        return result
 
-    def _posed(self, cell: CurvePoint, seed: int) -> tuple[Puzzle, str]:
-        puzzle = TASKS[cell.task](seed, cell.size)
-        question = self.templates[f"probe_{cell.task}.txt"].substitute(puzzle.fields)
-        before = [question] * (cell.question == "both")
-        return puzzle, "\n".join([*before, *puzzle.listing(cell.place), question])
+    def _posed(self, point: CurvePoint, seed: int) -> tuple[ProbeTask, str]:
+        task = TASKS[point.task](seed, point.size)
+        question = self.templates[f"probe_{point.task}.txt"].substitute(task.fields)
+        before = [question] * (point.question == "both")
+        return task, "\n".join([*before, *task.listing(point.place), question])
 
-    def _ask(self, cell: CurvePoint, seed: int) -> Outcome:
-        puzzle, prompt = self._posed(cell, seed)
+    def _ask(self, point: CurvePoint, seed: int) -> Outcome:
+        task, prompt = self._posed(point, seed)
         # As a repeat, the seed keeps trials with the same prompt from sharing one reply.
         model = Model(self.settings.llm, cap=self.settings.cap, repeat=seed)
         try:
-            reply = model.ask(prompt, schema=puzzle.schema, stage="probe").model_dump_json()
+            reply = model.ask(prompt, schema=task.schema, stage="probe").model_dump_json()
         except BadReply as bad:
             if bad.kind == "too_long":
                 return Outcome("too_long", ample_tokens(prompt))
             reply = bad.text
-        named = puzzle.named(reply)
+        named = task.named(reply)
         tokens = model.exchanges[0]["prompt_tokens"] or ample_tokens(prompt)
         if len(named) != 1:
             return Outcome("unusable", tokens)
-        return Outcome("right" if puzzle.answer in named else "wrong", tokens)
+        return Outcome("right" if task.answer in named else "wrong", tokens)
 
 
 def _make(folder: Path) -> None:

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from pce.envs.errors import counted
 from pce.envs.parsing.fields import printable
 from pce.probing import advice
 from pce.probing.statistics import LINES, SIDES, TITLES, Outcomes, record, shapes
@@ -16,13 +17,13 @@ from pce.storage.formats import Format
 PROBE = Format("pce-probe", 1, "a probe's result")
 
 
-class Findings:
+class ProbeResult:
     """Printed, it gives the accuracies, the tests and the advice."""
 
     def __init__(self, about: Mapping[str, Any], outcomes: Outcomes, limit: int, paid: str) -> None:
-        cells = sorted(outcomes, key=lambda cell: (list(TITLES).index(cell.task), cell))
+        points = sorted(outcomes, key=lambda point: (list(TITLES).index(point.task), point))
         #: One flat dictionary for each point of each curve, and for each of the two lines.
-        self.records = [record(cell, outcomes[cell]) for cell in cells]
+        self.records = [record(point, outcomes[point]) for point in points]
         self._shapes = shapes(outcomes)
         self.u_shape = any(shape["u_shape"] for shape in self._shapes)
         self.order, order_reason = advice.order(outcomes, self.u_shape)
@@ -74,7 +75,7 @@ class Findings:
 
     def _heading(self) -> str:
         model, trials = printable(self._about["model"]), self._about["trials"]
-        return f"{model}: accuracy with 95% interval, {trials} trial{'s' * (trials != 1)} a point"
+        return f"{model}: accuracy with 95% interval, {counted(trials, 'trial')} a point"
 
     def _tables(self) -> Iterator[str]:
         for (task, size), group in groupby(self.records, lambda r: (r["task"], r["size"])):

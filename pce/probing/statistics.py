@@ -1,4 +1,4 @@
-"""Accuracy, and the test for a U. The trial is the unit: its answers share one puzzle."""
+"""Accuracy, and the test for a U. The trial is the unit: its answers share one task."""
 
 from collections.abc import Mapping, Sequence
 from math import sqrt
@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
     tokens: int  # of the prompt
 
 
-Outcomes = Mapping[CurvePoint, Sequence[Outcome]]  # each cell's, in the order of the trials
+Outcomes = Mapping[CurvePoint, Sequence[Outcome]]  # each point's, in the order of the trials
 Table = NDArray[np.int64]  # right answers: a row for each trial, a column for each position
 
 
@@ -42,16 +42,16 @@ def wilson(share: float, n: int) -> tuple[float, float]:
     return max((centre - margin) / scale, 0.0), min((centre + margin) / scale, 1.0)
 
 
-def record(cell: CurvePoint, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+def record(point: CurvePoint, outcomes: Sequence[Outcome]) -> dict[str, Any]:
     kinds = [outcome.kind for outcome in outcomes]
     n = len(kinds) - kinds.count("too_long")
     accuracy = kinds.count("right") / n if n else None
     low, high = (None, None) if accuracy is None else wilson(accuracy, n)
     return {
-        "task": cell.task,
-        "size": cell.size,
-        "question": cell.question,
-        "position": cell.place + 1 if cell.size else None,
+        "task": point.task,
+        "size": point.size,
+        "question": point.question,
+        "position": point.place + 1 if point.size else None,
         "n": n,
         "accuracy": accuracy,
         "low": low,
@@ -62,14 +62,14 @@ def record(cell: CurvePoint, outcomes: Sequence[Outcome]) -> dict[str, Any]:
     }
 
 
-def tally(outcomes: Outcomes, cells: Sequence[CurvePoint]) -> tuple[Table, NDArray[np.int64]]:
-    """The table summed over these cells' curves, and how many curves each of its rows holds.
+def tally(outcomes: Outcomes, points: Sequence[CurvePoint]) -> tuple[Table, NDArray[np.int64]]:
+    """The table summed over these points' curves, and how many curves each of its rows holds.
 
     A trial counts in a curve only if the server took it at every position.
     """
     curves: dict[tuple[str, int, str], list[list[str]]] = {}
-    for cell in sorted(cells):
-        curves.setdefault(cell[:3], []).append([outcome.kind for outcome in outcomes[cell]])
+    for point in sorted(points):
+        curves.setdefault(point[:3], []).append([outcome.kind for outcome in outcomes[point]])
     kinds = np.array(list(curves.values())).transpose(0, 2, 1)
     whole = (kinds != "too_long").all(axis=2)
     table, count = ((kinds == "right") & whole[..., None]).sum(axis=0), whole.sum(axis=0)
@@ -94,8 +94,8 @@ def shapes(outcomes: Outcomes) -> list[dict[str, Any]]:
     """A test for each task and place of the question. A U needs both ends to beat the middle."""
     found: list[dict[str, Any]] = []
     for task, question in dict.fromkeys((c.task, c.question) for c in outcomes if c.size > 1):
-        cells = [c for c in outcomes if (c.task, c.question) == (task, question) and c.size > 1]
-        table, count = tally(outcomes, cells)
+        points = [c for c in outcomes if (c.task, c.question) == (task, question) and c.size > 1]
+        table, count = tally(outcomes, points)
         if len(table):
             parts = {"start": table[:, 0], "middle": middle(table).mean(1), "end": table[:, -1]}
             shares = {name: float(part.sum() / count.sum()) for name, part in parts.items()}

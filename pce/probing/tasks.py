@@ -31,7 +31,7 @@ _FURNITURE = create_model("Furniture", furniture=(one_of(_PLACES), ...))
 
 
 @dataclass(frozen=True, slots=True)
-class Puzzle:
+class ProbeTask:
     facts: list[str]  # the relevant one first
     fields: dict[str, str]  # of the question's template
     schema: type[BaseModel]
@@ -48,7 +48,7 @@ class Puzzle:
         return set(re.findall(rf"\b(?:{self.pattern})\b", reply.lower()))
 
 
-def _pairs(seed: int, size: int) -> Puzzle:
+def _pairs(seed: int, size: int) -> ProbeTask:
     rng = Random(f"pairs {seed}")
     values: dict[str, int] = {}
     answer = rng.randrange(1000, 10_000)
@@ -57,10 +57,10 @@ def _pairs(seed: int, size: int) -> Puzzle:
         if (value := rng.randrange(1000, 10_000)) != answer:
             values.setdefault(key, value if values else answer)
     facts = [f"{key}: {value}" for key, value in values.items()][:size]
-    return Puzzle(facts, {"key": next(iter(values))}, _VALUE, str(answer), r"\d+")
+    return ProbeTask(facts, {"key": next(iter(values))}, _VALUE, str(answer), r"\d+")
 
 
-def _facts(seed: int, size: int) -> Puzzle:
+def _facts(seed: int, size: int) -> ProbeTask:
     rng = Random(f"facts {seed}")
     wanted, *kinds = rng.sample(_KINDS, len(_KINDS))
     places, numbers = list(_PLACES), [*rng.sample(range(100, 1000), 900), *range(1000, size + 100)]
@@ -69,7 +69,7 @@ def _facts(seed: int, size: int) -> Puzzle:
     # Numbers are out of order, and places alike in chance, so that neither marks the fact out.
     for number in numbers[1:size]:
         facts.append(f"{rng.choice(kinds)} {number} is {_PLACES[rng.choice(places)]}.")
-    return Puzzle(facts[:size], {"kind": wanted}, _FURNITURE, answer, "|".join(_PLACES))
+    return ProbeTask(facts[:size], {"kind": wanted}, _FURNITURE, answer, "|".join(_PLACES))
 
 
-TASKS: dict[str, Callable[[int, int], Puzzle]] = {"pairs": _pairs, "facts": _facts}
+TASKS: dict[str, Callable[[int, int], ProbeTask]] = {"pairs": _pairs, "facts": _facts}

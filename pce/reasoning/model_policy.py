@@ -11,7 +11,7 @@ from pydantic import BaseModel, create_model
 from pce.envs.actions import Subgoal
 from pce.envs.house import Place
 from pce.envs.messages import Message
-from pce.llm.dry_run import rehearsing
+from pce.llm.dry_run import is_dry_run
 from pce.llm.model import BadReply
 from pce.mind import Mind
 from pce.mind.options import WAITING
@@ -112,7 +112,7 @@ class ModelPolicy(SubgoalPolicy):
                 return options[0]
         choice = self._account_for(mind, self._consult)
         # Stand-in replies mean nothing, and would make a dry run's episodes far too long.
-        return by_belief(mind, context)[0] if rehearsing() else choice
+        return by_belief(mind, context)[0] if is_dry_run() else choice
 
     def _account_for(self, mind: Mind, think: Callable[[Mind], Decision]) -> Subgoal | Message:
         self._effort.begin(mind)
@@ -132,7 +132,7 @@ class ModelPolicy(SubgoalPolicy):
         except BadReply as bad:
             if bad.kind != "over_budget":
                 context.count("decisions")
-                choice = greedy_choice(mind) if rehearsing() else self._fall_back(mind, bad)
+                choice = greedy_choice(mind) if is_dry_run() else self._fall_back(mind, bad)
                 return Decision(choice, "deep", "the model's reply could not be used")
             self._effort.usual["deep"] = inf  # no later decision could be finished either
             thought = Decision(greedy_choice(mind), "none", SPARING)

@@ -8,29 +8,29 @@ from pce.envs.errors import InputError
 from pce.envs.parsing.fields import printable
 from pce.reporting import export, terminal
 from pce.reporting.merge import join
-from pce.reporting.summary import Figures, figures_of
+from pce.reporting.summary import Summary, summarise
 
 __all__ = ["Report", "report"]
 
 
 class Report:
-    """The figures of an experiment, as `report` gives them. It needs its folders no longer."""
+    """The summary of an experiment, as `report` gives it. It needs its folders no longer."""
 
-    def __init__(self, figures: Figures) -> None:
-        self._figures = figures
+    def __init__(self, summary: Summary) -> None:
+        self._summary = summary
 
     @property
     def records(self) -> list[dict[str, Any]]:
         """The lines of report.csv: one flat dictionary for each arm at each sweep point."""
-        figures = self._figures
+        summary = self._summary
         return [
-            {"arm": line.arm, **dict.fromkeys(figures.sweep), **line.point, **line.record}
-            for line in figures.lines
+            {"arm": line.arm, **dict.fromkeys(summary.sweep), **line.point, **line.record}
+            for line in summary.lines
         ]
 
     def show(self) -> None:
         """Print the tables, or a short summary if there is only one line."""
-        terminal.show(self._figures)
+        terminal.show(self._summary)
 
     def save(self, folder: str | PathLike[str]) -> list[Path]:
         """Write report.md, report.csv, report.tex and the plots, and return their paths."""
@@ -41,25 +41,25 @@ class Report:
             folder.mkdir(parents=True, exist_ok=True)
         except (FileExistsError, NotADirectoryError):
             raise InputError(f"{folder}: a file is in the way. Give a folder.") from None
-        pictures = plots.save(self._figures, folder)
+        pictures = plots.save(self._summary, folder)
         texts = {
-            "report.md": export.as_markdown(self._figures, pictures),
+            "report.md": export.as_markdown(self._summary, pictures),
             "report.csv": export.as_csv(self.records),
-            "report.tex": export.as_latex(self._figures),
+            "report.tex": export.as_latex(self._summary),
         }
         for name, text in texts.items():
             (folder / name).write_text(text, encoding="utf-8")
         return [folder / name for name in (*texts, *pictures)]
 
     def __repr__(self) -> str:
-        figures = self._figures
-        return printable(f"<Report on {figures.source}: {', '.join(figures.arms)}>")
+        summary = self._summary
+        return printable(f"<Report on {summary.source}: {', '.join(summary.arms)}>")
 
     def _repr_html_(self) -> str:
         from pce.reporting.html import as_tables
 
         # A notebook would set what stands between two dollar signs as a formula.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{as_tables(self._figures)}</div>'
+        return f'<div class="tex2jax_ignore mathjax_ignore">{as_tables(self._summary)}</div>'
 
 
 def report(
@@ -74,10 +74,10 @@ def report(
     if html is not None and Path(html).suffix.lower() != ".html":
         raise InputError(f"{html}: end the page's name with .html.")
     joined = join([Path(folder) for folder in folders], baseline)
-    figures = figures_of(joined)
+    summary = summarise(joined)
     if html is not None:
         from pce.reporting.html import as_page
         from pce.viewer.page import write
 
-        write(Path(html), as_page(joined, figures).encode())
-    return Report(figures)
+        write(Path(html), as_page(joined, summary).encode())
+    return Report(summary)

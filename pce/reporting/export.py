@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from pce.envs.parsing.fields import printable
 from pce.reporting.columns import Record
-from pce.reporting.summary import Figures
+from pce.reporting.summary import Summary
 from pce.reporting.tables import Table, notes, tables, value_text
 
 _LATEX = {
@@ -45,10 +45,10 @@ def as_csv(records: Sequence[Record]) -> str:
     return out.getvalue()
 
 
-def as_markdown(figures: Figures, pictures: Mapping[str, str]) -> str:
+def as_markdown(summary: Summary, pictures: Mapping[str, str]) -> str:
     """`pictures` gives the title of each plot, by its file's name."""
     blocks = []
-    for table in tables(figures):
+    for table in tables(summary):
         columns = by_column(table)
         texts = [
             [cell.replace("<", "&lt;") if numeric else _markdown(cell) for cell in cells]
@@ -58,14 +58,14 @@ def as_markdown(figures: Figures, pictures: Mapping[str, str]) -> str:
             cells.insert(1, "--:" if numeric else "---")
         grid = "\n".join(f"| {' | '.join(row)} |" for row in zip(*texts, strict=True))
         blocks += [f"## {_markdown(table.title)}", grid]
-    blocks += map(_markdown, notes(figures))
+    blocks += map(_markdown, notes(summary))
     blocks += [f"![{_markdown(title)}]({name})" for name, title in pictures.items()]
     return "\n\n".join(blocks) + "\n"
 
 
-def as_latex(figures: Figures) -> str:
+def as_latex(summary: Summary) -> str:
     lines = [_LATEX_HEAD]
-    for table in tables(figures):
+    for table in tables(summary):
         # A sweep point or a remark gets a row of its own, which keeps the table narrow.
         span = len(table.columns) + 1
         alignment = "".join("l" if column.spec == "s" else "r" for column in table.columns)
@@ -90,7 +90,7 @@ def as_latex(figures: Figures) -> str:
                 remarks = rf"\footnotesize\leftskip1em {_latex(row.remarks)}"
                 lines += [rf"\multicolumn{{{span}}}{{p{{0.8\linewidth}}}}{{{remarks}}} \\"]
         lines += [r"\bottomrule", r"\end{tabular}}\par\bigskip", ""]
-    lines += [rf"{{\noindent\footnotesize {_latex(note)}\par}}" for note in notes(figures)]
+    lines += [rf"{{\noindent\footnotesize {_latex(note)}\par}}" for note in notes(summary)]
     return "\n".join(lines) + "\n"
 
 

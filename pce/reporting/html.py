@@ -10,23 +10,23 @@ from typing import Any
 from pce.envs.settings import dotted
 from pce.reporting.export import by_column
 from pce.reporting.merge import Joined
-from pce.reporting.summary import Figures
+from pce.reporting.summary import Summary
 from pce.reporting.tables import notes, tables, value_text
 from pce.viewer.highlights import Played, contrasts, episodes_in, failures
 from pce.viewer.page import page, text
 
 
-def as_page(joined: Joined, figures: Figures) -> str:
+def as_page(joined: Joined, summary: Summary) -> str:
     episodes = _episodes(joined)
-    pairs, failed = contrasts(episodes, figures.baseline), failures(episodes)
+    pairs, failed = contrasts(episodes, summary.baseline), failures(episodes)
     traced = list(dict.fromkeys(e for e in chain(*pairs, failed) if e.trace))
 
     def link(*shown: Played) -> str:
         numbers = [str(traced.index(episode)) for episode in shown if episode.trace]
         return f'<a href="#show={",".join(numbers)}">Watch</a>' if numbers else "no trace"
 
-    title = f"{len(episodes):,} episodes on {figures.source}"
-    blocks = [f"<h1>{text(title)}</h1>", as_tables(figures)]
+    title = f"{len(episodes):,} episodes on {summary.source}"
+    blocks = [f"<h1>{text(title)}</h1>", as_tables(summary)]
     if pairs:
         rows = [
             [
@@ -35,7 +35,7 @@ def as_page(joined: Joined, figures: Figures) -> str:
             ]
             for base, other in pairs
         ]
-        headings = ["Scenario", "Arm", "Its result", f"Result of {figures.baseline}", "Replay"]
+        headings = ["Scenario", "Arm", "Its result", f"Result of {summary.baseline}", "Replay"]
         blocks += ["<h2>Where the arms differed most</h2>", _table(headings, rows)]
         blocks += ["<p>These are extremes. They show how arms can differ, not which is better.</p>"]
     total = sum(not episode.success for episode in episodes)
@@ -44,18 +44,18 @@ def as_page(joined: Joined, figures: Figures) -> str:
         rows = [[*map(text, (e.draw[0], e.label, e.outcome)), link(e)] for e in failed]
         blocks += [_table(["Scenario", "Arm", "Result", "Replay"], rows)]
         blocks += [f"<p>{len(failed)} of them are listed.</p>"] * (total > len(failed))
-    blocks += ["<h2>Plots</h2>", *_plots(figures), "<h2>Settings</h2>", *_settings(joined)]
+    blocks += ["<h2>Plots</h2>", *_plots(summary), "<h2>Settings</h2>", *_settings(joined)]
     return page(title, (episode.replay() for episode in traced), report="\n".join(blocks))
 
 
-def as_tables(figures: Figures) -> str:
+def as_tables(summary: Summary) -> str:
     blocks = []
-    for table in tables(figures):
+    for table in tables(summary):
         numeric, columns = zip(*by_column(table), strict=True)
         headings, *rows = zip(*columns, strict=True)
         cells = [[text(cell) for cell in row] for row in rows]
         blocks += [f"<h2>{text(table.title)}</h2>", _table(headings, cells, numeric)]
-    return "\n".join([*blocks, *(f"<p>{text(note)}</p>" for note in notes(figures))])
+    return "\n".join([*blocks, *(f"<p>{text(note)}</p>" for note in notes(summary))])
 
 
 def _episodes(joined: Joined) -> list[Played]:
@@ -69,11 +69,11 @@ def _episodes(joined: Joined) -> list[Played]:
     return list(found.values())
 
 
-def _plots(figures: Figures) -> Iterator[str]:
+def _plots(summary: Summary) -> Iterator[str]:
     from pce.reporting import plots  # matplotlib is slow to import
 
     with TemporaryDirectory(prefix="pce-") as folder:
-        for name, title in plots.save(figures, Path(folder)).items():
+        for name, title in plots.save(summary, Path(folder)).items():
             picture = b64encode(Path(folder, name).read_bytes()).decode()
             yield f'<img alt="{text(title)}" src="data:image/png;base64,{picture}">'
 

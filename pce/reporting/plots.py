@@ -16,7 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from pce.envs.parsing.fields import printable
-from pce.reporting.summary import NOISE, Figures, Line
+from pce.reporting.summary import NOISE, Line, Summary
 from pce.reporting.tables import label, point_text, value_text
 
 # Okabe and Ito's palette, less its faint yellow. Shapes differ too, so no arm rests on colour.
@@ -31,10 +31,10 @@ _PANEL_LETTERS = 36  # that fit side by side under a panel
 Panel = tuple[Axes, list[Line]]
 
 
-def save(figures: Figures, folder: Path) -> dict[str, str]:
-    """Draw the plots that these figures allow. Return the title of each, by its file's name."""
+def save(summary: Summary, folder: Path) -> dict[str, str]:
+    """Draw the plots that this summary allows. Return the title of each, by its file's name."""
     titles = {}
-    for name, title, figure in _plots(figures):
+    for name, title, figure in _plots(summary):
         heading = figure.suptitle(_legible(title, int(9 * figure.get_figwidth()), 300))
         figure.set_figheight(figure.get_figheight() + _LINE_HEIGHT * heading.get_text().count("\n"))
         for text in figure.findobj(Text):
@@ -44,28 +44,28 @@ def save(figures: Figures, folder: Path) -> dict[str, str]:
     return titles
 
 
-def _plots(figures: Figures) -> Iterator[tuple[str, str, Figure]]:
-    measure, source = figures.measure, figures.source
-    if figures.compared:
-        title = f"Paired differences from {figures.baseline} on {source}"
-        yield "differences.png", title, _differences(figures)
+def _plots(summary: Summary) -> Iterator[tuple[str, str, Figure]]:
+    measure, source = summary.measure, summary.source
+    if summary.compared:
+        title = f"Paired differences from {summary.baseline} on {source}"
+        yield "differences.png", title, _differences(summary)
     title = f"{measure.title()} against messages on {source}"
-    yield "messages.png", title, _against(figures, "messages")
+    yield "messages.png", title, _against(summary, "messages")
     for unit in ("simulations", "tokens"):
-        if any(line.record[unit] for line in figures.lines):
+        if any(line.record[unit] for line in summary.lines):
             title = f"{measure.title()} against effort in {unit} on {source}"
-            yield f"effort-{unit}.png", title, _against(figures, unit)
-    if stating := [line for line in figures.lines if _agreement(line)]:
+            yield f"effort-{unit}.png", title, _against(summary, unit)
+    if stating := [line for line in summary.lines if _agreement(line)]:
         title = f"Stated confidence, and how often deeper thought agreed, on {source}"
-        yield "confidence.png", title, _calibration(figures, stating)
-    for number, setting in enumerate(figures.sweep, 1):
-        if any(setting in line.point for line in figures.lines):
+        yield "confidence.png", title, _calibration(summary, stating)
+    for number, setting in enumerate(summary.sweep, 1):
+        if any(setting in line.point for line in summary.lines):
             # The number keeps apart settings whose names are reduced to the same letters.
             name = f"sweep-{number}-{re.sub('[^A-Za-z0-9_]+', '-', setting)[:60]}.png"
-            yield name, f"{measure.title()} by {setting} on {source}", _sweep(figures, setting)
+            yield name, f"{measure.title()} by {setting} on {source}", _sweep(summary, setting)
 
 
-def _differences(figures: Figures) -> Figure:
+def _differences(summary: Summary) -> Figure:
     figure = Figure(layout="constrained")
     axes = figure.subplots()
     _tidy(axes, "x")
@@ -80,14 +80,14 @@ def _differences(figures: Figures) -> Figure:
         ticks[depth - height / 2] = text
         return depth - height / 2
 
-    for line in figures.compared:
+    for line in summary.compared:
         if point_text(line.point) != point:
             point = point_text(line.point)
             if ticks:
                 axes.axhline(depth, color="0.85", linewidth=0.8)
             headings.append(len(ticks))
             tick(point)
-        record, style = line.record, _style(figures, line.arm)
+        record, style = line.record, _style(summary, line.arm)
         y = tick(label(line))
         if record["difference_low"] is not None:
             axes.hlines(y, record["difference_low"], record["difference_high"], style["color"])
@@ -100,20 +100,20 @@ def _differences(figures: Figures) -> Figure:
         names[index].set_fontweight("bold")
     axes.set_ylim(depth + 0.3, -0.3)
     axes.tick_params(axis="y", length=0)
-    side = "left" if figures.measure == "steps" else "right"
+    side = "left" if summary.measure == "steps" else "right"
     axes.set_xlabel(
-        f"Difference in {figures.measure}, with 95% interval ({side} is better)\n"
+        f"Difference in {summary.measure}, with 95% interval ({side} is better)\n"
         "Hollow: cannot be told from noise"
     )
     figure.set_size_inches(8, 1.4 + _LINE_HEIGHT * max(depth, 4))
     return figure
 
 
-def _against(figures: Figures, cost: str) -> Figure:
-    figure, panels = _panels(figures, figures.lines)
+def _against(summary: Summary, cost: str) -> Figure:
+    figure, panels = _panels(summary, summary.lines)
     for axes, lines in panels:
         for line in lines:
-            _mark(axes, line.record[cost] or 0, line, _style(figures, line.arm))
+            _mark(axes, line.record[cost] or 0, line, _style(summary, line.arm))
         axes.set_xlabel(f"{cost.title()} per episode")
     return figure
 
@@ -131,13 +131,13 @@ def _agreement(line: Line) -> dict[int, tuple[float, int]]:
     }
 
 
-def _calibration(figures: Figures, stating: list[Line]) -> Figure:
-    figure, panels = _panels(figures, stating)
+def _calibration(summary: Summary, stating: list[Line]) -> Figure:
+    figure, panels = _panels(summary, stating)
     for axes, lines in panels:
         axes.plot([50, 100], [50, 100], color="0.7", linestyle=":")
         for line in lines:
             for stated, (agreed, n) in _agreement(line).items():
-                axes.plot(stated, agreed, **_style(figures, line.arm))
+                axes.plot(stated, agreed, **_style(summary, line.arm))
                 axes.annotate(
                     f"n={n}", (stated, agreed), (4, 4), textcoords="offset points", size=8
                 )
@@ -146,9 +146,9 @@ def _calibration(figures: Figures, stating: list[Line]) -> Figure:
     return figure
 
 
-def _sweep(figures: Figures, setting: str) -> Figure:
-    swept = [line for line in figures.lines if setting in line.point]
-    values = [v for v in figures.sweep[setting] if any(line.point[setting] == v for line in swept)]
+def _sweep(summary: Summary, setting: str) -> Figure:
+    swept = [line for line in summary.lines if setting in line.point]
+    values = [v for v in summary.sweep[setting] if any(line.point[setting] == v for line in swept)]
     numeric = all(type(value) in (int, float) for value in values)
     values = sorted(values) if numeric else values
     texts = [_legible(value_text(value), 20) for value in values]
@@ -161,18 +161,18 @@ def _sweep(figures: Figures, setting: str) -> Figure:
     # Values such as 10, 100 and 1000 are spaced evenly, as words are.
     places = values if numeric and not crowded(values) else range(len(values))
     gap = min((right - left for left, right in pairwise(places)), default=1)
-    figure, panels = _panels(figures, swept, setting)
+    figure, panels = _panels(summary, swept, setting)
     for axes, lines in panels:
-        for number, arm in enumerate(figures.arms):
+        for number, arm in enumerate(summary.arms):
             # Arms are nudged apart, or their intervals would hide each other.
-            nudge = gap * 0.2 * ((number + 0.5) / len(figures.arms) - 0.5)
+            nudge = gap * 0.2 * ((number + 0.5) / len(summary.arms) - 0.5)
             own = {places[values.index(x.point[setting])]: x for x in lines if x.arm == arm}
-            style = _style(figures, arm)
+            style = _style(summary, arm)
             for place, line in own.items():
                 _mark(axes, place + nudge, line, style)
             axes.plot(
                 [place + nudge for place in sorted(own)],
-                [own[place].record[figures.measure] for place in sorted(own)],
+                [own[place].record[summary.measure] for place in sorted(own)],
                 color=style["color"],
                 linestyle="--" if any(line.record["ceiling"] for line in own.values()) else "-",
                 linewidth=1.2,
@@ -184,7 +184,7 @@ def _sweep(figures: Figures, setting: str) -> Figure:
     return figure
 
 
-def _panels(figures: Figures, lines: Sequence[Line], along: str = "") -> tuple[Figure, list[Panel]]:
+def _panels(summary: Summary, lines: Sequence[Line], along: str = "") -> tuple[Figure, list[Panel]]:
     """One panel for each point of the sweep's settings other than `along`, and a legend."""
     groups: dict[str, list[Line]] = {}
     for line in lines:
@@ -209,9 +209,9 @@ def _panels(figures: Figures, lines: Sequence[Line], along: str = "") -> tuple[F
             axes.sharey(panels[0][0])
         axes.set_title(_legible(title, 42, 200), fontsize="medium")
         if number % across == 0:
-            axes.set_ylabel(f"Mean {figures.measure}, with 95% interval")
+            axes.set_ylabel(f"Mean {summary.measure}, with 95% interval")
         panels.append((axes, group))
-    handles = [Line2D([], [], **_style(figures, arm)) for arm in names]
+    handles = [Line2D([], [], **_style(summary, arm)) for arm in names]
     legend = figure.legend(handles, ["arm"] * len(names), loc="outside right center", frameon=False)
     # Set afterwards, since a legend may drop a name that begins with an underscore.
     for text, name in zip(legend.get_texts(), names.values(), strict=True):
@@ -226,8 +226,8 @@ def _mark(axes: Axes, x: float, line: Line, style: dict[str, Any]) -> None:
     axes.plot(x, record[record["measure"]], **style)
 
 
-def _style(figures: Figures, arm: str) -> dict[str, Any]:
-    number = figures.arms.index(arm)
+def _style(summary: Summary, arm: str) -> dict[str, Any]:
+    number = summary.arms.index(arm)
     colour, marker = _COLOURS[number % len(_COLOURS)], _MARKERS[number % len(_MARKERS)]
     return {"color": colour, "marker": marker, "linestyle": "none", "zorder": 3}
 

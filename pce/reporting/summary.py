@@ -1,4 +1,4 @@
-"""From tallies to figures: one record for each arm at each sweep point."""
+"""From tallies to a summary: one record for each arm at each sweep point."""
 
 from dataclasses import dataclass
 from itertools import groupby
@@ -6,6 +6,7 @@ from math import inf
 from statistics import fmean
 from typing import Any
 
+from pce.envs.errors import counted
 from pce.reporting.columns import AVERAGED, COLUMNS, KEYS, Record
 from pce.reporting.merge import Joined, Point
 from pce.reporting.statistics import ALPHA, Estimate, holm
@@ -25,7 +26,7 @@ class Line:
 
 
 @dataclass(frozen=True, slots=True)
-class Figures:
+class Summary:
     """All that the tables and plots are made from."""
 
     source: str
@@ -41,12 +42,12 @@ class Figures:
         return [line for line in self.lines if line.record["pairs"]]
 
 
-def figures_of(joined: Joined) -> Figures:
+def summarise(joined: Joined) -> Summary:
     counts = sorted({key for tally in joined.tallies.values() for key in tally.sums} - set(KEYS))
     lines = []
     for point, keys in groupby(joined.tallies, key=lambda key: key[0]):
         tallies = {arm: joined.tallies[point, arm] for _, arm in keys}
-        records = {arm: _summary(tally, joined.measure, counts) for arm, tally in tallies.items()}
+        records = {arm: _record(tally, joined.measure, counts) for arm, tally in tallies.items()}
         _compare(tallies, records, joined)
         for arm, record in records.items():
             record.update(_gain(joined, point, arm))
@@ -55,10 +56,10 @@ def figures_of(joined: Joined) -> Figures:
     arms = [arm for arm in joined.arms if any(line.arm == arm for line in lines)]
     notes = [f"{arm} has no episodes yet." for arm in joined.arms if arm not in arms]
     notes += joined.notes
-    return Figures(joined.source, joined.measure, joined.baseline, arms, joined.sweep, lines, notes)
+    return Summary(joined.source, joined.measure, joined.baseline, arms, joined.sweep, lines, notes)
 
 
-def _summary(tally: Tally, measure: str, counts: list[str]) -> Record:
+def _record(tally: Tally, measure: str, counts: list[str]) -> Record:
     record: Record = dict.fromkeys([*KEYS, *counts])
     for key in {*tally.sums, *counts}:
         record[key] = fmean(tally.means(key).tolist())
@@ -152,7 +153,3 @@ def _remarks(tally: Tally, record: Record) -> list[str]:
         if decisions and (share := tally.fallbacks[agent] / decisions) > _MOST_FALLBACKS:
             remarks.append(f"{share:.0%} of agent {agent}'s decisions were fallbacks")
     return [*remarks, record["remarks"]] if record["remarks"] else remarks
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

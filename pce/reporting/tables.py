@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pce.reporting.columns import COLUMNS, Block, Column
-from pce.reporting.summary import NOISE, Figures, Line
+from pce.reporting.summary import NOISE, Line, Summary
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,26 +24,26 @@ class Table:
     rows: list[TableRow]
 
 
-def tables(figures: Figures) -> Iterator[Table]:
-    measure = figures.measure
+def tables(summary: Summary) -> Iterator[Table]:
+    measure = summary.measure
     better = "fewer are" if measure == "steps" else "more is"
     blocks: list[tuple[Block, str, list[Line]]] = [
-        ("outcome", f"Results on {figures.source}", figures.lines),
+        ("outcome", f"Results on {summary.source}", summary.lines),
         (
             "comparison",
-            f"Paired difference in {measure} from {figures.baseline} ({better} better)",
-            figures.compared,
+            f"Paired difference in {measure} from {summary.baseline} ({better} better)",
+            summary.compared,
         ),
-        ("cost", "Talk and effort per episode", figures.lines),
+        ("cost", "Talk and effort per episode", summary.lines),
         (
             "truth",
             "Beliefs, claims and searches against the truth",
-            [line for line in figures.lines if line.record["claims"] is not None],
+            [line for line in summary.lines if line.record["claims"] is not None],
         ),
         (
             "fallbacks",
             "Decisions put to a model per episode, and the shares that went wrong",
-            [line for line in figures.lines if line.record["decisions"]],
+            [line for line in summary.lines if line.record["decisions"]],
         ),
     ]
     for block, title, lines in blocks:
@@ -67,10 +67,10 @@ def tables(figures: Figures) -> Iterator[Table]:
             yield Table(title, columns, rows)
 
 
-def notes(figures: Figures) -> Iterator[str]:
+def notes(summary: Summary) -> Iterator[str]:
     """What a reader of these particular tables has to be told."""
-    records = [line.record for line in figures.lines]
-    compared = [line.record for line in figures.compared]
+    records = [line.record for line in summary.lines]
+    compared = [line.record for line in summary.compared]
     if any(record["verdict"] == NOISE for record in compared):
         yield (
             f"{NOISE.capitalize()}: the difference cannot be told from noise (Holm p is 0.05 or "
@@ -84,7 +84,7 @@ def notes(figures: Figures) -> Iterator[str]:
     if None in [r["low"] for r in records] + [r["difference_low"] for r in compared]:
         yield "An interval is left out where there is one scenario, or all gave the same value."
     if singles := dict.fromkeys(r["gain_over"] for r in records if r["gain"]):
-        what = "the share of steps saved" if figures.measure == "steps" else "the rise in progress"
+        what = "the share of steps saved" if summary.measure == "steps" else "the rise in progress"
         yield f"Gain: {what} over one agent alone (arm: {', '.join(singles)})."
     if any(record["episodes"] > record["n"] for record in records):
         yield "n counts scenarios: the repeats of each are averaged first."
@@ -92,7 +92,7 @@ def notes(figures: Figures) -> Iterator[str]:
         yield "A failure counts at the step limit."
     if any(record["ceiling"] for record in records):
         yield "A ceiling is a team that was handed more than it could see."
-    yield from figures.notes
+    yield from summary.notes
 
 
 def label(line: Line) -> str:

@@ -6,32 +6,33 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from pce.envs.errors import counted
 from pce.envs.parsing.fields import printable
 from pce.reporting.columns import COLUMNS
-from pce.reporting.summary import Figures, counted
+from pce.reporting.summary import Summary
 from pce.reporting.tables import Table, label, notes, point_text, tables
 
 _GAP = 2
 _NARROWEST_NAME = 16  # names wrap down to this width before a table is split
 
 
-def show(figures: Figures) -> None:
+def show(summary: Summary) -> None:
     console = Console(markup=False, emoji=False, highlight=False, force_jupyter=False)
-    if len(figures.lines) == 1:
-        lines = list(_summary(figures, console))
+    if len(summary.lines) == 1:
+        lines = list(_single(summary, console))
     else:
-        lines = [line for table in tables(figures) for line in _table(table, console)]
-    for note in notes(figures):
-        lines += _wrapped(note, console, hanging=2 * (len(figures.lines) > 1))
+        lines = [line for table in tables(summary) for line in _table(table, console)]
+    for note in notes(summary):
+        lines += _wrapped(note, console, hanging=2 * (len(summary.lines) > 1))
     for line in lines if lines[-1] else lines[:-1]:
         line.rstrip()
         console.print(line, soft_wrap=True)
 
 
-def _summary(figures: Figures, console: Console) -> Iterator[Text]:
-    (line,) = figures.lines
-    record, measure = line.record, figures.measure
-    where = ", ".join(filter(None, [figures.source, point_text(line.point)]))
+def _single(summary: Summary, console: Console) -> Iterator[Text]:
+    (line,) = summary.lines
+    record, measure = line.record, summary.measure
+    where = ", ".join(filter(None, [summary.source, point_text(line.point)]))
     size = counted(record["n"], "scenario")
     if record["episodes"] > record["n"]:
         size += f" in {record['episodes']} episodes"

@@ -23,9 +23,9 @@ class _ExchangesFile(BaseModel, defer_build=True):
     exchanges: list[_Exchange]
 
 
-def beside(trace: str | PathLike[str]) -> Path:
+def beside(trace: str | PathLike[str], holding: str = "exchanges") -> Path:
     stem = Path(trace).name.removesuffix(".gz").removesuffix(".json")
-    return Path(trace).with_name(f"{stem}.exchanges.json.gz")
+    return Path(trace).with_name(f"{stem}.{holding}.json.gz")
 
 
 def read_exchanges(trace: str | PathLike[str]) -> list[dict[str, Any]]:

@@ -9,24 +9,25 @@ from pydantic import BaseModel
 
 from pce.envs.errors import InputError
 from pce.envs.settings import ClaimKind, validated
+from pce.storage.exchanges import beside
 from pce.storage.files import replace_file
 from pce.storage.formats import Format
 
 WORTH = Format("pce-worth", 1, "a file of messages' worth")
 
 
-class _Figure(BaseModel, strict=True, allow_inf_nan=False, defer_build=True):
+class _Worth(BaseModel, strict=True, allow_inf_nan=False, defer_build=True):
     worth: float
     spread: float | None
     pairs: list[float]
 
 
-class _MessageWorth(_Figure):
+class _MessageWorth(_Worth):
     step: int
     sender: int
     text: str
     measure: Literal["steps", "progress"]
-    kinds: dict[ClaimKind, _Figure | None]
+    kinds: dict[ClaimKind, _Worth | None]
 
 
 class _WorthFile(BaseModel, defer_build=True):
@@ -51,22 +52,17 @@ def traces_in(path: Path) -> list[Path]:
 
 def write_worth(trace: Path, messages: list[dict[str, Any]]) -> None:
     data = {"trace": _digest(trace), "messages": messages}
-    replace_file(_beside(trace), [WORTH.packed(data)])
+    replace_file(beside(trace, "worth"), [WORTH.packed(data)])
 
 
 def read_worth(trace: str | PathLike[str]) -> list[dict[str, Any]]:
     """The messages of the trace at this path. There are none unless this very trace was weighed."""
-    if not (path := _beside(trace)).exists():
+    if not (path := beside(trace, "worth")).exists():
         return []
     data = WORTH.read(path)
     return (
         data["messages"] if validated(_WorthFile, data, str(path)).trace == _digest(trace) else []
     )
-
-
-def _beside(trace: str | PathLike[str]) -> Path:
-    stem = Path(trace).name.removesuffix(".gz").removesuffix(".json")
-    return Path(trace).with_name(f"{stem}.worth.json.gz")
 
 
 def _digest(trace: str | PathLike[str]) -> str:

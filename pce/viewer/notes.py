@@ -50,10 +50,10 @@ def _is_search(options: object) -> bool:
     return all(_is_scored(option, ("visits", "value", "prior")) for option in options)
 
 
-def _is_scored(option: object, figures: Iterable[str]) -> bool:
+def _is_scored(option: object, scores: Iterable[str]) -> bool:
     if not (isinstance(option, dict) and isinstance(option.get("do"), str)):
         return False
-    return all(type(option.get(f)) in (int, float) and abs(option[f]) < 1e15 for f in figures)
+    return all(type(option.get(f)) in (int, float) and abs(option[f]) < 1e15 for f in scores)
 
 
 def _words(name: str, value: object) -> str:

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field, StrictInt, ValidationErro
 
 from pce.envs.errors import InputError
 from pce.envs.house import MAX_AGENTS
+from pce.envs.settings import field_path
 from pce.storage.trace_file import StoredTrace
 
 MOST_STEPS = 10_000
@@ -48,11 +49,11 @@ Flag = Annotated[StrictInt, Field(ge=0, le=1)]
 Metres = Annotated[StrictInt, Field(ge=0, le=_MOST_SIDE)]
 
 
-class _Shape(BaseModel, allow_inf_nan=False, defer_build=True):
+class _Schema(BaseModel, allow_inf_nan=False, defer_build=True):
     """Further fields pass, and are left out."""
 
 
-class _Names(_Shape):
+class _Names(_Schema):
     goal: list[str] = Field(min_length=1)
     room: list[str]
     furniture: list[str]
@@ -60,12 +61,12 @@ class _Names(_Shape):
     object: list[str]
 
 
-class _Size(_Shape):
+class _Size(_Schema):
     width: Metres
     height: Metres
 
 
-class _Row(_Shape):
+class _Row(_Schema):
     scenario: str
     seed: StrictInt
     repeat: Count
@@ -76,31 +77,31 @@ class _Row(_Shape):
     progress: Share
 
 
-class _Sizes(_Shape):
+class _Sizes(_Schema):
     names: _Names
     layout: _Size
     row: _Row
 
 
-class _Piece(_Shape):
+class _Piece(_Schema):
     kind: str
     cell: Cell
     closable: bool
 
 
-class _Spot(_Shape):
+class _Spot(_Schema):
     cell: AnyCell
     piece: AnyPiece
     door: AnyPiece
 
 
-class _Thing(_Shape):
+class _Thing(_Schema):
     kind: str
     carrier: bool
     needed: bool
 
 
-class _Target(_Shape):
+class _Target(_Schema):
     count: Count = Field(ge=1)
     cell: AnyCell
     piece: AnyPiece
@@ -117,7 +118,7 @@ class _Layout(_Size):
     goal: Annotated[list[_Target], _each("goal")]
 
 
-class _Start(_Shape):
+class _Start(_Schema):
     cell: Annotated[list[Cell], _each("agent")]
     seat: Annotated[list[AnyPiece], _each("agent")]
     place: Annotated[list[Place], _each("object")]
@@ -127,7 +128,7 @@ class _Start(_Shape):
     met: Annotated[list[Count], _each("goal")]
 
 
-class _Changes(_Shape):
+class _Changes(_Schema):
     cell: list[tuple[Agent, Cell]] = []
     seat: list[tuple[Agent, AnyPiece]] = []
     place: list[tuple[Object, Place]] = []
@@ -137,7 +138,7 @@ class _Changes(_Shape):
     met: list[tuple[Predicate, Count]] = []
 
 
-class _Knows(_Shape):
+class _Knows(_Schema):
     sees: list[Room] = []
     visited: list[Room] = []
     with_: list[Agent] = Field([], alias="with")
@@ -147,18 +148,18 @@ class _Knows(_Shape):
     met: Annotated[list[Count], _each("goal")] = []
 
 
-class _Action(_Shape):
+class _Action(_Schema):
     type: str
     text: str
 
 
-class _Subgoal(_Shape):
+class _Subgoal(_Schema):
     skill: str
     text: str
     cell: AnyCell
 
 
-class _Turn(_Shape):
+class _Turn(_Schema):
     action: _Action
     failure: str = ""
     subgoal: _Subgoal | None = None
@@ -167,12 +168,12 @@ class _Turn(_Shape):
     knows: _Knows | None = None
 
 
-class _Claim(_Shape):
+class _Claim(_Schema):
     text: str
     confidence: Any = None  # a plug-in's may be anything, and is then held back
 
 
-class _Message(_Shape):
+class _Message(_Schema):
     sender: Agent
     to: Agent | None
     claims: list[_Claim]
@@ -182,7 +183,7 @@ class _Message(_Shape):
     arrival: Count
 
 
-class _Step(_Shape):
+class _Step(_Schema):
     turns: Annotated[list[_Turn], _each("agent")]
     messages: list[_Message]
     changes: _Changes
@@ -193,7 +194,7 @@ class _Members(_Row):
     comm: Annotated[list[str], _each("agent")]
 
 
-class _Shown(_Shape):
+class _Shown(_Schema):
     names: _Names
     row: _Members
     layout: _Layout
@@ -215,8 +216,7 @@ def checked(trace: StoredTrace) -> dict[str, Any]:
         sizes |= {"agent": len(known.row.team), "cell": known.layout.width * known.layout.height}
         return dict(_as_data(_Shown.model_validate(data, context=sizes)))
     except ValidationError as error:
-        path = error.errors()[0]["loc"]
-        field = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in path).lstrip(".")
+        field = field_path(error.errors()[0]["loc"])
         raise InputError(f"{field}: this part of the trace is damaged.") from None
 
 

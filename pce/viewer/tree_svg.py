@@ -11,7 +11,7 @@ from pce.viewer.replay import Replay
 
 MOST_LEAVES = 200
 _BLUE, _PALE, _GREY = "#0072b2", "#e3f1f9", "#777777"
-_MARGIN, _TOP, _BOX, _GAP, _LEAF, _FIGURE, _LINE = 16, 64, 190, 46, 270, 58, 16  # pixels
+_MARGIN, _TOP, _BOX, _GAP, _LEAF, _SCORE, _LINE = 16, 64, 190, 46, 270, 58, 16  # pixels
 _LETTER = 7.2  # pixels, with room for wide ones
 
 
@@ -43,13 +43,13 @@ class _Drawing:
     def __init__(self, tree: Node) -> None:
         self._shapes: list[str] = []
         self._column = _MARGIN + _depth(tree) * (_BOX + _GAP)  # of the leaves
-        self._right = self._column + _LEAF + 4 * _FIGURE
+        self._right = self._column + _LEAF + 4 * _SCORE
         self._bottom = float(_TOP)
         self._node(tree, _MARGIN)
 
     def whole(self, title: str) -> str:
         self._write(_MARGIN, 26, title, 'font-size="15" font-weight="bold"')
-        self._figures(_TOP - 10, list("LGCU"), 'font-weight="bold"')
+        self._scores(_TOP - 10, list("LGCU"), 'font-weight="bold"')
         key = "L likelihood, G gain, C cost, U utility. The heavy line leads to the choice."
         self._write(_MARGIN, self._bottom + 12, key, 'fill="#555555" font-size="12"')
         width, height = self._right + _MARGIN, self._bottom + 12 + _MARGIN
@@ -83,8 +83,8 @@ class _Drawing:
         y, self._bottom = self._bottom + height / 2, self._bottom + height
         fill = _PALE if leaf["chosen"] else "#f6f6f6"
         self._box(leaf, self._column, y, self._right - self._column, lines, fill)
-        figures = [*(f"{leaf[letter]:.2f}" for letter in "LGC"), f"{leaf['U']:+.3f}"]
-        self._figures(y + 4.5, figures, 'font-weight="bold"' * leaf["chosen"])
+        scores = [*(f"{leaf[letter]:.2f}" for letter in "LGC"), f"{leaf['U']:+.3f}"]
+        self._scores(y + 4.5, scores, 'font-weight="bold"' * leaf["chosen"])
         return self._column, y
 
     def _box(self, node: Node, x: int, y: float, width: int, lines: list[str], fill: str) -> None:
@@ -94,10 +94,10 @@ class _Drawing:
         for number, line in enumerate(lines):
             self._write(x + 9, top + 12.5 + number * _LINE, line)
 
-    def _figures(self, y: float, figures: list[str], style: str) -> None:
-        for number, figure in enumerate(figures, 1):
-            x = self._column + _LEAF + number * _FIGURE - 10
-            self._write(x, y, figure, f'text-anchor="end" {style}')
+    def _scores(self, y: float, scores: list[str], style: str) -> None:
+        for number, score in enumerate(scores, 1):
+            x = self._column + _LEAF + number * _SCORE - 10
+            self._write(x, y, score, f'text-anchor="end" {style}')
 
     def _write(self, x: float, y: float, words: str, style: str = "") -> None:
         if words:

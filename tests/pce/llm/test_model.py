@@ -221,7 +221,7 @@ def test_the_sdk_is_not_loaded_for_a_cached_reply(serve):
 
 
 def test_a_dry_run_sends_nothing_stores_nothing_and_counts(serve, monkeypatch, reply_cache):
-    monkeypatch.setattr("pce.llm.dry_run.rehearsing", lambda: True)
+    monkeypatch.setattr("pce.llm.dry_run.is_dry_run", lambda: True)
     monkeypatch.setattr("pce.llm.dry_run.stand_in", lambda schema, limit: ('{"books": []}', 9))
     server = serve(error(500))
     model = server.model()
