@@ -39,6 +39,9 @@ def test_an_install_works_in_a_folder_with_its_own_envs_and_agents(source, tmp_p
     else:
         hidden = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__")
         shutil.copytree(ROOT, tmp_path / "source", symlinks=True, ignore=hidden)
+        for name in ("agents", "configs", "envs"):  # git on Windows writes links as text files
+            (tmp_path / "source" / "pce" / name).unlink()
+            (tmp_path / "source" / "pce" / name).write_text(f"../{name}")
         run(sys.executable, "-m", "build", "--outdir", tmp_path, "source", cwd=tmp_path)
         (requirement,) = tmp_path.glob("*.whl")
     venv.create(tmp_path / "venv", with_pip=True)

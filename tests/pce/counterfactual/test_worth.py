@@ -4,6 +4,8 @@ import sys
 import threading
 
 import pytest
+from houses import Idle, Names, act, episode_of, flat, world_of
+from server import Server
 
 import pce
 from pce.agents.greedy import Greedy
@@ -13,8 +15,6 @@ from pce.counterfactual.summary import Worth
 from pce.counterfactual.worth import worth
 from pce.envs import SUITES, Answer, At, Message, Question, Text
 from pce.storage.worth_file import read_worth
-from tests.support.houses import Idle, Names, act, episode_of, flat, world_of
-from tests.support.server import Server
 
 # Agent 0 knows that the plate is in the box beside agent 1, who would try the kitchen first.
 CORRIDOR = flat(

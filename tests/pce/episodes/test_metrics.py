@@ -1,9 +1,9 @@
 import pytest
+from houses import Idle, Names, episode_of, flat
 from pytest import approx
 
 import pce
 from pce.envs import Answer, At, Done, Grab, Message, Move, Open, Question, Searched, Text, Wait
-from tests.support.houses import Idle, Names, episode_of, flat
 
 FLAT = flat()
 the = Names(FLAT)
