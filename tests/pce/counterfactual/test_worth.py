@@ -192,7 +192,7 @@ def test_kinds_are_summed_up_alone_and_with_others():
 
 def test_the_command_prints_text_as_text_and_stores_the_result(traced, command, tmp_path):
     path = traced([Idle, Chatty])
-    flags = "--plugin", "tests.support.houses:Idle", "--plugin", f"{__name__}:Chatty"
+    flags = "--plugin", "houses:Idle", "--plugin", f"{__name__}:Chatty"
     assert read_worth(path) == []
     status, out, _ = command(tmp_path, *flags)
     assert status == 0 and r"[red]a[/b]\x1b[2J" in out and "text alone" in out and "-1.0" in out

@@ -102,7 +102,7 @@ def test_an_agents_view_holds_what_it_knows_and_its_belief_shades_the_places(vis
     page.locator("#object").blur()
     page.keyboard.press("t")
     assert_shows(page, small, 0)
-    page.wait_for_url("**object=0")
+    page.wait_for_url(lambda url: url.endswith("object=0"))
     page.reload()
     page.wait_for_selector(".truly")
 
