@@ -3,20 +3,25 @@
 A line of surface.txt may gain a parameter with a default. It may never lose anything, or go.
 """
 
+import ast
 import inspect
 import os
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 import gymnasium
+import pytest
 import typer
 from houses import episode_of, flat
 from pydantic import BaseModel
 
 import pce
+from pce.behaviour import ADDED_SETTINGS
 from pce.cli import app
 from pce.counterfactual.summary import Worth
 from pce.envs import SUITES
+from pce.envs.settings import dotted
+from pce.episodes.trace import shaping
 from pce.experiments.estimate import Forecast
 from pce.gym import make_env
 from pce.policy.registry import registered
@@ -26,6 +31,7 @@ from pce.settings import Settings
 BUILT = ("BadReply", "BeliefObservation", "Model", "World", "parallel_env", "ModelQuestions")
 PINNED = Path(__file__).with_name("surface.txt")
 MANUAL = "".join(p.read_text("utf-8") for p in (Path(__file__).parents[1] / "docs").rglob("*.md"))
+RELEASED = (PINNED.parent / "stored/1/surface.txt").read_text("utf-8").splitlines()
 
 
 def signature(function):
@@ -148,3 +154,54 @@ def test_every_command_flag_and_setting_is_in_the_manual():
     keys = {key for key, sign in words if sign == "="}
     missing = [key for key in keys if key not in MANUAL and f"`{key.split('.')[-1]}`" not in MANUAL]
     assert missing + [flag for flag in flags if flag.split("/")[0] not in MANUAL] == []
+
+
+def parameters(line):
+    """A signature's positional parameters and its keywords, each as its name and its default."""
+    a = ast.parse(f"def f{line[line.index('(') :]}: pass").body[0].args
+    ordered = [*a.posonlyargs, *a.args]
+    defaults = [None] * (len(ordered) - len(a.defaults)) + a.defaults + a.kw_defaults
+    named = zip([*ordered, *a.kwonlyargs], defaults, strict=True)
+    pairs = [(arg.arg, default and ast.unparse(default)) for arg, default in named]
+    stars = {(star, "") for star, arg in (("*", a.vararg), ("**", a.kwarg)) if arg}
+    return pairs[: len(ordered)], {*pairs[len(ordered) :], *stars}
+
+
+def keeps(new, old):
+    """Whether a line is the old one, perhaps with more optional parameters, fields or values."""
+    if old.startswith("setting "):
+        return new == old or (old.endswith(")") and new.startswith(f"{old[:-1]}, "))
+    if old.endswith(")"):
+        head = old[: old.index("(", old.find("().") + 1) + 1]
+        if not new.startswith(head):
+            return False
+        (ordered, keywords), (was, were) = (parameters(x[len(head) - 1 :]) for x in (new, old))
+        optional = all(d is not None for _, d in [*ordered[len(was) :], *keywords - were])
+        return ordered[: len(was)] == was and were <= keywords and optional
+    return new == old or (": " in old and new.startswith(f"{old} "))
+
+
+def test_all_that_the_release_offered_is_still_offered():
+    ours = list(surface())
+    assert [old for old in RELEASED if not any(keeps(new, old) for new in ours)] == []
+
+
+@pytest.mark.parametrize(
+    ("old", "kept", "broken"),
+    [
+        ("f(a, *, b=1)", "f(a, c=2, *, b=1, d=3)", "f(c, a, *, b=1)"),
+        ("f(a, *, b=1)", "f(a, *, b=1, **more)", "f(a, *, b=2)"),
+        ("f().g(a)", "f().g(a, b=())", "f().g(a, b)"),
+        ("Leaf: choice", "Leaf: choice why", "Leaf: choices"),
+        ("setting k = ('a', 'b')", "setting k = ('a', 'b', 'c')", "setting k = ('a',)"),
+        ("setting n = 4", "setting n = 4", "setting n = 40"),
+    ],
+)
+def test_a_line_may_only_gain(old, kept, broken):
+    assert keeps(kept, old) and not keeps(broken, old)
+
+
+def test_each_new_setting_says_what_older_results_ran_with():
+    released = {line.split()[1] for line in RELEASED if line.startswith("setting ")}
+    new = dotted(shaping(Settings())).keys() - released
+    assert new == ADDED_SETTINGS.keys(), "list it in ADDED_SETTINGS, in pce/behaviour.py"

@@ -15,7 +15,7 @@ from pce.envs.house import MAX_AGENTS
 from pce.envs.suites import SUITES
 from pce.episodes.episode import play_out
 from pce.episodes.team import Entry, Team, refuse_unread
-from pce.experiments.workers.job import Parcel
+from pce.experiments.workers.job import PackedTeam
 from pce.llm import ledger
 from pce.mind import Mind
 from pce.mind.options import WAITING
@@ -148,7 +148,7 @@ class _Trial:
 
     def copies(self) -> str | None:
         episode = self._play("when it is copied", copy_at=_COPY_AT)
-        Parcel.of(episode.team)
+        PackedTeam.of(episode.team)
         for copy in episode.copies:
             play_out(copy, False)
             if self._steady and (departure := copy.departure_from(episode)):

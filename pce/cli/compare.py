@@ -51,7 +51,7 @@ def compare(
     """Run several arms on the same scenarios, and compare them."""
     from pce.cli.terminal import say
     from pce.envs.errors import InputError
-    from pce.experiments.compare import conducted, prepare, report_on
+    from pce.experiments.compare import prepare, report_on, results_of
 
     if not (config or teams or comm or sweep):
         raise InputError(
@@ -83,7 +83,7 @@ def compare(
         if dry_run:
             foretell(experiment, on_row)
             return
-        with conducted(experiment, out, how, on_row) as store:
+        with results_of(experiment, out, how, on_row) as store:
             report = report_on(store, save=out is not None) if out or not as_json else None
             if report and not as_json:
                 report.show()

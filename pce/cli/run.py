@@ -44,7 +44,7 @@ def run(
     from pce.cli.story import tell
     from pce.cli.terminal import say
     from pce.episodes.trace import Trace
-    from pce.experiments.compare import conducted, prepare, report_on
+    from pce.experiments.compare import prepare, report_on, results_of
     from pce.experiments.config import DEFAULT_TEAM, label
 
     team = DEFAULT_TEAM if team is None else team
@@ -67,7 +67,7 @@ def run(
             foretell(experiment, on_row)
             return
         story = len(experiment) == 1 and not as_json
-        with conducted(experiment, out, how, on_row, "all" if story else "none") as store:
+        with results_of(experiment, out, how, on_row, "all" if story else "none") as store:
             if story and (path := store.row(next(iter(experiment)).key)["trace"]):
                 tell(Trace.load(store.folder / path))
             elif not as_json:

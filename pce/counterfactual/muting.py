@@ -18,7 +18,7 @@ class Muted(Agent):
 
     def __init__(self, agent: Agent, claims: Iterable[Claim]) -> None:
         vars(self).update(vars(agent))
-        self._unsaid = frozenset(map(_gist, claims))
+        self._unsaid = frozenset(map(_content, claims))
         self._answering = _Filtered(agent._answering, self._rest_of)
 
     def _act(self) -> Action | Message:
@@ -32,14 +32,14 @@ class Muted(Agent):
 
     def _rest_of(self, message: Message) -> Message | None:
         claims = admit(self.mind.briefing.channel, message)[0].claims
-        unsaid = tuple(claim for claim in claims if _gist(claim) in self._unsaid)
+        unsaid = tuple(claim for claim in claims if _content(claim) in self._unsaid)
         if not unsaid:
             return message
-        self._swallow(Message(unsaid, message.to))
+        self._mark_as_said(Message(unsaid, message.to))
         rest = tuple(claim for claim in claims if claim not in unsaid)
         return Message(rest, message.to) if rest else None
 
-    def _swallow(self, message: Message) -> None:
+    def _mark_as_said(self, message: Message) -> None:
         """Count the words as dealt with, so as not to try again, but not as known to partners."""
         partners = self.mind.partners
         before = [partner.knows for partner in partners]
@@ -47,8 +47,8 @@ class Muted(Agent):
             partner.knows = PartnerKnowledge()
         self.mind.record_message(message)
         for partner, knows in zip(partners, before, strict=True):
-            partner.knows = _NoNews.of(knows, self._unsaid)
-            partner.surely_knows = _NoNews.of(partner.surely_knows, self._unsaid)
+            partner.knows = _MutedKnowledge.of(knows, self._unsaid)
+            partner.surely_knows = _MutedKnowledge.of(partner.surely_knows, self._unsaid)
 
 
 class _Filtered(Answering):
@@ -64,7 +64,7 @@ class _Filtered(Answering):
 
 
 @dataclass
-class _NoNews(PartnerKnowledge):
+class _MutedKnowledge(PartnerKnowledge):
     """The same knowledge, to which the unsaid claims are never offered as news."""
 
     unsaid: frozenset[object] = frozenset()
@@ -72,13 +72,13 @@ class _NoNews(PartnerKnowledge):
     @staticmethod
     def of(knowledge: PartnerKnowledge, unsaid: frozenset[object]) -> PartnerKnowledge:
         parts = {field.name: getattr(knowledge, field.name) for field in fields(PartnerKnowledge)}
-        return _NoNews(**parts, unsaid=unsaid)
+        return _MutedKnowledge(**parts, unsaid=unsaid)
 
     def __contains__(self, claim: Claim) -> bool:
-        return _gist(claim) in self.unsaid or super().__contains__(claim)
+        return _content(claim) in self.unsaid or super().__contains__(claim)
 
 
-def _gist(claim: Claim) -> object:
+def _content(claim: Claim) -> object:
     """A yes to a question about a place says the same as `At`."""
     match claim:
         case Answer(Question(obj, Place() as place), yes) if yes:

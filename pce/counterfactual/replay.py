@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from pce.behaviour import ADDED_SETTINGS
 from pce.envs.bus import Dispatch
 from pce.envs.errors import InputError
 from pce.envs.formats import scenario_from_data
@@ -82,11 +83,11 @@ class Fork:
         return _copied(self.before, self.fixed)
 
 
-def forks(trace: Trace, leave: Permissions) -> list[Fork]:
+def forks(trace: Trace, permissions: Permissions) -> list[Fork]:
     """One for each message, once the whole rerun has matched the trace."""
     row = validated(_RecordedRow, trace.row, "row")
     scenario = scenario_from_data(trace.scenario, "scenario")
-    episode = Episode(scenario, _team(trace, row, leave), row.seed, row.repeat)
+    episode = Episode(scenario, _team(trace, row, permissions), row.seed, row.repeat)
     recorder, found = Recorder(episode.world, episode.agents), list[Fork]()
     house, team = scenario.house, episode.team
     fixed: list[object] = [team, *(member.settings for member in team.members)]
@@ -125,12 +126,13 @@ def _departure(step: int) -> InputError:
     )
 
 
-def _team(trace: Trace, row: _RecordedRow, leave: Permissions) -> Team:
+def _team(trace: Trace, row: _RecordedRow, permissions: Permissions) -> Team:
     if not 0 < len(trace.settings) == len(row.team) == len(row.comm):
         raise InputError("settings: there should be one entry for each member of row.team.")
-    given = settings_from(leave.settings)
-    members = list(_members(trace, row, leave, given))
-    shared = {name: trace.settings[0].get(name, {}) for name in ("rules", "channel")}
+    given = settings_from(permissions.settings)
+    written = [nested(ADDED_SETTINGS, settings) for settings in trace.settings]
+    members = list(_members(written, row, permissions, given))
+    shared = {name: written[0].get(name, {}) for name in ("rules", "channel")}
     team = Team.of(members, settings=settings_from(shared, given))
     for member in team.members:
         team.settings.cap.check(member.settings.llm)
@@ -138,23 +140,23 @@ def _team(trace: Trace, row: _RecordedRow, leave: Permissions) -> Team:
 
 
 def _members(
-    trace: Trace, row: _RecordedRow, leave: Permissions, given: Settings
+    settings: Sequence[object], row: _RecordedRow, permissions: Permissions, given: Settings
 ) -> Iterator[dict[str, Any]]:
     sections = set(MemberSettings.model_fields)
-    for agent, written in enumerate(trace.settings):
+    for agent, written in enumerate(settings):
         recorded, own = validated(Settings, written, f"settings[{agent}]"), given.member(agent)
-        if leave.call_model and recorded.llm.model and not own.llm.base_url:
+        if permissions.call_model and recorded.llm.model and not own.llm.base_url:
             raise InputError(
                 "--call-model needs the server's address too, since a trace's own is never "
                 "contacted. Give it with --base-url URL."
             )
         yield {
-            "policy": _allowed(row.team[agent], "policy", leave.plugins),
-            "comm": _allowed(row.comm[agent], "strategy", leave.plugins),
+            "policy": _allowed(row.team[agent], "policy", permissions.plugins),
+            "comm": _allowed(row.comm[agent], "strategy", permissions.plugins),
             "set": nested(
                 {name: tree for name, tree in shaping(recorded).items() if name in sections},
                 own.model_dump(include=sections, exclude_unset=True),
-                {"llm.cache": "on" if leave.call_model else "replay"},
+                {"llm.cache": "on" if permissions.call_model else "replay"},
             ),
         }
 

@@ -30,7 +30,7 @@ def worth(
     progress: bool = True,
 ) -> Worth:
     """Weigh every message of a trace, or of a folder's traces, and store that beside each trace."""
-    leave = Permissions(
+    permissions = Permissions(
         [plugins] if isinstance(plugins, str | type) else plugins, settings, call_model
     )
     if not isinstance(path, str | PathLike):
@@ -47,7 +47,7 @@ def worth(
             for number, file in enumerate(paths, 1):
                 if len(paths) > 1:
                     say(f"{number}/{len(paths)} {file}")
-                messages = _messages(file, leave, pairs)
+                messages = _messages(file, permissions, pairs)
                 write_worth(file, messages)
                 records += [{"trace": str(file), **message} for message in messages]
         finally:
@@ -56,14 +56,14 @@ def worth(
     return Worth(records)
 
 
-def _messages(file: Path, leave: Permissions, pairs: int) -> list[dict[str, Any]]:
+def _messages(file: Path, permissions: Permissions, pairs: int) -> list[dict[str, Any]]:
     trace = Trace.load(file)
     try:
-        return [_message(fork, pairs) for fork in forks(trace, leave)]
+        return [_message(fork, pairs) for fork in forks(trace, permissions)]
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     except Halt as halt:
-        if leave.call_model or not str(halt).startswith("llm.cache is replay"):
+        if permissions.call_model or not str(halt).startswith("llm.cache is replay"):
             raise
         raise InputError(
             f"{file}: this needs a model's reply that the cache does not hold. "

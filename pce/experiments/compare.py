@@ -78,7 +78,7 @@ def compare(
         "time_limit": time_limit,
         "progress": progress,
     }
-    with conducted(prepare(config, given, [] if team is None else [team]), out, how) as store:
+    with results_of(prepare(config, given, [] if team is None else [team]), out, how) as store:
         return report_on(store, save=out is not None)
 
 
@@ -94,7 +94,7 @@ def prepare(
 
 
 @contextmanager
-def conducted(
+def results_of(
     experiment: Experiment,
     out: PathName | None,
     how: Mapping[str, Any],

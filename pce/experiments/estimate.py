@@ -80,7 +80,7 @@ def forecast(experiment: Experiment) -> Forecast:
 
 def _rehearse(cell: Cell, number: int) -> Row:
     with dry_running():
-        outcome = Job.of(cell.parcel, cell.source, number, 0, "none").run()
+        outcome = Job.of(cell.packed, cell.source, number, 0, "none").run()
     if isinstance(outcome, Failed):
         raise Halt(f"{cell.arm} failed in the dry run:\n{outcome.traceback.rstrip()}")
     return outcome.row

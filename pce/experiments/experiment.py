@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import version
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from pce.episodes.source import Source
 from pce.episodes.team import Team, refuse_unread
 from pce.experiments import fingerprint
 from pce.experiments.config import Description, with_paths_in
-from pce.experiments.workers.job import Parcel
+from pce.experiments.workers.job import PackedTeam
 from pce.llm.settings import ModelSettings
 from pce.settings import settings_from
 from pce.storage.results_reader import RESULTS, Row
@@ -32,7 +33,7 @@ class Cell:
     point: dict[str, Any]
     team: Team
     source: Source  # the same in every cell, but for the setting `goal`
-    parcel: Parcel
+    packed: PackedTeam
 
     @property
     def models(self) -> list[ModelSettings]:
@@ -114,15 +115,16 @@ class Experiment:
 
         cells = []
         for point, (name, arm) in product(points, plan.arms.items()):
-            with located(f"arms.{name}" if len(plan.arms) > 1 else ""):
+            where = f"arms.{name}" if len(plan.arms) > 1 else ""
+            with located(where):
                 settings = settings_from(arm.set, with_paths_in(folder, point))
                 team = Team.of(arm.team or (), arm.comm, settings, folder)
-                parcel = Parcel.of(team)
+                packed = PackedTeam.of(team)
             scenarios = source(settings.goal)
-            with located(f"arms.{name}" if len(plan.arms) > 1 else ""):
+            with located(where):
                 for scenario in scenarios.scenarios or [scenarios.scenario(0)]:
                     scenario.check_team(len(team.members))
-            cells.append(Cell(name, point, team, scenarios, parcel))
+            cells.append(Cell(name, point, team, scenarios, packed))
         _check_cap(cells)
         refuse_unread(cell.team for cell in cells)
         members = [member.settings.llm for cell in cells for member in cell.team.members]
@@ -134,7 +136,7 @@ class Experiment:
         models = {key: value for key, value in points[0].items() if key.endswith("llm.model")}
         for name, arm in plan.arms.items():
             team = Team.of(arm.team or (), arm.comm, settings_from(arm.set, models), folder)
-            files = {p: b for c in cells if c.arm == name for p, b in c.parcel.contents.items()}
+            files = {p: b for c in cells if c.arm == name for p, b in c.packed.contents.items()}
             arms[name] = {
                 "team": [member.policy_name for member in team.members],
                 "comm": [member.strategy_name for member in team.members],
@@ -143,7 +145,7 @@ class Experiment:
             }
         manifest = {
             **RESULTS.header,
-            "versions": fingerprint.versions(),
+            "versions": {name: version(name) for name in ("pce-sim", "numpy")},
             "source": _origin(plan, cells[0]),
             "measure": cells[0].source.scenario(0).measure,
             "baseline": plan.baseline or next(iter(arms)),

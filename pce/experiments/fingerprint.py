@@ -1,12 +1,13 @@
 """What shapes an arm's results, as a flat mapping that can be compared and shown."""
 
+import gzip
 import hashlib
 import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from importlib.metadata import version
+from importlib import resources
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -14,7 +15,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-import pce
+from pce import behaviour
 from pce.envs.formats import scenario_to_data
 from pce.envs.scenario import Scenario
 from pce.envs.settings import dotted
@@ -22,14 +23,9 @@ from pce.episodes.team import Team
 from pce.episodes.trace import shaping
 from pce.experiments.config import names_a_file
 from pce.experiments.local_imports import imported_by, sources_of
-from pce.policy.registry import FILES
-from pce.storage.results_reader import OWN_SOURCE
+from pce.policy.registry import FILES, Group, registered
+from pce.storage.compatibility import BEHAVIOUR, FILE, RENAMINGS, SERVER, SWEPT, has_model
 
-# Built-in policies are hashed one by one, and the others here only run episodes or show them.
-_APART = {"agents", "cli", "configs", "experiments", "reporting", "viewer"}
-_FILE = "file "
-_SERVER = "the digest of OPENAI_BASE_URL"
-_ABSENT = "not set"
 _GENERATED = (
     "__annotate",
     "__annotations_cache",
@@ -44,7 +40,7 @@ def of_arm(team: Team, swept: Sequence[str], files: Mapping[str, bytes]) -> dict
     """`team` is the arm before the sweep, so that values can be added to a sweep later."""
     shared = dotted(shaping(team.settings) | {"agents": {}})
     settings = {name: value for name, value in shared.items() if name not in swept}
-    marks: dict[str, Any] = {"swept settings": sorted(swept)}
+    marks: dict[str, Any] = {SWEPT: sorted(swept), RENAMINGS: len(behaviour.RENAMED_VALUES)}
     for agent, member in enumerate(team.members):
         own = dotted(shaping(member.settings))
         settings |= {f"agents.{agent}.{k}": v for k, v in own.items() if v != shared.get(k)}
@@ -57,23 +53,26 @@ def of_arm(team: Team, swept: Sequence[str], files: Mapping[str, bytes]) -> dict
             name = f"source of {cls.__name__}"
             marks[name] = _digest([marks.get(name, ""), *_class_parts(cls, {})])
     marks |= {k: Path(v).name if names_a_file(k, v) else v for k, v in settings.items()}
-    marks |= {_FILE + Path(path).name: _digest([data]) for path, data in files.items()}
-    marks |= {f"version of {package}": number for package, number in versions().items()}
+    marks |= {FILE + Path(path).name: _digest([data]) for path, data in files.items()}
     asking = [m.settings.llm for m in team.members if m.settings.llm.model]
     if any(not llm.base_url and llm.cache != "replay" for llm in asking):
-        marks[_SERVER] = _digest([os.environ.get("OPENAI_BASE_URL", "").rstrip("/")])
-    marks[OWN_SOURCE] = own_source()
+        marks[SERVER] = _digest([os.environ.get("OPENAI_BASE_URL", "").rstrip("/")])
+    marks |= {BEHAVIOUR + k: v for k, v in behaviour_of(team, has_model(marks)).items()}
     return dict(json.loads(json.dumps(marks, default=of_value)))
 
 
-def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
-    return [
-        f"{name} was {old.get(name, _ABSENT)} and is now {new.get(name, _ABSENT)}"
-        for name in {**old, **new}
-        if old.get(name) != new.get(name)
-        # A sweep may add files, and a replay needs no server.
-        and (not name.startswith((_FILE, _SERVER)) or (name in old and name in new))
-    ]
+def behaviour_of(team: Team, with_model: bool) -> dict[str, int]:
+    """The version of each part of pce that a team depends on."""
+    names = {"rules", "mind", "prompts"} if with_model else {"rules", "mind"}
+    for member in team.members:
+        parts: dict[Group, type] = {"policy": member.policy, "strategy": member.strategy}
+        for group, cls in parts.items():
+            known = {point.value: f"{group} {name}" for name, point in registered(group).items()}
+            lineage = [known.get(f"{base.__module__}:{base.__name__}") for base in cls.__mro__]
+            names |= {name for name in lineage if name in behaviour.VERSIONS}
+            if lineage[0] not in behaviour.WITHOUT_SEARCH:
+                names.add("search")
+    return {name: behaviour.VERSIONS[name] for name in sorted(names)}
 
 
 def of_scenarios(scenarios: Iterable[Scenario]) -> str:
@@ -84,18 +83,17 @@ def of_value(value: object) -> str:
     return _digest(_parts(value, {}))
 
 
-def versions() -> dict[str, str]:
-    return {"pce-sim": version("pce-sim"), "numpy": np.__version__}
-
-
 @cache
-def own_source() -> str:
-    """A version number does not notice an edit to a checkout's rules or belief. This does."""
-    root = Path(pce.__file__).parent
-    parts = [part for part in root.iterdir() if part.is_dir() and part.name not in _APART]
-    paths = [*root.glob("*.py"), *(path for part in parts for path in part.rglob("*.py"))]
-    paths += root.glob("prompts/*.txt")
-    return _digest(path.read_bytes() for path in sorted(paths, key=Path.as_posix))
+def _stand_ins() -> dict[str, list[bytes]]:
+    """The fixed bytes that stand for each of pce's own classes and functions in a digest.
+
+    They are what version 0.1.0 hashed in that place, so that a user's unchanged code keeps the
+    digest that it had there. The file never changes, and a name that it lacks adds nothing.
+    """
+    packed = resources.files("pce.experiments").joinpath("stand_ins.json.gz").read_bytes()
+    data = json.loads(gzip.decompress(packed))
+    texts = [text.encode("latin-1") for text in data["texts"]]
+    return {name: [texts[n] for n in numbers] for name, numbers in data["names"].items()}
 
 
 def _digest(parts: Iterable[str | bytes]) -> str:
@@ -107,7 +105,7 @@ def _digest(parts: Iterable[str | bytes]) -> str:
 
 
 def _class_parts(cls: type, seen: dict[int, Any]) -> Iterator[str | bytes]:
-    """The file of each class that `cls` is built on, with the local modules that it imports.
+    """The file of each user's class that `cls` is built on, and the local modules it imports.
 
     Where a class has no file, it is the class itself.
     """
@@ -115,14 +113,16 @@ def _class_parts(cls: type, seen: dict[int, Any]) -> Iterator[str | bytes]:
         home, module = base.__module__, sys.modules.get(base.__module__)
         if home in ("builtins", "abc", "typing"):
             continue
+        if home.startswith("pce."):
+            yield from _stand_ins().get(base.__qualname__, ())
+            continue
         path = Path(getattr(module, "__file__", None) or "")
         named = getattr(module, base.__qualname__, None) is base
         # A script also holds the call to `compare`, which changes as episodes and arms are added.
         filed = home in FILES or (home != "__main__" and path.is_file())
         if filed:
             yield (source := FILES[home][1] if home in FILES else path.read_bytes())
-            if not home.startswith("pce."):
-                yield from imported_by(path, source)
+            yield from imported_by(path, source)
         if not (filed and named):
             # What pydantic adds to a class holds addresses.
             own = {k: v for k, v in vars(base).items() if not k.startswith(_GENERATED)}
@@ -155,6 +155,8 @@ def _parts(value: Any, seen: dict[int, Any]) -> Iterator[str | bytes]:
             inner = [item for item in value.items() if item[0] != "__slotnames__"]
         case CodeType():
             inner = value.co_code, value.co_consts, value.co_names
+        case FunctionType() if str(value.__module__).startswith("pce."):
+            yield from _stand_ins().get(value.__qualname__, [value.__qualname__])
         case FunctionType():
             cells = [cell.cell_contents for cell in value.__closure__ or ()]
             inner = [value.__code__, value.__defaults__, value.__kwdefaults__, *cells]

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from pce.envs.errors import InputError, suggest
 from pce.experiments.experiment import Experiment, Key, point_text
-from pce.experiments.fingerprint import differences
+from pce.storage.compatibility import differences
 from pce.storage.exchanges import beside
 from pce.storage.files import replace_file
 from pce.storage.results_reader import (
@@ -42,7 +42,7 @@ class Store:
         self._suite = experiment.source.suite is not None
         self._offsets: dict[Key, int] = {}
         self.manifest = experiment.manifest
-        failed = self._take_over(read_results(folder), redo) if _has_results(folder) else set()
+        failed = self._resume(read_results(folder), redo) if _has_results(folder) else set()
         self.any_finished = len(self._offsets) > len(failed)
         replace_file(folder / MANIFEST, [json.dumps(self.manifest, indent=2).encode(), b"\n"])
         for name in (EPISODES, ERRORS):
@@ -95,7 +95,7 @@ class Store:
         if (keys := sorted(self._offsets, key=place)) != list(self._offsets):
             self._keep(keys)
 
-    def _take_over(self, old: Results, redo: Sequence[str]) -> set[Key]:
+    def _resume(self, old: Results, redo: Sequence[str]) -> set[Key]:
         """Check the folder against the experiment, and drop what will be run again.
 
         Nothing changes on the disk before all is checked. Returns the failed episodes that stay.
@@ -136,28 +136,25 @@ class Store:
     def _refuse_changes(self, old: Mapping[str, Any], kept: Mapping[str, Any]) -> None:
         new = self._experiment.manifest
         # A scenario file is known by what it holds, whatever it is called.
-        if changes := differences(*(m["source"] | {"scenario": None} for m in (old, new))):
+        if other := differences(*(m["source"] | {"scenario": None} for m in (old, new))):
             raise InputError(
-                f"{self.folder}: its results are of other scenarios ({'; '.join(changes)}). "
+                f"{self.folder}: its results are of other scenarios ({'; '.join(other.values())}). "
                 "Choose another folder, or discard them with --redo for each arm."
             )
         changed = {
-            name: changes
+            name: [*changes.values()]
             for name, arm in new["arms"].items()
             if name in kept
             and (changes := differences(kept[name]["fingerprint"], arm["fingerprint"]))
         }
         if changed:
-            lines = [f"  {n}: {c}" for n, cs in changed.items() for c in cs[:_MOST_DIFFERENCES]]
+            lines = [f"  {n}: {c}\n" for n, cs in changed.items() for c in cs[:_MOST_DIFFERENCES]]
             flags = " ".join(f"--redo {shlex.quote(name)}" for name in changed)
             raise InputError(
-                "\n".join(
-                    [
-                        f"{self.folder}: an arm has changed since its results were written.",
-                        *lines,
-                        f"Choose another folder, or discard those results with {flags}",
-                    ]
-                )
+                f"{self.folder}: an arm has changed since its results were written.\n"
+                f"{''.join(lines)}To go on, restore the earlier settings (with --set), files or "
+                f"version of pce ({old['versions'].get('pce-sim')}). Otherwise choose another "
+                f"folder, or discard those results with {flags}"
             )
         if old["sweep"].keys() != new["sweep"].keys():
             raise InputError(
@@ -239,7 +236,12 @@ def _joined(old: Mapping[str, Any], kept: Mapping[str, Any], experiment: Experim
     baseline = old["baseline"] if others and old["baseline"] in arms else new["baseline"]
     notes = list(dict.fromkeys([*(old.get("notes", ()) if others else ()), *new["notes"]]))
     baseline = experiment.baseline or baseline
-    return new | {"arms": arms, "sweep": sweep, "baseline": baseline, "notes": notes}
+    versions = {  # all that have written here
+        package: ", ".join(dict.fromkeys([*old["versions"].get(package, now).split(", "), now]))
+        for package, now in new["versions"].items()
+    }
+    joined = {"versions": versions, "arms": arms, "sweep": sweep, "baseline": baseline}
+    return new | joined | {"notes": notes}
 
 
 def _line(record: Row) -> bytes:

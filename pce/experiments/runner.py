@@ -21,17 +21,17 @@ from pce.envs.parsing.fields import Many, Number, Record, Whole, printable
 from pce.episodes.episode import TALLIES, Result
 from pce.episodes.metrics import scores
 from pce.experiments.experiment import Experiment, Slot
-from pce.experiments.fingerprint import own_source
 from pce.experiments.results_writer import Store, opened
 from pce.experiments.workers import backends
 from pce.experiments.workers.job import Failed, Finished, Job, Traces
 from pce.experiments.workers.pool import RunConfig, cores
+from pce.experiments.workers.process import own_source
 from pce.llm import ledger
 from pce.storage.results_reader import ERRORS, Row
 
 TIME_LIMIT = 600.0  # seconds for one episode
 WAITING_WORKERS = 16  # with a model: they mostly wait, and each takes about 100 MB
-_PATIENCE = 8  # episodes that all fail in one way before the run gives up
+_MOST_FAILURES = 8  # episodes that all fail in one way before the run gives up
 _QUEUED = 3  # jobs for each worker, so that none waits for its next
 
 
@@ -78,13 +78,13 @@ def _backend(
     experiment: Experiment, folder: Path, options: RunOptions
 ) -> AbstractContextManager[backends.Backend]:
     account = None if options.scheduler else str(folder.absolute())
-    terms = RunConfig(uuid4().hex, options.time_limit or TIME_LIMIT, own_source(), account)
+    config = RunConfig(uuid4().hex, options.time_limit or TIME_LIMIT, own_source(), account)
     if options.scheduler:
-        return backends.cluster(terms, options.scheduler)
+        return backends.cluster(config, options.scheduler)
     if len(experiment) == 1 and options.time_limit is None:
         return backends.inline()
     usual = max(cores(), WAITING_WORKERS if experiment.has_model else 1)
-    return backends.local(terms, options.workers or usual)
+    return backends.local(config, options.workers or usual)
 
 
 @dataclass
@@ -112,7 +112,7 @@ class _Run:
                 self._record(slot, outcome)
                 self._show_rows()
                 bar.advance(task)
-                self._give_up_if_hopeless()
+                self._stop_if_all_fail()
 
     def _outcomes(self, backend: backends.Backend) -> Iterator[tuple[Slot, Finished | Failed]]:
         """As they come. Only a few jobs exist at a time, so memory does not grow with the run."""
@@ -138,7 +138,7 @@ class _Run:
 
     def _job(self, slot: Slot) -> Job:
         cell = slot.cell
-        return Job.of(cell.parcel, cell.source, slot.number, slot.repeat, self.options.traces)
+        return Job.of(cell.packed, cell.source, slot.number, slot.repeat, self.options.traces)
 
     def _record(self, slot: Slot, outcome: Finished | Failed) -> None:
         place = {"arm": slot.cell.arm, "sweep": slot.cell.point}
@@ -157,13 +157,15 @@ class _Run:
         self._failing_arms[slot.cell.arm] += 1
         self._failures.setdefault(outcome.kind, outcome)
 
-    def _give_up_if_hopeless(self) -> None:
+    def _stop_if_all_fail(self) -> None:
         arms, total = self._failing_arms, len(self.experiment)
         if self.store.any_finished or len(self._failures) != 1:
             return
         # Quick failures in one arm must not end the run before a slow arm has had its turn.
         every_arm = len(arms) == len(self.experiment.manifest["arms"])
-        if every_arm and arms.total() >= min(total, max(_PATIENCE, len(self.experiment.cells))):
+        if every_arm and arms.total() >= min(
+            total, max(_MOST_FAILURES, len(self.experiment.cells))
+        ):
             [failure] = self._failures.values()
             what = "the episode failed" if total == 1 else "every episode failed in the same way"
             raise Halt(f"{what}:\n{failure.traceback.rstrip()}")

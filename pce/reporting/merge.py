@@ -7,7 +7,8 @@ from typing import Any
 
 from pce.envs.errors import InputError, suggest
 from pce.reporting.tally import Tally
-from pce.storage.results_reader import OWN_SOURCE, Results, read_results
+from pce.storage.compatibility import BEHAVIOUR, OWN_SOURCE, differences
+from pce.storage.results_reader import Results, read_results
 
 #: A sweep point: for each of its settings, the place of its value in `Joined.sweep`.
 Point = tuple[tuple[str, int], ...]
@@ -68,13 +69,23 @@ def join(folders: Sequence[Path], baseline: str | None) -> Joined:
     if not joined.tallies:
         raise InputError(f"{first.folder}: it holds no episodes yet. Run the experiment first.")
     marks = [arm["fingerprint"] for result in results for arm in result.manifest["arms"].values()]
-    if any(mark.get(OWN_SOURCE) != marks[0].get(OWN_SOURCE) for mark in marks):
-        joined.notes.append(
-            "The arms were run with different copies of pce, whose rules or reasoning may differ."
-        )
+    if unlike := _unlike_behaviour(marks):
+        joined.notes.append(f"The arms were run with different copies of pce: {unlike} differs.")
     order = sorted(joined.tallies, key=lambda key: (key[0], joined.arms.index(key[1])))
     joined.tallies = {key: joined.tallies[key] for key in order}
     return joined
+
+
+def _unlike_behaviour(marks: Sequence[Mapping[str, Any]]) -> str | None:
+    """A part of pce that is not the same in all the arms that may depend on it."""
+    for name in sorted({name for mark in marks for name in mark}):
+        # An arm from version 0.1.0 lists no behaviour, and so may depend on any.
+        found = [m.get(name, 1) for m in marks if name in m or f"{BEHAVIOUR}rules" not in m]
+        if name == OWN_SOURCE:
+            found = [mark.get(name) for mark in marks]
+        if name.startswith((BEHAVIOUR, OWN_SOURCE)) and found.count(found[0]) < len(found):
+            return f"the {name}"
+    return None
 
 
 def _origin(results: Results) -> str:
@@ -92,14 +103,14 @@ def _name_arms(joined: Joined, results: Sequence[Results]) -> dict[tuple[Path, s
     for result in results:
         for name, arm in result.manifest["arms"].items():
             known, own = variants.setdefault(name, {}), arm["fingerprint"]
-            label = next((label for label, other in known.items() if other == own), None)
+            label = next((k for k, other in known.items() if not differences(other, own)), None)
             if label is None:
                 label = name
                 while label in joined.arms:
                     label = f"{label} ({result.folder.resolve().name})"
                 if known:
                     twin, other = next(iter(known.items()))
-                    keys = sorted(key for key in own | other if own.get(key) != other.get(key))
+                    keys = sorted(differences(other, own))
                     joined.notes.append(
                         f"{label} is kept apart from {twin}: their fingerprints differ in "
                         f"{', '.join(keys[:5])}{' and more' * (len(keys) > 5)}."

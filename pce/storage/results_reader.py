@@ -11,11 +11,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from pce.envs.errors import InputError
 from pce.envs.settings import validated
+from pce.storage.compatibility import RENAMINGS, SWEPT, upgraded
 from pce.storage.formats import Format
 
 RESULTS = Format("pce-results", 1, "a results folder's manifest")
 MANIFEST, EPISODES, ERRORS, TRACES = "manifest.json", "episodes.jsonl", "errors.jsonl", "traces"
-OWN_SOURCE = "source of pce"  # in each arm's fingerprint
 
 Row = dict[str, Any]
 _Count = Annotated[float, Field(ge=0, le=2**53)]
@@ -34,11 +34,16 @@ class _Source(_Stored):
     digest: str | None
 
 
+class _Fingerprint(_Stored):
+    swept: list[str] = Field([], alias=SWEPT)
+    renamings: int = Field(0, ge=0, alias=RENAMINGS)
+
+
 class _Arm(_Stored):
     team: list[str]
     comm: list[str]
     settings: dict[str, Any]
-    fingerprint: dict[str, Any]
+    fingerprint: _Fingerprint
 
 
 class _Manifest(_Stored):
@@ -117,6 +122,8 @@ def read_results(folder: str | PathLike[str]) -> Results:
     RESULTS.checked(manifest, path)
     if validated(_Manifest, manifest, str(path)).baseline not in manifest["arms"]:
         raise InputError(f"{path}: baseline: it is none of the arms. Name one of them.")
+    for arm in manifest["arms"].values():
+        arm["fingerprint"] = upgraded(arm["fingerprint"])
     return Results(folder, manifest)
 
 

@@ -10,7 +10,7 @@ from time import monotonic
 from pce.clock import Halt
 from pce.envs.errors import InputError
 from pce.experiments.workers.job import Failed, Finished, Job
-from pce.experiments.workers.pool import RunConfig, attempt, dismiss
+from pce.experiments.workers.pool import RunConfig, run_job, stop_workers
 
 _CONNECT_SECONDS = 10
 
@@ -36,21 +36,21 @@ def inline() -> Iterator[Backend]:
 
 
 @contextmanager
-def local(terms: RunConfig, workers: int) -> Iterator[Backend]:
+def local(config: RunConfig, workers: int) -> Iterator[Backend]:
     threads = ThreadPoolExecutor(workers)  # each waits for one process
 
     def stop() -> None:
-        dismiss(terms)
+        stop_workers(config)
         threads.shutdown()
 
     try:
-        yield Backend(lambda job: threads.submit(attempt, terms, job), lambda: workers, stop=stop)
+        yield Backend(lambda job: threads.submit(run_job, config, job), lambda: workers, stop=stop)
     finally:
         stop()
 
 
 @contextmanager
-def cluster(terms: RunConfig, address: str) -> Iterator[Backend]:
+def cluster(config: RunConfig, address: str) -> Iterator[Backend]:
     try:
         dask = import_module("distributed")
     except ImportError:
@@ -79,7 +79,7 @@ def cluster(terms: RunConfig, address: str) -> Iterator[Backend]:
     def submit(job: Job) -> Future[Finished | Failed]:
         if client.status != "running":
             raise ConnectionError("the scheduler is gone")
-        future: Future[Finished | Failed] = executor.submit(attempt, terms, job)
+        future: Future[Finished | Failed] = executor.submit(run_job, config, job)
         return future
 
     with client:
@@ -89,4 +89,4 @@ def cluster(terms: RunConfig, address: str) -> Iterator[Backend]:
         finally:
             with suppress(Exception):  # workers that cannot be told end when they have been idle
                 if client.status == "running":
-                    client.run(dismiss, terms, on_error="ignore")
+                    client.run(stop_workers, config, on_error="ignore")

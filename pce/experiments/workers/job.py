@@ -34,7 +34,7 @@ _USED = (
 
 
 @dataclass(frozen=True, slots=True)
-class Parcel:
+class PackedTeam:
     """A team, with the code and the files that it needs."""
 
     team: bytes
@@ -47,7 +47,7 @@ class Parcel:
         return self.files | self.templates
 
     @staticmethod
-    def of(team: Team) -> "Parcel":
+    def of(team: Team) -> "PackedTeam":
         try:
             packed: bytes = cloudpickle.dumps(team)  # a script's or notebook's classes go by value
         except Exception as error:
@@ -60,7 +60,7 @@ class Parcel:
         files = {path: Path(path).read_bytes() for path in sorted(priors)}
         models = [member.settings.llm for member in team.members if member.settings.llm.model]
         templates = {llm.prompts: _templates(llm.prompts) for llm in models if llm.prompts}
-        return Parcel(packed, sources, files, templates)
+        return PackedTeam(packed, sources, files, templates)
 
     @contextmanager
     def opened(self) -> Iterator[Team]:
@@ -112,22 +112,22 @@ class Failed:
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    parcel: Parcel
+    packed: PackedTeam
     scenario: Suite | bytes  # a file's scenario is pickled
     seed: int
     repeat: int
     traces: Traces
 
     @staticmethod
-    def of(parcel: Parcel, source: Source, number: int, repeat: int, traces: Traces) -> "Job":
+    def of(packed: PackedTeam, source: Source, number: int, repeat: int, traces: Traces) -> "Job":
         scenario = source.suite or pickle.dumps(source.scenarios[number])
-        return Job(parcel, scenario, source.seed_of(number), repeat, traces)
+        return Job(packed, scenario, source.seed_of(number), repeat, traces)
 
     def run(self) -> Finished | Failed:
         """What this raises is not the policy's fault, and ends the run."""
         with excused():
             scenario = _scenario(self.scenario, self.seed)
-        with self.parcel.opened() as team:
+        with self.packed.opened() as team:
             episode = None
             try:
                 episode = Episode(scenario, team, self.seed, self.repeat)

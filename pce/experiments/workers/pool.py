@@ -1,7 +1,7 @@
-"""The worker processes of one machine. A local run and a Dask worker both call `attempt`.
+"""The worker processes of one machine. A local run and a Dask worker both call `run_job`.
 
-The pools of `multiprocessing` would import the user's script again, and can neither end one
-job nor lose one process without failing the others.
+The time limit of a library's pool (loky, pebble) counts compiling, waiting for a model and a
+suspended laptop, and gives no stack. Their workers also outlive a run that is killed.
 """
 
 import os
@@ -16,11 +16,11 @@ from typing import IO, cast
 
 from pce.clock import Halt
 from pce.experiments.workers.job import Failed, Finished, Job
-from pce.experiments.workers.process import OVERDUE
+from pce.experiments.workers.process import TIMED_OUT, timed_out
 
 ATTEMPTS = 3  # workers that one episode may lose
 _KILLED = (-1, -9, -15)  # SIGHUP, SIGKILL and SIGTERM come from outside; a crash gives others
-_DYING_SECONDS = 2  # in which a worker may finish writing its stack
+_EXIT_SECONDS = 2  # in which a worker may finish writing its stack
 
 # Ctrl-C reaches every process of the terminal, and is for the run's own to handle.
 _START = (
@@ -42,14 +42,14 @@ class RunConfig:
     ledger: str | None = None  # its folder, unless the workers are on other machines
 
 
-class _Lost(Exception):
+class _WorkerLost(Exception):
     """A worker ended without a reply. The message is what it wrote as it went."""
 
 
 class _Process:
-    def __init__(self, terms: RunConfig) -> None:
-        self.terms, self.busy, self.ready = terms, True, False
-        arguments = map(str, (os.getpid(), terms.time_limit, terms.ledger or "", *sys.path))
+    def __init__(self, config: RunConfig) -> None:
+        self.config, self.busy, self.ready = config, True, False
+        arguments = map(str, (os.getpid(), config.time_limit, config.ledger or "", *sys.path))
         self.child = subprocess.Popen(
             [sys.executable, "-P", "-u", "-c", _START, *arguments],
             stdin=subprocess.PIPE,
@@ -60,7 +60,7 @@ class _Process:
         self._replies = cast(BufferedReader, self.child.stdout)
 
     def wait_until_ready(self) -> None:
-        if not self.ready and self._reply() != self.terms.source:
+        if not self.ready and self._reply() != self.config.source:
             raise Halt(
                 "a worker has another copy of pce than this run. Install the same one on every "
                 "machine. If you have edited pce, start Python again."
@@ -81,9 +81,9 @@ class _Process:
             with suppress(EOFError, pickle.UnpicklingError):
                 return pickle.load(self._replies)
         with suppress(subprocess.TimeoutExpired):
-            self.child.wait(_DYING_SECONDS)
+            self.child.wait(_EXIT_SECONDS)
         self.child.kill()
-        raise _Lost(self._replies.read().decode(errors="replace"))
+        raise _WorkerLost(self._replies.read().decode(errors="replace"))
 
     def end(self) -> None:
         self.child.kill()
@@ -100,11 +100,11 @@ def cores() -> int:
 # More at once would only delay the first, and with it the news of a wrong key.
 _starting = Semaphore(cores())
 _lock = Lock()
-_crew: list[_Process] = []
-_dismissed: set[RunConfig] = set()
+_processes: list[_Process] = []
+_stopped: set[RunConfig] = set()
 
 
-def attempt(terms: RunConfig, job: Job) -> Finished | Failed:
+def run_job(config: RunConfig, job: Job) -> Finished | Failed:
     """Run a job in an idle worker, or in a new one. If the worker is lost, try another.
 
     A crash that comes again is the policy's. A kill is never scored: its cause is not known.
@@ -112,60 +112,59 @@ def attempt(terms: RunConfig, job: Job) -> Finished | Failed:
     for tries in range(ATTEMPTS):
         with ExitStack() as start:
             start.enter_context(_starting)
-            process, fit = _engage(terms, fresh=tries > 0), False
+            process, fit = _acquire(config, fresh=tries > 0), False
             turn = start.pop_all()
         try:
             with turn:
                 process.wait_until_ready()
             outcome = process.run(job)
-            fit = not (isinstance(outcome, Failed) and outcome.kind == OVERDUE)
+            fit = not (isinstance(outcome, Failed) and outcome.kind == TIMED_OUT)
             return outcome
-        except _Lost as lost:
-            last_words = str(lost)
+        except _WorkerLost as lost:
+            last_output = str(lost)
         finally:
             with _lock:
                 process.busy = False
-                if not fit or terms in _dismissed:
+                if not fit or config in _stopped:
                     _release(process)
     if not process.ready:
         raise Halt(f"a worker cannot start: {sys.executable} ended before it was given any work.")
-    if last_words.startswith("Timeout"):
-        error = f"TimeoutError: the episode ran past the time limit of {terms.time_limit:g} s"
-        return Failed(OVERDUE, error, last_words)
-    if not last_words and process.child.returncode in _KILLED:
+    if last_output.startswith("Timeout"):
+        return timed_out(config.time_limit, last_output)
+    if not last_output and process.child.returncode in _KILLED:
         raise Halt(
             f"an episode with seed {job.seed} lost {ATTEMPTS} workers in a row, the last to a "
             "kill from outside. It is not scored. If memory ran out, use fewer workers."
         )
     error = f"the episode ended its worker process {ATTEMPTS} times in a row"
-    return Failed("crash", error, last_words or f"{error}, status {process.child.returncode}\n")
+    return Failed("crash", error, last_output or f"{error}, status {process.child.returncode}\n")
 
 
-def dismiss(terms: RunConfig) -> None:
+def stop_workers(config: RunConfig) -> None:
     """End a run's workers at once, busy or not."""
     with _lock:
-        _dismissed.add(terms)
-        for process in [process for process in _crew if process.terms == terms]:
+        _stopped.add(config)
+        for process in [process for process in _processes if process.config == config]:
             if process.busy:
                 process.child.kill()  # the thread that waits for it clears up
             else:
                 _release(process)
 
 
-def _engage(terms: RunConfig, fresh: bool) -> _Process:
+def _acquire(config: RunConfig, fresh: bool) -> _Process:
     with _lock:
-        if terms in _dismissed:
+        if config in _stopped:
             raise Halt("the run is over.")
-        for process in [process for process in _crew if not process.busy]:
+        for process in [process for process in _processes if not process.busy]:
             if process.child.poll() is not None:
                 _release(process)
-            elif process.terms == terms and not fresh:
+            elif process.config == config and not fresh:
                 process.busy = True
                 return process
-        _crew.append(_Process(terms))
-        return _crew[-1]
+        _processes.append(_Process(config))
+        return _processes[-1]
 
 
 def _release(process: _Process) -> None:
-    _crew.remove(process)
+    _processes.remove(process)
     process.end()

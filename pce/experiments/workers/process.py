@@ -1,25 +1,37 @@
 """A worker process. It runs one job at a time, and ends itself when a job passes the time limit."""
 
 import faulthandler
+import hashlib
 import os
 import pickle
 import sys
 import time
 import traceback
 from contextlib import suppress
+from functools import cache
+from importlib import resources
+from pathlib import Path
 from threading import Lock, Thread, main_thread
 
 from pce.clock import Halt, is_excused
 from pce.envs.errors import InputError
-from pce.experiments.fingerprint import own_source
 from pce.experiments.workers.job import Failed, Job
 from pce.llm import ledger
 
-OVERDUE = "time limit"
+TIMED_OUT = "time limit"
 
 _TICK = 0.1  # seconds
 _GRACE = 4.0
-_IDLE_LIMIT = 120.0  # on a cluster, nobody dismisses the workers of a client that was killed
+_IDLE_LIMIT = 120.0  # on a cluster, nobody stops the workers of a client that was killed
+
+
+@cache
+def own_source() -> str:
+    """A digest of this copy of pce, which a run and its workers compare. It is never stored."""
+    roots = (Path(str(resources.files(name))) for name in ("pce", "pce.agents", "pce.envs"))
+    paths = (path for root in roots for end in ("py", "txt") for path in root.rglob(f"*.{end}"))
+    texts = {p.read_bytes() for p in paths if p.parent.name not in ("cli", "reporting", "viewer")}
+    return hashlib.sha256(b"".join(sorted(t.replace(b"\r", b"") for t in texts))).hexdigest()
 
 
 class _JobLoop:
@@ -34,7 +46,7 @@ class _JobLoop:
 
     def serve(self) -> None:
         faulthandler.enable(self._replies, all_threads=False)
-        self._wind_backstop()
+        self._reset_hard_timeout()
         Thread(target=self._watch, daemon=True).start()
         reply: object = own_source()
         while True:
@@ -62,27 +74,29 @@ class _JobLoop:
         while os.name == "nt" or os.getppid() == self._parent:
             start = time.monotonic()
             time.sleep(_TICK)
-            self._wind_backstop()
+            self._reset_hard_timeout()
             with self._lock:
                 if not is_excused():
                     self._spent += min(time.monotonic() - start, 3 * _TICK)
                 if self._spent > (self._limit if self._busy else _IDLE_LIMIT):
                     if self._busy:
                         with suppress(OSError):
-                            self._send(self._overdue())
+                            self._send(self._timed_out())
                     os._exit(0)
         os._exit(0)
 
-    def _wind_backstop(self) -> None:
+    def _reset_hard_timeout(self) -> None:
         """Native code that holds the interpreter's lock stops `_watch`, but not this timer."""
         faulthandler.dump_traceback_later(self._limit + _GRACE, file=self._replies, exit=True)
 
-    def _overdue(self) -> Failed:
-        error = f"TimeoutError: the episode ran past the time limit of {self._limit:g} s"
+    def _timed_out(self) -> Failed:
         stack = traceback.format_stack(sys._current_frames()[main_thread().ident or 0])
-        return Failed(
-            OVERDUE, error, f"Traceback (most recent call last):\n{''.join(stack)}{error}\n"
-        )
+        return timed_out(self._limit, f"Traceback (most recent call last):\n{''.join(stack)}")
+
+
+def timed_out(limit: float, stack: str) -> Failed:
+    error = f"TimeoutError: the episode ran past the time limit of {limit:g} s"
+    return Failed(TIMED_OUT, error, f"{stack}{error}\n")
 
 
 def main(parent: int, limit: float, folder: str) -> None:

@@ -9,7 +9,7 @@ import pytest
 
 import pce
 from pce.experiments.compare import prepare
-from pce.experiments.fingerprint import differences
+from pce.storage.compatibility import differences
 from pce.storage.results_reader import read_results
 
 FLAT = Path(__file__).parents[3] / "examples" / "flat.yaml"
@@ -150,7 +150,7 @@ def test_an_edited_prior_changes_the_fingerprint(lab):
         experiment = prepare(None, {"set": {"belief.prior": "p.yaml"}}, ["greedy"])
         return experiment.manifest["arms"]["greedy"]["fingerprint"]
 
-    [change] = differences(fingerprint(1), fingerprint(2))
+    [change] = differences(fingerprint(1), fingerprint(2)).values()
     assert change.startswith("file p.yaml was")
 
 

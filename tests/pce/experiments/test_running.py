@@ -12,9 +12,9 @@ from pce.agents.greedy import Greedy
 from pce.clock import cpu_time, excused
 from pce.episodes.trace import Trace
 from pce.experiments.compare import prepare
-from pce.experiments.fingerprint import own_source
 from pce.experiments.workers import pool
 from pce.experiments.workers.job import Job
+from pce.experiments.workers.process import own_source
 
 STUDY = "compare --team greedy,random --comm silent,always --episodes 3 --repeats 2 --json"
 SLOW_POSIX = [pytest.mark.slow, pytest.mark.skipif("os.name != 'posix'", reason="needs POSIX")]
@@ -123,12 +123,19 @@ def test_bad_input_that_shows_only_in_an_episode_is_never_scored(lab, episodes):
 
 def test_a_fault_in_setting_up_an_episode_halts_and_is_never_scored():
     [slot] = prepare(None, {"episodes": 1}, ["greedy"])
-    terms = pool.RunConfig("test", 60, own_source())
+    config = pool.RunConfig("test", 60, own_source())
     try:
         with pytest.raises(pce.Halt, match="cannot set up an episode"):
-            pool.attempt(terms, Job(slot.cell.parcel, b"no scenario", 0, 0, "none"))
+            pool.run_job(config, Job(slot.cell.packed, b"no scenario", 0, 0, "none"))
     finally:
-        pool.dismiss(terms)
+        pool.stop_workers(config)
+
+
+def test_a_worker_with_another_copy_of_pce_halts_the_run():
+    [slot] = prepare(None, {"episodes": 1}, ["greedy"])
+    config = pool.RunConfig("test", 60, "the digest of another copy")
+    with pytest.raises(pce.Halt, match="another copy of pce"):
+        pool.run_job(config, Job.of(slot.cell.packed, slot.cell.source, 0, 0, "none"))
 
 
 @pytest.mark.slow

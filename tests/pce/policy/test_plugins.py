@@ -15,8 +15,8 @@ import pce
 from pce.cli.list_ import inventory
 from pce.envs import SUITES, Answer, At, Done, Intent, Message, Question, Searched
 from pce.experiments.compare import prepare
-from pce.experiments.fingerprint import differences
 from pce.policy import registry
+from pce.storage.compatibility import differences
 
 MINE = '''
 import pce, pydantic

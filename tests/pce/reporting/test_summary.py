@@ -107,6 +107,14 @@ def test_arms_from_different_copies_of_pce_bring_a_warning(results, rows, capsys
     assert "different copies" in shown(capsys, a, c)
 
 
+def test_only_a_behaviour_that_arms_share_brings_the_warning(results, rows, capsys):
+    rules, search = "behaviour version of rules", "behaviour version of search"
+    marks = {"a": {rules: 1}, "b": {rules: 1, search: 2}, "c": {rules: 1, search: 3}, "old": {}}
+    a, b, c, old = (results(rows(arm, [10]), fingerprint=mark) for arm, mark in marks.items())
+    assert "different copies" not in shown(capsys, a, b) + shown(capsys, a, old)
+    assert search in shown(capsys, b, c) and search in shown(capsys, b, old)
+
+
 def test_bad_input_is_explained(results, rows):
     folder = results(rows("silent", [1]))
     with pytest.raises(pce.InputError, match="Did you mean 'silent'"):

@@ -1,0 +1,45 @@
+"""What to edit when a change to pce changes a row. Stored results are compared by these tables."""
+
+from typing import Any
+
+#: Raise a number whenever that part comes to behave differently, and then pin its playthroughs
+#: with `PCE_PIN=1 pytest tests/test_golden.py`. A suite's number is its own field `version`.
+VERSIONS = {
+    "rules": 1,  # actions, sight and the bus
+    "mind": 1,  # belief, options and skills, the agent's step, and what a row counts
+    "search": 1,
+    "prompts": 1,  # and how replies are read; only for arms with a model
+    "policy coela": 1,
+    "policy greedy": 1,
+    "policy mcts": 1,
+    "policy oracle": 1,
+    "policy pce": 1,
+    "policy random": 1,
+    "strategy always": 1,
+    "strategy ask": 1,
+    "strategy confident": 1,
+    "strategy periodic": 1,
+    "strategy policy": 1,
+    "strategy silent": 1,
+    "strategy telepathy": 1,
+    "strategy voi": 1,
+}
+
+#: Every other policy or strategy, a user's included, is taken to depend on the search.
+WITHOUT_SEARCH = {
+    *("policy greedy", "policy oracle", "policy random"),
+    *("strategy always", "strategy ask", "strategy confident", "strategy periodic"),
+    *("strategy policy", "strategy silent", "strategy telepathy"),
+}
+
+#: Each setting that version 0.1.0 lacks, with the value under which pce behaves as it did without
+#: it. A results folder or a trace that lacks the setting is read as having this value.
+ADDED_SETTINGS: dict[str, Any] = {}
+
+#: Entries of (setting, stored value, the value that means the same today), such as the full list
+#: of `channel.kinds` before and after a kind is added. Only append: a fingerprint records the
+#: length of this list, so that an entry applies only to results that are older than it.
+RENAMED_VALUES: list[tuple[str, Any, Any]] = []
+
+#: Settings that are not compared in an arm without a model, so that their defaults may change.
+ONLY_WITH_A_MODEL = ("llm.max_tokens", "llm.max_tokens_field")

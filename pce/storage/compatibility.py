@@ -1,0 +1,50 @@
+"""Whether two fingerprints describe the same behaviour, whichever versions of pce wrote them."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from pce import behaviour
+
+# Names in a fingerprint, or the words that they begin with.
+BEHAVIOUR, FILE, SWEPT = "behaviour version of ", "file ", "swept settings"
+SERVER = "the digest of OPENAI_BASE_URL"
+RENAMINGS = "renamed values"
+# Version 0.1.0 stored a digest of its source. This one stands for version 1 of every behaviour.
+OWN_SOURCE, _RELEASED_SOURCE = "source of pce", "13327fa2a272b7a3"
+
+
+def upgraded(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored fingerprint in today's terms."""
+    marks = {name: value for name, value in stored.items() if not name.startswith("version of ")}
+    if marks.get(OWN_SOURCE) == _RELEASED_SOURCE:
+        del marks[OWN_SOURCE]
+    added, renamed = json.loads(json.dumps([behaviour.ADDED_SETTINGS, behaviour.RENAMED_VALUES]))
+    marks |= {k: v for k, v in added.items() if k not in marks and k not in marks.get(SWEPT, ())}
+    if (applied := marks.get(RENAMINGS, 0)) <= len(renamed):
+        for name, old, new in renamed[applied:]:
+            if name in marks and marks[name] == old:
+                marks[name] = new
+        marks[RENAMINGS] = len(renamed)
+    return marks
+
+
+def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, str]:
+    """For each name under which the two differ, a sentence that says how."""
+    found = {}
+    for name in {**old, **new}:
+        absent = 1 if name.startswith(BEHAVIOUR) else "not set"
+        # A sweep may add files, and a replay needs no server.
+        optional = name.startswith((FILE, SERVER)) and not (name in old and name in new)
+        unread = name.endswith(behaviour.ONLY_WITH_A_MODEL) and not has_model(new)
+        if (was := old.get(name, absent)) != (now := new.get(name, absent)):
+            if name == OWN_SOURCE:
+                found[name] = "its results come from an edited or unreleased copy of pce"
+            elif not (optional or unread):
+                found[name] = f"{name} was {was} and is now {now}"
+    return found
+
+
+def has_model(marks: Mapping[str, Any]) -> bool:
+    named = any(value for name, value in marks.items() if name.endswith("llm.model"))
+    return named or any(name.endswith("llm.model") for name in marks.get(SWEPT, ()))
