@@ -15,6 +15,7 @@ from pydantic import Field, create_model
 
 from pce.envs.errors import InputError, whole
 from pce.llm.model import BadReply, Model
+from pce.llm.request import with_repair
 from pce.prompts.templates import templates
 
 __all__ = [
@@ -30,7 +31,6 @@ __all__ = [
 
 _LAMBDA = 0.4
 _LEAF = 2  # within the look-ahead, a set this small is not split further
-_ECHO = 1500  # characters of a bad reply that its repair request shows
 
 
 @dataclass(frozen=True, slots=True)
@@ -226,10 +226,7 @@ class ModelQuestions:
                     return useful[: self._count]
                 text, problem = reply.model_dump_json(), "no question splits the possibilities."
             repair = self._templates["repair.txt"].substitute(problem=problem)
-            messages += [
-                {"role": "assistant", "content": text[:_ECHO] or "..."},
-                {"role": "user", "content": repair},
-            ]
+            messages = with_repair(messages, text, repair)
         self.fallbacks += 1
         likeliest = sorted(omega, key=omega.__getitem__, reverse=True)[: self._count]
         return [YesNoQuestion(f"Is it {h}?", [h]) for h in likeliest]

@@ -18,8 +18,7 @@ from pce import behaviour
 from pce.experiments.fingerprint import of_value
 from pce.llm import ledger
 from pce.policy.registry import registered
-from pce.storage.exchanges import read_exchanges
-from pce.storage.worth_file import read_worth
+from pce.storage.companions import read_exchanges, read_worth
 
 TRACE = "results/traces/{}/stored.s0.r0.json.gz"
 

@@ -1,23 +1,57 @@
 """A scenario's geometry as plain data, from which it can be drawn without the rules."""
 
-from typing import TypedDict
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, StrictInt, ValidationInfo
+from typing_extensions import TypedDict  # pydantic takes no other before Python 3.12
 
 from pce.envs.goals import Placed, Predicate
 from pce.envs.house import OUTSIDE, Furniture, House
 from pce.envs.scenario import Scenario
 from pce.envs.state import NONE
 
+_MOST_SIDE = 400  # cells
+
+
+def index_of(of: str, least: int = 0) -> AfterValidator:
+    """The context of the validation says how many there are of each kind."""
+
+    def check(index: int, info: ValidationInfo) -> int:
+        if not least <= index < (info.context or {})[of]:
+            raise ValueError("out of range")
+        return index
+
+    return AfterValidator(check)
+
+
+def one_for_each(of: str) -> AfterValidator:
+    def check(entries: list[Any], info: ValidationInfo) -> list[Any]:
+        if len(entries) != (info.context or {})[of]:
+            raise ValueError("of the wrong length")
+        return entries
+
+    return AfterValidator(check)
+
+
+Cell = Annotated[StrictInt, index_of("cell")]
+AnyCell = Annotated[StrictInt, index_of("cell", -1)]
+AnyRoom = Annotated[StrictInt, index_of("room", -1)]
+AnyPiece = Annotated[StrictInt, index_of("furniture", -1)]
+Count = Annotated[StrictInt, Field(ge=0, le=2**53)]
+Metres = Annotated[StrictInt, Field(ge=0, le=_MOST_SIDE)]
+Border = Annotated[list[Metres], Field(min_length=4, max_length=4)]  # x and y of both ends
+
 
 class Piece(TypedDict):
     kind: str
-    cell: int
+    cell: Cell
     closable: bool
 
 
 class Spot(TypedDict):
-    cell: int  # none for a hand
-    piece: int
-    door: int  # the piece that hides it while closed
+    cell: AnyCell  # none for a hand
+    piece: AnyPiece
+    door: AnyPiece  # the piece that hides it while closed
 
 
 class Thing(TypedDict):
@@ -27,22 +61,22 @@ class Thing(TypedDict):
 
 
 class Target(TypedDict):
-    count: int
-    cell: int
-    piece: int
+    count: Annotated[Count, Field(ge=1)]
+    cell: AnyCell
+    piece: AnyPiece
 
 
 class Layout(TypedDict):
-    width: int
-    height: int
-    grid: list[int]  # each cell's room
-    walls: list[list[int]]  # x and y of both ends
-    doors: list[list[int]]
-    room: list[int]  # the cell in its middle
-    furniture: list[Piece]
-    place: list[Spot]
-    object: list[Thing]
-    goal: list[Target]
+    width: Metres
+    height: Metres
+    grid: Annotated[list[AnyRoom], one_for_each("cell")]
+    walls: list[Border]
+    doors: list[Border]
+    room: Annotated[list[Cell], one_for_each("room")]  # the cell in its middle
+    furniture: Annotated[list[Piece], one_for_each("furniture")]
+    place: Annotated[list[Spot], one_for_each("place")]
+    object: Annotated[list[Thing], one_for_each("object")]
+    goal: Annotated[list[Target], one_for_each("goal")]
 
 
 def layout_of(scenario: Scenario) -> Layout:

@@ -105,9 +105,8 @@ class _Trial:
         self._growing = [name for name in after if after[name] != before.get(name)]
         departure = third.departure_from(second)
         self._steady = not departure
-        return (
-            f"two runs of one seed differ {departure}" if departure and not self._growing else None
-        )
+        unexplained = departure and not self._growing
+        return f"two runs of one seed differ {departure}" if unexplained else None
 
     def sizes(self) -> str | None:
         for size in range(1, MAX_AGENTS + 1):

@@ -51,32 +51,16 @@ def compare(
     """Run several arms on the same scenarios, and compare them."""
     from pce.cli.terminal import say
     from pce.envs.errors import InputError
-    from pce.experiments.compare import prepare, report_on, results_of
+    from pce.experiments.compare import prepare, report_on, results_of, sorted_out
 
     if not (config or teams or comm or sweep):
         raise InputError(
             "say what to compare: an experiment, as in `pce compare communication`, or arms, as "
             "in `pce compare --comm silent,confident`."
         )
-    given = {
-        "suite": suite,
-        "scenario": scenario,
-        "tasks": flags.tasks_of(tasks),
-        "episodes": episodes,
-        "repeats": repeats,
-        "seed": seed,
-        "comm": comm,
-        "baseline": baseline,
-        "set": flags.settings_of(pairs, model, base_url),
-        "sweep": flags.sweep_of(sweep),
-    }
-    how = {
-        "workers": workers,
-        "scheduler": scheduler,
-        "time_limit": time_limit,
-        "traces": traces,
-        "redo": redo,
-    }
+    how, given = sorted_out(locals())
+    given |= {"tasks": flags.tasks_of(tasks), "set": flags.settings_of(pairs, model, base_url)}
+    given["sweep"] = flags.sweep_of(sweep)
     with stopping(out), rows_only(as_json) as on_row:
         experiment = prepare(config, given, teams or ())
         say(experiment.source.report)

@@ -44,22 +44,14 @@ def run(
     from pce.cli.story import tell
     from pce.cli.terminal import say
     from pce.episodes.trace import Trace
-    from pce.experiments.compare import prepare, report_on, results_of
+    from pce.experiments.compare import prepare, report_on, results_of, sorted_out
     from pce.experiments.config import DEFAULT_TEAM, label
 
     team = DEFAULT_TEAM if team is None else team
     name = f"{label(team)} {label(comm)}".strip()[:200] or "team"
-    given = {
-        "suite": suite,
-        "scenario": scenario,
-        "tasks": flags.tasks_of(tasks),
-        "episodes": episodes,
-        "repeats": repeats,
-        "seed": seed,
-        "arms": {name: {"team": team, "comm": comm}},
-        "set": flags.settings_of(pairs, model, base_url),
-    }
-    how = {"workers": workers, "time_limit": time_limit, "traces": traces, "redo": redo}
+    how, given = sorted_out(locals())
+    given["arms"] = {name: {"team": given.pop("team"), "comm": given.pop("comm")}}
+    given |= {"tasks": flags.tasks_of(tasks), "set": flags.settings_of(pairs, model, base_url)}
     with stopping(out), rows_only(as_json, without=("arm", "sweep", "trace")) as on_row:
         experiment = prepare(None, given, suite_episodes=1)
         say(experiment.source.report)

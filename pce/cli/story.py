@@ -10,7 +10,7 @@ from rich.tree import Tree
 from pce.cli.terminal import console, text
 from pce.envs.errors import counted
 from pce.episodes.trace import Trace
-from pce.viewer.notes import branches
+from pce.viewer.notes import branches, leaves
 
 _COLOURS = ("blue", "yellow", "green", "magenta", "cyan", "red")
 _MOST_LINES = 60
@@ -46,7 +46,7 @@ def tell(trace: Trace) -> None:
         if _is_tree(note.get("tree"))
     ]
     if trees:
-        step, agent, tree = max(trees, key=lambda entry: _size(entry[2]))
+        step, agent, tree = max(trees, key=lambda entry: len(leaves(entry[2])))
         out.print(text(""), text(f"How agent {agent} decided in step {step}", "bold"), sep="\n")
         out.print(text("L likelihood, G gain, C cost, U utility", "dim"))
         out.print(_drawn(tree, ""))
@@ -99,10 +99,6 @@ def _is_tree(node: object) -> bool:
     return {"do", "chosen"} <= node.keys() and all(
         isinstance(node.get(k), int | float) for k in "LGCU"
     )
-
-
-def _size(node: dict[str, Any]) -> int:
-    return _size(node["true"]) + _size(node["false"]) if "assumption" in node else 1
 
 
 def _chosen(node: dict[str, Any]) -> list[tuple[str, bool]] | None:

@@ -13,10 +13,9 @@ from rich.table import Table
 from rich.text import Text
 
 from pce.envs.parsing.fields import printable
-from pce.reporting.columns import MISSING, Record
+from pce.reporting.columns import DECIMALS, MISSING, Record
 from pce.reporting.statistics import Estimate
 
-_DECIMALS = {"steps": 1, "progress": 3}
 _UNITS = {"steps": "steps saved", "progress": "progress gained"}
 _NOTE = (
     "Worth is net of the time that speaking took, and Spread is its standard deviation over the "
@@ -40,13 +39,9 @@ class Worth:
             for kind, alone, figure in parts:
                 key = str(Path(record["trace"]).parent), record["measure"], kind, alone
                 groups.setdefault(key, defaultdict(list))[record["trace"]].append(figure["worth"])
-        return [
-            dict(zip(("folder", "measure", "kind", "alone"), key, strict=True))
-            | _mean(list(groups[key].values()))
-            for key in sorted(
-                groups, key=lambda key: (*key[:2], key[2] != "all", key[2], not key[3])
-            )
-        ]
+        keys = sorted(groups, key=lambda key: (*key[:2], key[2] != "all", key[2], not key[3]))
+        names = "folder", "measure", "kind", "alone"
+        return [dict(zip(names, k, strict=True)) | _mean([*groups[k].values()]) for k in keys]
 
     def show(self) -> None:
         """Print each trace's messages, and then the sums by kind."""
@@ -54,11 +49,11 @@ class Worth:
         for (trace, measure), records in groupby(
             self.records, lambda r: (r["trace"], r["measure"])
         ):
-            rows = (_message_row(record, _DECIMALS[measure]) for record in records)
+            rows = (_message_row(record, DECIMALS[measure]) for record in records)
             headings = "Step", "Agent", "Worth", "Spread", "Message"
             _print(console, f"{trace}, in {_UNITS[measure]}", headings, rows, words=4)
         for (folder, measure), kinds in groupby(self.kinds, lambda r: (r["folder"], r["measure"])):
-            rows = (_kind_row(kind, _DECIMALS[measure]) for kind in kinds)
+            rows = (_kind_row(kind, DECIMALS[measure]) for kind in kinds)
             title = f"By kind of claim{f' in {folder}' * (folder != '.')}, in {_UNITS[measure]}"
             _print(console, title, ("Kind", "Messages", "Worth", "95% interval"), rows, words=0)
         console.print(_NOTE if self.records else "No message was sent.")

@@ -17,7 +17,7 @@ from pce.envs.parsing.fields import printable
 from pce.episodes.episode import Episode
 from pce.episodes.trace import Trace
 from pce.llm import ledger
-from pce.storage.worth_file import traces_in, write_worth
+from pce.storage.companions import traces_in, write_worth
 
 
 def worth(

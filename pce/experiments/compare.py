@@ -13,7 +13,7 @@ from pce.envs.parsing.fields import located
 from pce.envs.scenario import Scenario
 from pce.envs.settings import validated
 from pce.episodes.team import Comm, Entry
-from pce.experiments.config import describe
+from pce.experiments.config import Description, describe
 from pce.experiments.experiment import Experiment
 from pce.experiments.results_writer import Store
 from pce.experiments.runner import RunOptions, running
@@ -57,29 +57,16 @@ def compare(
     it. Several strategies in `comm` make an arm each. With `out`, the results are kept there, and
     the same call resumes. Bad input raises `InputError`, and a fault on the way `Halt`.
     """
-    given = {
-        "suite": suite,
-        "scenario": scenario,
-        "tasks": tasks,
-        "episodes": episodes,
-        "repeats": repeats,
-        "seed": seed,
-        "comm": comm,
-        "arms": arms,
-        "baseline": baseline,
-        "sweep": sweep,
-        "set": settings,
-    }
-    how = {
-        "traces": traces,
-        "redo": redo,
-        "workers": workers,
-        "scheduler": scheduler,
-        "time_limit": time_limit,
-        "progress": progress,
-    }
+    how, given = sorted_out(locals())
+    given |= {"set": settings, "team": None}
     with results_of(prepare(config, given, [] if team is None else [team]), out, how) as store:
         return report_on(store, save=out is not None)
+
+
+def sorted_out(arguments: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Of a command's arguments, those that say how to run, and those that say what."""
+    models = RunOptions, Description
+    return [{k: v for k, v in arguments.items() if k in model.model_fields} for model in models]
 
 
 def prepare(

@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from pce.clock import Halt
+from pce.envs.errors import counted
 from pce.envs.parsing.fields import printable
 from pce.episodes.team import Entry
 from pce.experiments.compare import PathName, prepare
@@ -14,7 +15,7 @@ from pce.experiments.workers.job import Failed, Job
 from pce.llm.dry_run import dry_running
 from pce.storage.results_reader import Row
 
-REHEARSALS = 3  # scenarios for each arm and sweep point
+DRY_RUN_SCENARIOS = 3  # for each arm and sweep point
 _FIGURES = ("llm_calls", "prompt_tokens", "completion_tokens", "money")
 
 
@@ -24,7 +25,7 @@ class Forecast:
 
     #: For each arm at each sweep point, the calls, tokens and money of all its episodes.
     records: list[dict[str, Any]]
-    rehearsals: int
+    scenarios: int
 
     @property
     def total(self) -> dict[str, Any]:
@@ -41,7 +42,7 @@ class Forecast:
         lines.append(f"Estimated in all: {_in_words(self.total)}")
         if any(record["llm_calls"] and record["money"] is None for record in self.records):
             lines.append("For money, give each model llm.prompt_price and llm.completion_price.")
-        scenarios = f"{self.rehearsals} scenario{'s' * (self.rehearsals != 1)}"
+        scenarios = counted(self.scenarios, "scenario")
         lines += [
             f"How: each arm with a model played {scenarios} with stand-in replies, scaled to all.",
             "Tokens are estimated from characters, and free text counts as half its reply limit.",
@@ -63,13 +64,13 @@ def estimate(
 
 def forecast(experiment: Experiment) -> Forecast:
     size = len(experiment.source)
-    count, episodes = min(size, REHEARSALS), size * experiment.repeats
+    count, episodes = min(size, DRY_RUN_SCENARIOS), size * experiment.repeats
     records = []
     for cell in experiment.cells:
         record = {"arm": cell.arm, "sweep": cell.point, "episodes": episodes}
         record |= dict.fromkeys(_FIGURES, 0) | {"money": None}
         if cell.models:
-            rows = [_rehearse(cell, n * size // count) for n in range(count)]
+            rows = [_dry_run(cell, n * size // count) for n in range(count)]
             for name in _FIGURES:
                 if any(row[name] is not None for row in rows):
                     figure = fmean(row[name] or 0 for row in rows) * episodes
@@ -78,7 +79,7 @@ def forecast(experiment: Experiment) -> Forecast:
     return Forecast(records, count)
 
 
-def _rehearse(cell: Cell, number: int) -> Row:
+def _dry_run(cell: Cell, number: int) -> Row:
     with dry_running():
         outcome = Job.of(cell.packed, cell.source, number, 0, "none").run()
     if isinstance(outcome, Failed):

@@ -192,15 +192,10 @@ def _values(setting: str, written: list[Any], folder: Path) -> list[Any]:
 
 def _origin(plan: Description, cell: Cell) -> dict[str, Any]:
     suite, source = cell.source.suite, cell.source
+    blank: dict[str, Any] = dict.fromkeys(("suite", "suite_version", "scenario", "digest"))
     if suite:
-        return {
-            "suite": suite.name,
-            "suite_version": suite.version,
-            "scenario": None,
-            "digest": None,
-        }
+        return blank | {"suite": suite.name, "suite_version": suite.version}
     if plan.tasks or plan.episodes:  # the digest is of the whole file, so that tasks can be added
         source = Source.of(scenario=plan.scenario, seed=plan.seed, goal=cell.team.settings.goal)
     name = getattr(plan.scenario, "name", None) or Path(plan.scenario).name
-    digest = fingerprint.of_scenarios(source.scenarios)
-    return {"suite": None, "suite_version": None, "scenario": name, "digest": digest}
+    return blank | {"scenario": name, "digest": fingerprint.of_scenarios(source.scenarios)}

@@ -15,8 +15,8 @@ from filelock import FileLock, Timeout
 
 from pce.envs.errors import InputError, suggest
 from pce.experiments.experiment import Experiment, Key, point_text
+from pce.storage.companions import beside
 from pce.storage.compatibility import differences
-from pce.storage.exchanges import beside
 from pce.storage.files import replace_file
 from pce.storage.results_reader import (
     EPISODES,
@@ -82,15 +82,8 @@ class Store:
         arms = {name: n for n, name in enumerate(self.manifest["arms"])}
 
         def place(key: Key) -> tuple[Any, ...]:
-            scenario = names.get(key.scenario, -1), key.scenario
-            return (
-                key.seed,
-                *scenario,
-                key.repeat,
-                points.get(key.point, -1),
-                key.point,
-                arms[key.arm],
-            )
+            scenario = key.seed, names.get(key.scenario, -1), key.scenario
+            return scenario, key.repeat, points.get(key.point, -1), key.point, arms[key.arm]
 
         if (keys := sorted(self._offsets, key=place)) != list(self._offsets):
             self._keep(keys)

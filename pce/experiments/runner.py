@@ -123,10 +123,11 @@ class _Run:
             if not backend.width():
                 self._say("The scheduler has no workers yet. Start some with `dask worker`.")
             while True:
-                for slot in islice(
-                    waiting, max(0, _QUEUED * (backend.width() or 1) - len(pending))
-                ):
-                    pending[backend.submit(self._job(slot))] = slot
+                room = max(0, _QUEUED * (backend.width() or 1) - len(pending))
+                for slot in islice(waiting, room):
+                    cell, traces = slot.cell, self.options.traces
+                    job = Job.of(cell.packed, cell.source, slot.number, slot.repeat, traces)
+                    pending[backend.submit(job)] = slot
                 if not pending:
                     return
                 ended = wait(pending, timeout=1, return_when=FIRST_COMPLETED).done
@@ -135,10 +136,6 @@ class _Run:
                     yield pending.pop(future), future.result()
         except faults as error:
             raise Halt(f"the cluster failed: {str(error) or 'it gave up a job'}.") from error
-
-    def _job(self, slot: Slot) -> Job:
-        cell = slot.cell
-        return Job.of(cell.packed, cell.source, slot.number, slot.repeat, self.options.traces)
 
     def _record(self, slot: Slot, outcome: Finished | Failed) -> None:
         place = {"arm": slot.cell.arm, "sweep": slot.cell.point}
@@ -184,12 +181,8 @@ def _failed_row(slot: Slot) -> Row:
     """A failure at the step limit."""
     team, source = slot.cell.team, slot.cell.source
     scenario = source.scenario(slot.number)
-    nothing: dict[str, Any] = dict.fromkeys(TALLIES, 0) | {
-        **scores(),
-        "money": None,
-        "stages": {},
-        "counts": {},
-    }
+    nothing: dict[str, Any] = dict.fromkeys(TALLIES, 0) | scores()
+    nothing |= {"money": None, "stages": {}, "counts": {}}
     return Result(
         scenario=scenario.name,
         seed=source.seed_of(slot.number),

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar, overload
+from typing import Any, cast
 
 from pydantic import BaseModel
+from typing_extensions import TypeVar
 
 from pce.clock import excused
 from pce.envs.errors import InputError, whole
@@ -21,7 +22,7 @@ from pce.llm.usage import Usage, estimate_tokens
 __all__ = ["BadReply", "Model"]
 
 Messages = str | Sequence[Mapping[str, str]]
-Answer = TypeVar("Answer", bound=BaseModel)
+Answer = TypeVar("Answer", bound=BaseModel | str, default=str)
 
 
 class Model:
@@ -50,34 +51,14 @@ class Model:
         """All that it has used."""
         return sum(u["prompt_tokens"] + u["completion_tokens"] for u in self.usage.values())
 
-    @overload
     def ask(
         self,
         messages: Messages,
         *,
-        schema: None = None,
+        schema: type[Answer] | None = None,
         stage: str = "policy",
         max_tokens: int | None = None,
-    ) -> str: ...
-
-    @overload
-    def ask(
-        self,
-        messages: Messages,
-        *,
-        schema: type[Answer],
-        stage: str = "policy",
-        max_tokens: int | None = None,
-    ) -> Answer: ...
-
-    def ask(
-        self,
-        messages: Messages,
-        *,
-        schema: type[BaseModel] | None = None,
-        stage: str = "policy",
-        max_tokens: int | None = None,
-    ) -> Any:
+    ) -> Answer:
         """The reply as text, or as an instance of `schema`. Asking again draws a new sample.
 
         An unusable reply raises `BadReply`, and a fault that no reply could mend `Halt`.
@@ -90,13 +71,14 @@ class Model:
         limit = self.settings.max_tokens
         if max_tokens is not None:
             limit = min(limit, whole(max_tokens, "ask: max_tokens", 1))
-        form = None if schema is None else json_schema(schema)
+        shape = cast("type[BaseModel] | None", schema)
+        form = None if shape is None else json_schema(shape)
         request = Request(self.settings, _listed(messages), form, limit, self._repeat)
         budget = self.settings.budget
         if budget is not None and self.tokens + sum(request.bound(request.body())) > budget:
             raise BadReply("The episode's budget of tokens is spent.", "over_budget")
         if dry_run.is_dry_run():
-            text, tokens = dry_run.stand_in(schema, limit)
+            text, tokens = dry_run.stand_in(shape, limit)
             usage = Usage(estimate_tokens(prompt_of(request.body())), tokens)
             reply = Reply(text, "stop", usage=usage)
         else:
@@ -112,7 +94,7 @@ class Model:
         } | ({"reasoning": reply.reasoning} if reply.reasoning else {})
         self.exchanges.append(exchange)
         try:
-            return read(reply, schema, form)
+            return cast(Answer, read(reply, shape, form))
         except BadReply as bad:
             exchange["problem"] = bad.problem
             raise

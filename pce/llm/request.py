@@ -10,6 +10,7 @@ from pce.llm.settings import ModelSettings
 from pce.llm.usage import Usage
 
 TEMPLATE = 256  # tokens that a server's chat template may add
+_ECHO = 1500  # characters of a bad reply that its repair request shows
 _SAMPLING = {"temperature", "top_p", "seed", "reasoning_effort"}
 
 
@@ -66,3 +67,8 @@ class Request:
 
 def prompt_of(body: dict[str, Any]) -> str:
     return "\n".join(message["content"] for message in body["messages"])
+
+
+def with_repair(messages: list[dict[str, str]], bad: str, request: str) -> list[dict[str, str]]:
+    echo = {"role": "assistant", "content": bad[:_ECHO] or "..."}
+    return [*messages, echo, {"role": "user", "content": request}]

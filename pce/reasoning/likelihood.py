@@ -68,18 +68,10 @@ class Outlook:
         return prospect.chance if assumption.kind == "there" else 1 - prospect.share
 
     def _column(self, option: Subgoal | None) -> int | None:
-        if (
-            not option
-            or option.skill != "find"
-            or not option.site
-            or isinstance(option.site, Furniture)
-        ):
+        site = option.site if option and option.skill == "find" else None
+        if not site or isinstance(site, Furniture) or site in self._mind.goal.doubted:
             return None
-        return (
-            None
-            if option.site in self._mind.goal.doubted
-            else self._mind.house.sites.column.get(option.site)
-        )
+        return self._mind.house.sites.column.get(site)
 
     def _searches(self, found: list[int], empty: list[int]) -> float:
         """The chance of something at each of `found`, and nothing at any of `empty`."""

@@ -22,17 +22,7 @@ from pce.reasoning.reply_schemas import (
     tree_format,
     tree_schema,
 )
-from pce.reasoning.tree import (
-    Assumption,
-    Evaluator,
-    Leaf,
-    Path,
-    Plan,
-    Score,
-    Split,
-    Tree,
-    leaves,
-)
+from pce.reasoning.tree import Assumption, Evaluator, Leaf, Path, Plan, Score, Split, Tree, leaves
 
 _SAYING = re.compile(r"""\bsay\b["”]?[^"“\n]{0,8}["“](\w[^"”\n]*)["”]""", re.IGNORECASE)
 

@@ -13,6 +13,7 @@ from pce.envs.house import Place
 from pce.envs.messages import Message
 from pce.llm.dry_run import is_dry_run
 from pce.llm.model import BadReply
+from pce.llm.request import with_repair
 from pce.mind import Mind
 from pce.mind.options import WAITING
 from pce.mind.skills import has_looked, walk
@@ -24,8 +25,6 @@ from pce.reasoning.belief_stages import by_belief
 from pce.settings import Settings
 
 Reply = TypeVar("Reply", bound=BaseModel)
-
-_ECHO = 1500  # characters of a bad reply that its repair request shows
 
 
 class ModelPolicy(SubgoalPolicy):
@@ -82,11 +81,9 @@ class ModelPolicy(SubgoalPolicy):
                 raise
             self._repaired = True
             self.context.count("repairs")
-            messages = [
-                *messages,
-                {"role": "assistant", "content": bad.text[:_ECHO] or "..."},
-                {"role": "user", "content": self._builder.fill("repair.txt", problem=bad)},
-            ]
+            messages = with_repair(
+                messages, bad.text, self._builder.fill("repair.txt", problem=bad)
+            )
             how |= {"schema": simpler} if simpler else {}
             return self.context.model.ask(messages, stage="repair", **how)
 

@@ -9,7 +9,7 @@ Record = dict[str, Any]
 Block = Literal["outcome", "comparison", "cost", "truth", "fallbacks"]
 
 MISSING = "-"
-_DECIMALS = {"steps": 1, "progress": 3}
+DECIMALS = {"steps": 1, "progress": 3}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class Column:
         value = record[self.key]
         if value is None:
             return MISSING
-        spec = self.spec.format(d=_DECIMALS[measure])
+        spec = self.spec.format(d=DECIMALS[measure])
         if self.upper:
             return f"[{value:{spec}}, {record[self.upper]:{spec}}]"
         if self.key == "p_holm" and value < 0.001:

@@ -78,9 +78,8 @@ def as_latex(summary: Summary) -> str:
             if row.point != point:
                 point = row.point
                 lines += [r"\midrule"]
-                lines += [rf"\multicolumn{{{span}}}{{l}}{{\emph{{{_latex(point)}}}}} \\"] * bool(
-                    point
-                )
+                if point:
+                    lines += [rf"\multicolumn{{{span}}}{{l}}{{\emph{{{_latex(point)}}}}} \\"]
             cells = [
                 _latex(cell) if column.spec == "s" else f"${cell}$".replace("%", r"\%")
                 for column, cell in zip(table.columns, row.cells, strict=True)

@@ -6,9 +6,8 @@ from typing import Any
 
 from pce.envs.errors import InputError
 from pce.envs.parsing.fields import located
-from pce.storage.exchanges import read_exchanges
+from pce.storage.companions import read_exchanges, read_worth
 from pce.storage.trace_file import StoredTrace
-from pce.storage.worth_file import read_worth
 from pce.viewer.notes import parts
 from pce.viewer.trace_schema import checked
 

@@ -1,179 +1,126 @@
 """The parts of a trace that are shown, checked to the last index so that no drawing can fail."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired, Required, cast
 
-from pydantic import AfterValidator, BaseModel, Field, StrictInt, ValidationError, ValidationInfo
+from pydantic import BaseModel, Field, StrictInt, ValidationError
+from typing_extensions import TypedDict
 
 from pce.envs.errors import InputError
 from pce.envs.house import MAX_AGENTS
-from pce.envs.settings import field_path
+from pce.envs.render.geometry import (
+    AnyCell,
+    AnyPiece,
+    Cell,
+    Count,
+    Layout,
+    Metres,
+    index_of,
+    one_for_each,
+)
+from pce.envs.settings import Share, field_path
 from pce.storage.trace_file import StoredTrace
 
 MOST_STEPS = 10_000
-_MOST_SIDE = 400  # cells
 
 
-def _index(of: str, least: int = 0) -> AfterValidator:
-    def check(index: int, info: ValidationInfo) -> int:
-        if not least <= index < (info.context or {})[of]:
-            raise ValueError("out of range")
-        return index
-
-    return AfterValidator(check)
-
-
-def _each(of: str) -> AfterValidator:
-    def check(entries: list[Any], info: ValidationInfo) -> list[Any]:
-        if len(entries) != (info.context or {})[of]:
-            raise ValueError("of the wrong length")
-        return entries
-
-    return AfterValidator(check)
-
-
-Agent = Annotated[StrictInt, _index("agent")]
-Cell = Annotated[StrictInt, _index("cell")]
-Room = Annotated[StrictInt, _index("room")]
-Piece = Annotated[StrictInt, _index("furniture")]
-Place = Annotated[StrictInt, _index("place")]
-Object = Annotated[StrictInt, _index("object")]
-Predicate = Annotated[StrictInt, _index("goal")]
-AnyCell = Annotated[StrictInt, _index("cell", -1)]
-AnyRoom = Annotated[StrictInt, _index("room", -1)]
-AnyPiece = Annotated[StrictInt, _index("furniture", -1)]
-AnyObject = Annotated[StrictInt, _index("object", -1)]
-Count = Annotated[StrictInt, Field(ge=0, le=2**53)]
-Share = Annotated[float, Field(ge=0, le=1)]
+Agent = Annotated[StrictInt, index_of("agent")]
+Room = Annotated[StrictInt, index_of("room")]
+Piece = Annotated[StrictInt, index_of("furniture")]
+Place = Annotated[StrictInt, index_of("place")]
+Object = Annotated[StrictInt, index_of("object")]
+Predicate = Annotated[StrictInt, index_of("goal")]
+AnyObject = Annotated[StrictInt, index_of("object", -1)]
 Flag = Annotated[StrictInt, Field(ge=0, le=1)]
-Metres = Annotated[StrictInt, Field(ge=0, le=_MOST_SIDE)]
 
 
-class _Schema(BaseModel, allow_inf_nan=False, defer_build=True):
-    """Further fields pass, and are left out."""
-
-
-class _Names(_Schema):
-    goal: list[str] = Field(min_length=1)
+class _Names(TypedDict):
+    goal: Annotated[list[str], Field(min_length=1)]
     room: list[str]
     furniture: list[str]
-    place: list[str] = Field(min_length=MAX_AGENTS)
+    place: Annotated[list[str], Field(min_length=MAX_AGENTS)]
     object: list[str]
 
 
-class _Size(_Schema):
+class _Size(TypedDict):
     width: Metres
     height: Metres
 
 
-class _Row(_Schema):
+class _Row(TypedDict):
     scenario: str
     seed: StrictInt
     repeat: Count
-    team: list[str] = Field(min_length=1, max_length=MAX_AGENTS)
+    team: Annotated[list[str], Field(min_length=1, max_length=MAX_AGENTS)]
     comm: list[str]
     success: bool
     steps: Count
     progress: Share
 
 
-class _Sizes(_Schema):
+class _Sizes(BaseModel, allow_inf_nan=False, defer_build=True):
     names: _Names
     layout: _Size
     row: _Row
 
 
-class _Piece(_Schema):
-    kind: str
-    cell: Cell
-    closable: bool
+class _Start(TypedDict):
+    cell: Annotated[list[Cell], one_for_each("agent")]
+    seat: Annotated[list[AnyPiece], one_for_each("agent")]
+    place: Annotated[list[Place], one_for_each("object")]
+    carrier: Annotated[list[AnyObject], one_for_each("object")]
+    open: Annotated[list[Flag], one_for_each("furniture")]
+    on: Annotated[list[Flag], one_for_each("furniture")]
+    met: Annotated[list[Count], one_for_each("goal")]
 
 
-class _Spot(_Schema):
-    cell: AnyCell
-    piece: AnyPiece
-    door: AnyPiece
+class _Changes(TypedDict, total=False):
+    cell: list[tuple[Agent, Cell]]
+    seat: list[tuple[Agent, AnyPiece]]
+    place: list[tuple[Object, Place]]
+    carrier: list[tuple[Object, AnyObject]]
+    open: list[tuple[Piece, Flag]]
+    on: list[tuple[Piece, Flag]]
+    met: list[tuple[Predicate, Count]]
 
 
-class _Thing(_Schema):
-    kind: str
-    carrier: bool
-    needed: bool
+_Company = TypedDict("_Company", {"with": list[Agent]}, total=False)  # the name is a keyword
 
 
-class _Target(_Schema):
-    count: Count = Field(ge=1)
-    cell: AnyCell
-    piece: AnyPiece
+class _Knows(_Company, total=False):
+    sees: list[Room]
+    visited: list[Room]
+    partners: list[tuple[Agent, Cell]]
+    located: list[tuple[Object, Place]]
+    open: list[Piece]
+    met: Annotated[list[Count], one_for_each("goal")]
 
 
-class _Layout(_Size):
-    grid: Annotated[list[AnyRoom], _each("cell")]
-    walls: list[tuple[Metres, Metres, Metres, Metres]]
-    doors: list[tuple[Metres, Metres, Metres, Metres]]
-    room: Annotated[list[Cell], _each("room")]
-    furniture: Annotated[list[_Piece], _each("furniture")]
-    place: Annotated[list[_Spot], _each("place")]
-    object: Annotated[list[_Thing], _each("object")]
-    goal: Annotated[list[_Target], _each("goal")]
-
-
-class _Start(_Schema):
-    cell: Annotated[list[Cell], _each("agent")]
-    seat: Annotated[list[AnyPiece], _each("agent")]
-    place: Annotated[list[Place], _each("object")]
-    carrier: Annotated[list[AnyObject], _each("object")]
-    open: Annotated[list[Flag], _each("furniture")]
-    on: Annotated[list[Flag], _each("furniture")]
-    met: Annotated[list[Count], _each("goal")]
-
-
-class _Changes(_Schema):
-    cell: list[tuple[Agent, Cell]] = []
-    seat: list[tuple[Agent, AnyPiece]] = []
-    place: list[tuple[Object, Place]] = []
-    carrier: list[tuple[Object, AnyObject]] = []
-    open: list[tuple[Piece, Flag]] = []
-    on: list[tuple[Piece, Flag]] = []
-    met: list[tuple[Predicate, Count]] = []
-
-
-class _Knows(_Schema):
-    sees: list[Room] = []
-    visited: list[Room] = []
-    with_: list[Agent] = Field([], alias="with")
-    partners: list[tuple[Agent, Cell]] = []
-    located: list[tuple[Object, Place]] = []
-    open: list[Piece] = []
-    met: Annotated[list[Count], _each("goal")] = []
-
-
-class _Action(_Schema):
+class _Action(TypedDict):
     type: str
     text: str
 
 
-class _Subgoal(_Schema):
+class _Subgoal(TypedDict):
     skill: str
     text: str
     cell: AnyCell
 
 
-class _Turn(_Schema):
-    action: _Action
-    failure: str = ""
-    subgoal: _Subgoal | None = None
-    notes: list[dict[str, Any]] = []
-    beliefs: list[tuple[Object, list[tuple[Place, Share]]]] = []
-    knows: _Knows | None = None
+class _Turn(TypedDict, total=False):
+    action: Required[_Action]
+    failure: str
+    subgoal: _Subgoal | None
+    notes: list[dict[str, Any]]
+    beliefs: list[tuple[Object, list[tuple[Place, Share]]]]
+    knows: _Knows | None
 
 
-class _Claim(_Schema):
+class _Claim(TypedDict):
     text: str
-    confidence: Any = None  # a plug-in's may be anything, and is then held back
+    confidence: NotRequired[Any]  # a plug-in's may be anything, and is then held back
 
 
-class _Message(_Schema):
+class _Message(TypedDict):
     sender: Agent
     to: Agent | None
     claims: list[_Claim]
@@ -183,27 +130,27 @@ class _Message(_Schema):
     arrival: Count
 
 
-class _Step(_Schema):
-    turns: Annotated[list[_Turn], _each("agent")]
+class _Step(TypedDict):
+    turns: Annotated[list[_Turn], one_for_each("agent")]
     messages: list[_Message]
     changes: _Changes
     progress: Share
 
 
 class _Members(_Row):
-    comm: Annotated[list[str], _each("agent")]
+    comm: Annotated[list[str], one_for_each("agent")]
 
 
-class _Shown(_Schema):
+class _Shown(BaseModel, allow_inf_nan=False, defer_build=True):
     names: _Names
     row: _Members
-    layout: _Layout
+    layout: Layout
     start: _Start
-    steps: list[_Step] = Field(fail_fast=True)
+    steps: Annotated[list[_Step], Field(fail_fast=True)]
 
 
 def checked(trace: StoredTrace) -> dict[str, Any]:
-    """What is shown of a trace, as plain data."""
+    """What is shown of a trace, as plain data. Further fields pass, and are left out."""
     if len(trace.steps) > MOST_STEPS:
         raise InputError(
             f"it has {len(trace.steps):,} steps, and at most {MOST_STEPS:,} can be shown. "
@@ -212,17 +159,10 @@ def checked(trace: StoredTrace) -> dict[str, Any]:
     data = {name: getattr(trace, name) for name in _Shown.model_fields}
     try:
         known = _Sizes.model_validate(data)
-        sizes = {kind: len(names) for kind, names in known.names}
-        sizes |= {"agent": len(known.row.team), "cell": known.layout.width * known.layout.height}
-        return dict(_as_data(_Shown.model_validate(data, context=sizes)))
+        sizes = {kind: len(cast(list[str], names)) for kind, names in known.names.items()}
+        size = known.layout
+        sizes |= {"agent": len(known.row["team"]), "cell": size["width"] * size["height"]}
+        return dict(_Shown.model_validate(data, context=sizes))
     except ValidationError as error:
         field = field_path(error.errors()[0]["loc"])
         raise InputError(f"{field}: this part of the trace is damaged.") from None
-
-
-def _as_data(value: object) -> Any:
-    """Unlike `model_dump`, this takes any text, and leaves the notes' contents alone."""
-    if isinstance(value, BaseModel):
-        given: Mapping[str, object] = {k: v for k, v in value if k in value.model_fields_set}
-        return {name.rstrip("_"): _as_data(part) for name, part in given.items()}
-    return [_as_data(item) for item in value] if isinstance(value, list) else value

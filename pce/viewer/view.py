@@ -8,9 +8,9 @@ from typing import Any, Protocol, runtime_checkable
 
 from pce.envs.errors import InputError
 from pce.envs.parsing.fields import located
+from pce.storage.companions import is_companion
 from pce.storage.results_reader import read_results
 from pce.storage.trace_file import StoredTrace
-from pce.storage.worth_file import is_companion
 from pce.viewer.animation import as_gif
 from pce.viewer.highlights import MOST_REPLAYS, episodes_in, watchable
 from pce.viewer.page import page, write

@@ -23,7 +23,7 @@ from pce.episodes.source import Source
 from pce.episodes.team import Team
 from pce.mind.prior import NAMED_PRIORS
 from pce.policy.registry import FILES, run_source
-from pce.storage.exchanges import EXCHANGES
+from pce.storage.companions import EXCHANGES
 
 Traces = Literal["all", "failures", "none"]
 

@@ -14,7 +14,7 @@ from pce.counterfactual.muting import Muted
 from pce.counterfactual.summary import Worth
 from pce.counterfactual.worth import worth
 from pce.envs import SUITES, Answer, At, Message, Question, Text
-from pce.storage.worth_file import read_worth
+from pce.storage.companions import read_worth
 
 # Agent 0 knows that the plate is in the box beside agent 1, who would try the kitchen first.
 CORRIDOR = flat(

@@ -14,7 +14,7 @@ from server import Reply, Server, error, prompt_of
 
 import pce
 from pce.experiments.estimate import estimate
-from pce.storage.exchanges import read_exchanges
+from pce.storage.companions import read_exchanges
 
 #: It asks twice in each of its first two steps, and no two of its prompts are alike.
 ASKER = """

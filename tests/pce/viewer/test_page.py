@@ -11,7 +11,7 @@ from server import Server
 
 import pce
 from pce.envs import At, Message, Text
-from pce.storage.worth_file import write_worth
+from pce.storage.companions import write_worth
 
 
 def state_at(trace, step):

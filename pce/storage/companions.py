@@ -1,4 +1,4 @@
-"""What a trace's messages were worth, which is kept in a file beside the trace."""
+"""The files beside a trace: its prompts and replies, and what its messages were worth."""
 
 import hashlib
 from os import PathLike
@@ -9,11 +9,22 @@ from pydantic import BaseModel
 
 from pce.envs.errors import InputError
 from pce.envs.settings import ClaimKind, validated
-from pce.storage.exchanges import beside
 from pce.storage.files import replace_file
 from pce.storage.formats import Format
 
+EXCHANGES = Format("pce-exchanges", 1, "a file of prompts and replies")
 WORTH = Format("pce-worth", 1, "a file of messages' worth")
+
+
+class _Exchange(BaseModel, strict=True, defer_build=True):
+    step: int
+    agent: int
+    stage: str
+    messages: list[dict[str, Any]]
+
+
+class _ExchangesFile(BaseModel, defer_build=True):
+    exchanges: list[_Exchange]
 
 
 class _Worth(BaseModel, strict=True, allow_inf_nan=False, defer_build=True):
@@ -33,6 +44,20 @@ class _MessageWorth(_Worth):
 class _WorthFile(BaseModel, defer_build=True):
     trace: str
     messages: list[_MessageWorth]
+
+
+def beside(trace: str | PathLike[str], holding: str = "exchanges") -> Path:
+    stem = Path(trace).name.removesuffix(".gz").removesuffix(".json")
+    return Path(trace).with_name(f"{stem}.{holding}.json.gz")
+
+
+def read_exchanges(trace: str | PathLike[str]) -> list[dict[str, Any]]:
+    """Those of the trace at this path, in order. There are none if no model was asked."""
+    if not (path := beside(trace)).exists():
+        return []
+    data = EXCHANGES.read(path)
+    validated(_ExchangesFile, data, str(path))
+    return list(data["exchanges"])
 
 
 def is_companion(path: object) -> bool:
@@ -60,9 +85,8 @@ def read_worth(trace: str | PathLike[str]) -> list[dict[str, Any]]:
     if not (path := beside(trace, "worth")).exists():
         return []
     data = WORTH.read(path)
-    return (
-        data["messages"] if validated(_WorthFile, data, str(path)).trace == _digest(trace) else []
-    )
+    weighed = validated(_WorthFile, data, str(path)).trace
+    return data["messages"] if weighed == _digest(trace) else []
 
 
 def _digest(trace: str | PathLike[str]) -> str:
