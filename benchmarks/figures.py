@@ -17,10 +17,11 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 import pce
+from pce.envs import SUITES
 
 ROOT = Path(__file__).parents[1]
 CWAH = "cwah_test.json"
-SUITES = {"household": 30, "informed": 30, "noisy": 30, "evening": 15, "large": 15, "transport": 8}
+EPISODES = dict.fromkeys(SUITES, 30) | {"evening": 15, "large": 15, "transport": 8}
 SWEEPS = ("cost", "delay", "loss", "range", "kinds", "gate", "team")
 EVERY_PAIR = (
     " ".join(f"--team {p},{p}" for p in ("greedy", "pce", "mcts", "oracle", "random"))
@@ -44,7 +45,7 @@ STUDIES = {
     "skipping": "benchmarks/skipping.yaml",
     **{
         f"all-{suite}": f"--suite {suite} --episodes {n} {EVERY_PAIR}"
-        for suite, n in SUITES.items()
+        for suite, n in EPISODES.items()
     },
     "all-cwah": f"--scenario {CWAH} {EVERY_PAIR}",
 }

@@ -1,4 +1,4 @@
-# What a larger search buys.
+# How many steps does a larger search save?
 version: 1
 suite: household
 episodes: 200

@@ -1,4 +1,4 @@
-# How dear may a message be?
+# How many steps may a message cost before talk stops paying?
 version: 1
 suite: informed
 episodes: 150

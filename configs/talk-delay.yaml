@@ -1,4 +1,4 @@
-# How late may a message come?
+# How late may a message arrive before talk stops paying?
 version: 1
 suite: informed
 episodes: 150

@@ -1,4 +1,4 @@
-# How many messages may be lost?
+# How many messages may be lost before talk stops paying?
 version: 1
 suite: informed
 episodes: 150

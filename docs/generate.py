@@ -171,7 +171,7 @@ def public_name(name: str, value: Any) -> list[str]:
         text += f" Fields: {', '.join(f'`{key}`' for key in held)}."
     if getattr(value, "_is_protocol", False):
         methods = [f"`{k}{parameters(f)}`" for k, f in vars(value).items() if k[0] != "_"]
-        text += f" Any object with the method {' and '.join(methods)}."
+        text += f" It can be any object with the method {' and '.join(methods)}."
     return [f"`{name}`", text]
 
 

@@ -77,8 +77,9 @@ class BeliefObservation(
     gymnasium.ObservationWrapper[Encoded, SupportsIndex, Encoded],
     gymnasium.utils.RecordConstructorArgs,
 ):
-    """Adds `belief`, goal rows by room and container rows: the chance of a find at each.
+    """A Gymnasium wrapper that adds `belief` to the observation.
 
+    For each goal row, it holds the chance of finding such an object in each room and container.
     It is the belief that the built-in agents have, and `settings` may hold its `belief.*`.
     """
 

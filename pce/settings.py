@@ -17,80 +17,155 @@ Deliberation = Literal["fixed", "adaptive"]
 
 
 class BeliefSettings(Section):
-    prior: str = Field("commonsense", description="commonsense, uniform, or a file")
-    drift: float = Field(
-        0.004, ge=0, lt=1, description="share of an unseen needed object that leaks each step"
+    prior: str = Field(
+        "commonsense",
+        description="Where objects are expected at first: commonsense, uniform, or a prior file.",
     )
-    trust: float = Field(0.98, ge=0, lt=1, description="weight of a partner's surest claim")
+    drift: float = Field(
+        0.004,
+        ge=0,
+        lt=1,
+        description="The assumed chance, in each step, that a partner moves a needed object.",
+    )
+    trust: float = Field(
+        0.98, ge=0, lt=1, description="The weight of a claim that a partner is sure of."
+    )
     patience: float = Field(
-        3.0, gt=0, le=1000, description="house diameters for which a partner's load is counted on"
+        3.0,
+        gt=0,
+        le=1000,
+        description="How long to wait for a partner's delivery, in house diameters.",
     )
     suspicion: float = Field(
-        10.0, gt=0, description="evidence of lying, in nats, at which a sender is no longer heard"
+        10.0, gt=0, description="The evidence of lying, in nats, at which a sender is ignored."
     )
 
 
 class PceSettings(Section):
     reasoner: Literal["auto", "belief", "llm", "grounded"] = Field(
-        "auto", description="what fills the stages; auto is llm with a model, and else belief"
+        "auto",
+        description="What does the reasoning. auto means llm with a model, and belief without one.",
     )
-    planner: bool = Field(True, description="false: the Composer starts from the bare options")
-    composer: bool = Field(True, description="false: the candidates are scored as a flat list")
-    evaluator: bool = Field(True, description="false: a leaf is named, or the likeliest taken")
-    gain: Literal["belief", "search"] = Field("belief", description="where G comes from")
-    depth: int = Field(3, ge=0, le=6, description="assumptions on a path of the tree")
-    candidates: int = Field(6, ge=1, le=50, description="subgoals that the Planner proposes")
-    deliberation: Deliberation = Field("fixed", description="fixed, or adaptive to each decision")
-    clear: float = Field(1.0, ge=0, description="adaptive: steps in doubt below which it acts")
-    close: float = Field(2.0, ge=0, description="adaptive: those from which it thinks deeply")
-    cost_weight: float = Field(1.0, ge=0, description="lambda in U = L*G - lambda*C")
+    planner: bool = Field(
+        True,
+        description="If false, the Planner is skipped, and the Composer starts from the options.",
+    )
+    composer: bool = Field(
+        True, description="If false, no tree is built, and the candidates are scored as a list."
+    )
+    evaluator: bool = Field(
+        True,
+        description="If false, the model names a leaf. Without a model, the likeliest is taken.",
+    )
+    gain: Literal["belief", "search"] = Field(
+        "belief", description="With search, a leaf's gain G is estimated by a tree search."
+    )
+    depth: int = Field(3, ge=0, le=6, description="The most assumptions on one path of the tree.")
+    candidates: int = Field(6, ge=1, le=50, description="How many subgoals the Planner proposes.")
+    deliberation: Deliberation = Field(
+        "fixed", description="With adaptive, the agent thinks less about easy decisions."
+    )
+    clear: float = Field(
+        1.0, ge=0, description="If adaptive, the agent acts at once below this many steps in doubt."
+    )
+    close: float = Field(
+        2.0,
+        ge=0,
+        description="If adaptive, the agent uses its full method from this many steps in doubt.",
+    )
+    cost_weight: float = Field(
+        1.0, ge=0, description="The weight of a leaf's cost: lambda in U = L*G - lambda*C."
+    )
 
 
 class MctsSettings(Section):
-    simulations: int = Field(500, ge=1, le=MAX_SIMULATIONS, description="for each decision")
-    depth: int = Field(3, ge=1, le=20, description="own decisions in the tree, before the rollout")
-    options: int = Field(8, ge=2, le=1000, description="subgoals searched at the root")
-    deliberation: Deliberation = Field("fixed", description="fixed, or adaptive to each decision")
-    clear: float = Field(0.8, ge=0, description="adaptive: steps in doubt below which it acts")
-    regret: float = Field(0.15, gt=0, description="adaptive: expected loss at which a search stops")
-    budget: int | None = Field(None, ge=0, description="simulations for one agent's episode")
-    c_init: float = Field(12.0, ge=0, description="exploration, in steps")
-    c_base: float = Field(1e6, gt=0, description="visits over which exploration grows")
+    simulations: int = Field(
+        500, ge=1, le=MAX_SIMULATIONS, description="How many simulations are run for each decision."
+    )
+    depth: int = Field(
+        3,
+        ge=1,
+        le=20,
+        description="How many of the agent's decisions the tree holds before a rollout starts.",
+    )
+    options: int = Field(
+        8, ge=2, le=1000, description="The most subgoals that are searched at the root."
+    )
+    deliberation: Deliberation = Field(
+        "fixed", description="With adaptive, the agent thinks less about easy decisions."
+    )
+    clear: float = Field(
+        0.8, ge=0, description="If adaptive, the agent acts at once below this many steps in doubt."
+    )
+    regret: float = Field(
+        0.15,
+        gt=0,
+        description="If adaptive, a search stops when its expected loss is below this many steps.",
+    )
+    budget: int | None = Field(
+        None, ge=0, description="The most simulations that one agent may run in an episode."
+    )
+    c_init: float = Field(12.0, ge=0, description="The weight of exploration, in steps.")
+    c_base: float = Field(
+        1e6, gt=0, description="The number of visits over which exploration grows."
+    )
 
 
 class VoiSettings(Section):
-    worlds: int = Field(384, ge=2, le=MAX_SIMULATIONS, description="at most, to weigh a message")
-    margin: float = Field(0.4, ge=0, description="steps by which the saving must exceed the cost")
+    worlds: int = Field(
+        384,
+        ge=2,
+        le=MAX_SIMULATIONS,
+        description="The most worlds that are simulated to weigh one message.",
+    )
+    margin: float = Field(
+        0.4, ge=0, description="The steps by which a message's saving must exceed its cost."
+    )
 
 
 class AskSettings(Section):
     questions: Literal["uot", "random", "matched"] = Field(
-        "uot", description="or a baseline: random sites, or random ones of the size that uot chose"
+        "uot",
+        description="How questions are chosen. random and matched are baselines that draw sites.",
     )
-    depth: int = Field(3, ge=1, le=5, description="questions in the look-ahead")
-    width: int = Field(3, ge=1, le=10, description="candidates for each of them")
-    steps_per_bit: float = Field(0.2, ge=0, description="what a bit about a place is taken to save")
+    depth: int = Field(3, ge=1, le=5, description="How many questions the agent looks ahead.")
+    width: int = Field(
+        3, ge=1, le=10, description="How many candidates are tried for each question."
+    )
+    steps_per_bit: float = Field(
+        0.2, ge=0, description="The steps that one bit of information is assumed to save."
+    )
 
 
 class PeriodicSettings(Section):
-    every: int = Field(10, ge=1, description="steps from one chance to speak to the next")
+    every: int = Field(10, ge=1, description="The steps from one chance to speak to the next.")
 
 
 class LlmSettings(ModelSettings):
-    prompts: str | None = Field(None, description="a folder of templates that replace ours")
+    prompts: str | None = Field(
+        None, description="A folder of templates that replace the built-in ones."
+    )
     order: Literal["edges", "chronological", "middle", "shuffled"] = Field(
-        "edges", description="of the facts; edges and middle say where the most relevant go"
+        "edges",
+        description="The order of a prompt's facts. edges and middle say where the key facts go.",
     )
     prompt_tokens: int = Field(
-        3000, ge=1, description="the least relevant facts are dropped to keep a prompt within this"
+        3000,
+        ge=1,
+        description="The least relevant facts are dropped to keep a prompt within this length.",
     )
-    talk: Literal["claims", "text", "both"] = Field("both", description="what a model may send")
+    talk: Literal["claims", "text", "both"] = Field(
+        "both", description="What a model may put in a message."
+    )
     thought_tokens: int | None = Field(
-        None, ge=1, description="a lower limit than max_tokens, for replies in free text"
+        None, ge=1, description="A limit below max_tokens for replies in free text."
     )
-    routine: bool = Field(True, description="finish what is within reach without asking")
+    routine: bool = Field(
+        True,
+        description="If true, the agent finishes work within its reach without asking the model.",
+    )
     fallback: Literal["belief", "wait", "fail"] = Field(
-        "belief", description="what happens when a reply is still unusable after its repair"
+        "belief", description="What the agent does when a reply is still unusable after one repair."
     )
 
 
@@ -105,7 +180,7 @@ class MemberSettings(Section):
     periodic: PeriodicSettings = PeriodicSettings()
     llm: LlmSettings = LlmSettings()
     plugins: dict[str, dict[str, Any]] = Field(
-        {}, description="a plug-in's own, under its class's name in lower case"
+        {}, description="The settings of your own classes, as plugins.CLASS.KEY in lower case."
     )
 
     @property
@@ -121,10 +196,17 @@ class Settings(MemberSettings):
     channel: Channel = Channel()
     cap: Cap = Cap()
     team_size: int | None = Field(
-        None, ge=1, le=MAX_AGENTS, description="repeats or cuts the team's list to this length"
+        None,
+        ge=1,
+        le=MAX_AGENTS,
+        description="The number of agents. The team's list is repeated or cut to this length.",
     )
-    goal: tuple[str, ...] | None = Field(None, description="replaces a scenario file's goal")
-    agents: dict[int, dict[str, Any]] = Field({}, description="settings of one member, by number")
+    goal: tuple[str, ...] | None = Field(
+        None, description="Predicates that replace a scenario file's goal, separated by semicolons."
+    )
+    agents: dict[int, dict[str, Any]] = Field(
+        {}, description="Settings for one member of the team, as in agents.1.belief.trust."
+    )
 
     @field_validator("goal", mode="before")
     @classmethod

@@ -11,23 +11,28 @@ from pce.cli.run import foretell, rows_only, stopping
 def compare(
     config: Annotated[
         str | None,
-        Argument(metavar="[CONFIG]", help="An experiment file, or an installed one's name."),
+        Argument(metavar="[CONFIG]", help="An experiment file, or a built-in experiment's name."),
     ] = None,
     suite: flags.Suite = None,
     scenario: flags.ScenarioFile = None,
     tasks: flags.Tasks = None,
     episodes: Annotated[
-        int | None, Option(metavar="N", help="How many scenarios.  [default: 100, or a file's]")
+        int | None,
+        Option(metavar="N", help="How many scenarios to play.  [default: 100, or a file's]"),
     ] = None,
     repeats: flags.Repeats = None,
     seed: flags.Seed = None,
     teams: Annotated[
         list[str] | None,
         Option(
-            "--team", metavar="A,B", help="Policies. Each use makes an arm.  [default: pce,pce]"
+            "--team",
+            metavar="A,B",
+            help="Each agent's policy. Repeat the flag for more arms.  [default: pce,pce]",
         ),
     ] = None,
-    comm: Annotated[str | None, Option(metavar="A,B", help="Strategies: an arm for each.")] = None,
+    comm: Annotated[
+        str | None, Option(metavar="A,B", help="The strategies to compare. Each makes an arm.")
+    ] = None,
     baseline: Annotated[
         str | None, Option(metavar="ARM", help="The arm to compare with.  [default: the first]")
     ] = None,

@@ -8,39 +8,56 @@ from typer import Option
 from pce.envs.errors import InputError
 
 Suite = Annotated[
-    str | None, Option(metavar="NAME", help="A generated suite.  [default: household]")
+    str | None, Option(metavar="NAME", help="The suite of scenarios to play.  [default: household]")
 ]
 ScenarioFile = Annotated[
     Path | None,
-    Option(metavar="FILE", help="A scenario, Watch-And-Help or VirtualHome file.", readable=False),
+    Option(
+        metavar="FILE",
+        help="Play this scenario, Watch-And-Help or VirtualHome file in place of a suite.",
+        readable=False,
+    ),
 ]
-Tasks = Annotated[str | None, Option(metavar="0,5", help="Only these task ids of the file.")]
-Episodes = Annotated[int | None, Option(metavar="N", help="How many scenarios.")]
-Repeats = Annotated[int | None, Option(metavar="N", help="Runs of each scenario.  [default: 1]")]
-Seed = Annotated[int | None, Option(metavar="N", help="The first seed.  [default: 0]")]
+Tasks = Annotated[str | None, Option(metavar="0,5", help="Play only these task ids of the file.")]
+Episodes = Annotated[int | None, Option(metavar="N", help="How many scenarios to play.")]
+Repeats = Annotated[
+    int | None, Option(metavar="N", help="How often to play each scenario.  [default: 1]")
+]
+Seed = Annotated[
+    int | None, Option(metavar="N", help="The seed of the first scenario.  [default: 0]")
+]
 Team = Annotated[
     str | None,
     Option(
-        metavar="A,B", help="Policies: names, module:Class or file.py:Class.  [default: pce,pce]"
+        metavar="A,B",
+        help="Each agent's policy: a name, module:Class or file.py:Class.  [default: pce,pce]",
     ),
 ]
 Set = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting; see `pce list`.")
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a setting. `pce list` shows them all."),
 ]
-Model = Annotated[str | None, Option(metavar="NAME", help="A language model: sets llm.model.")]
+Model = Annotated[
+    str | None, Option(metavar="NAME", help="The language model to ask. This sets llm.model.")
+]
 BaseUrl = Annotated[
-    str | None, Option(metavar="URL", help="Its OpenAI-compatible server: sets llm.base_url.")
+    str | None,
+    Option(metavar="URL", help="The model's OpenAI-compatible server. This sets llm.base_url."),
 ]
 DryRun = Annotated[
     bool, Option("--dry-run", help="Estimate calls, tokens and money. Send and write nothing.")
 ]
-Json = Annotated[bool, Option("--json", help="Write one JSON line for each episode, and no more.")]
+Json = Annotated[bool, Option("--json", help="Print only one JSON line for each episode.")]
 Workers = Annotated[
     int | None,
-    Option(metavar="N", help="Processes.  [default: one for each core; 16 with a model]"),
+    Option(
+        metavar="N",
+        help="How many processes play episodes.  [default: one for each core; 16 with a model]",
+    ),
 ]
 Out = Annotated[
-    Path | None, Option(metavar="DIR", help="Keep the results here. The same command resumes.")
+    Path | None,
+    Option(metavar="DIR", help="Keep the results here. Repeat the command to resume the run."),
 ]
 Traces = Annotated[
     str | None,
@@ -48,7 +65,7 @@ Traces = Annotated[
 ]
 TimeLimit = Annotated[
     float | None,
-    Option(metavar="SECONDS", help="An episode that takes longer has failed.  [default: 600]"),
+    Option(metavar="SECONDS", help="An episode that takes longer fails.  [default: 600]"),
 ]
 Redo = Annotated[
     list[str] | None, Option(metavar="ARM", help="Discard this arm's results, and run it again.")

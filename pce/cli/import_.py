@@ -10,11 +10,20 @@ from pce.cli import flags
 
 def convert(
     file: Annotated[
-        Path, Argument(metavar="FILE", help="A task file, log or scene graph.", readable=False)
+        Path,
+        Argument(
+            metavar="FILE", help="The task file, log or scene graph to convert.", readable=False
+        ),
     ],
     out: Annotated[Path, Option(metavar="DIR", help="Where the scenario files go.")],
-    seed: Annotated[int, Option(metavar="N", min=0, help="Draws a bare scene graph's goal.")] = 0,
-    pairs: flags.Set = None,
+    seed: Annotated[
+        int,
+        Option(metavar="N", min=0, help="The seed of the goal, for a scene graph that has none."),
+    ] = 0,
+    pairs: Annotated[
+        list[str] | None,
+        Option("--set", metavar="goal=GOAL", help="Replace the goal. No other setting is stored."),
+    ] = None,
 ) -> None:
     """Convert VirtualHome and Watch-And-Help files to scenario files."""
     from pce.cli.terminal import say, text

@@ -1,5 +1,6 @@
 """`pce probe`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -12,20 +13,26 @@ def probe(
     model: flags.Model = None,
     base_url: flags.BaseUrl = None,
     pairs: Annotated[
-        str, Option(metavar="N,N|none", help="Sizes of the key-value look-up.")
+        str, Option(metavar="N,N|none", help="How many pairs each key-value prompt holds.")
     ] = "75,140,300",
     facts: Annotated[
-        str, Option(metavar="N,N|none", help="Sizes of the household question.")
+        str, Option(metavar="N,N|none", help="How many facts each household prompt holds.")
     ] = "10,20,30",
-    positions: Annotated[int, Option(metavar="N", help="Of the relevant fact, evenly spread.")] = 5,
-    trials: Annotated[int, Option(metavar="N", help="For each point of a curve.")] = 30,
+    positions: Annotated[
+        int, Option(metavar="N", help="How many evenly spread positions of the fact to try.")
+    ] = 5,
+    trials: Annotated[
+        int, Option(metavar="N", help="How many prompts to ask for each point of a curve.")
+    ] = 30,
     seed: Annotated[int, Option(metavar="N", help="The first trial's seed.")] = 0,
     settings: flags.Set = None,
-    workers: Annotated[int, Option(metavar="N", help="Requests under way at once.")] = 4,
-    out: flags.Out = None,
+    workers: Annotated[int, Option(metavar="N", help="How many requests to send at once.")] = 4,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Write the results and a plot of the curves here.")
+    ] = None,
     dry_run: flags.DryRun = False,
     as_json: Annotated[
-        bool, Option("--json", help="Write the result as one JSON line, and no more.")
+        bool, Option("--json", help="Print only the result, as one JSON line.")
     ] = False,
 ) -> None:
     """Find where in a long prompt a model loses a fact."""

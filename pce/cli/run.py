@@ -27,7 +27,9 @@ def run(
     team: flags.Team = None,
     comm: Annotated[
         str | None,
-        Option(metavar="NAME", help="One strategy, or one for each member.  [default: confident]"),
+        Option(
+            metavar="NAME", help="A strategy for all agents, or one for each.  [default: confident]"
+        ),
     ] = None,
     pairs: flags.Set = None,
     model: flags.Model = None,
@@ -40,7 +42,7 @@ def run(
     dry_run: flags.DryRun = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Run episodes. One is told as a story; many are summed up."""
+    """Run episodes. A single episode is told as a story, and several are summarised."""
     from pce.cli.story import tell
     from pce.cli.terminal import say
     from pce.episodes.trace import Trace

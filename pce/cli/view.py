@@ -22,10 +22,13 @@ def view(
     step: Annotated[
         int | None,
         Option(
-            metavar="N", help="For .svg: the last tree up to this step.  [default: the largest]"
+            metavar="N",
+            help="In an .svg, draw the last tree up to this step.  [default: the largest tree]",
         ),
     ] = None,
-    agent: Annotated[int | None, Option(metavar="N", help="For .svg: whose tree.")] = None,
+    agent: Annotated[
+        int | None, Option(metavar="N", help="In an .svg, draw this agent's tree.")
+    ] = None,
 ) -> None:
     """Show episodes: what each agent saw, believed, weighed and said."""
     import pce

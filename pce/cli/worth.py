@@ -13,20 +13,23 @@ def worth(
     path: Annotated[
         Path, Argument(metavar="TRACE|DIR", help="A trace, or a folder of them.", readable=False)
     ],
-    pairs: Annotated[int, Option(metavar="N", help="Reseeded pairs for each message.")] = 8,
+    pairs: Annotated[
+        int, Option(metavar="N", help="How many pairs of reruns to play for each message.")
+    ] = 8,
     plugin: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="A policy or strategy of the trace that may be loaded."),
+        Option(
+            metavar="NAME",
+            help="Allow this policy or strategy, which the trace names, to be loaded.",
+        ),
     ] = None,
     call_model: Annotated[
         bool, Option("--call-model", help="Ask --base-url for the replies that the cache lacks.")
     ] = False,
-    base_url: Annotated[
-        str | None, Option(metavar="URL", help="The model's server: sets llm.base_url.")
-    ] = None,
+    base_url: flags.BaseUrl = None,
     settings: flags.Set = None,
     as_json: Annotated[
-        bool, Option("--json", help="Write one JSON line for each message, and no more.")
+        bool, Option("--json", help="Print only one JSON line for each message.")
     ] = False,
 ) -> None:
     """Rerun episodes without each message, to find the steps that it saved."""

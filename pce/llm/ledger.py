@@ -32,9 +32,13 @@ _PAUSE = 0.05  # seconds between looks at a cap that others' reservations fill
 class Cap(Section):
     """Limits on a whole run, over all workers."""
 
-    tokens: int | None = Field(None, ge=0, description="tokens that may be paid for")
-    money: float | None = Field(None, ge=0, description="money that may be spent")
-    requests_per_minute: float | None = Field(None, gt=0, description="over all workers")
+    tokens: int | None = Field(None, ge=0, description="The most tokens that the run may pay for.")
+    money: float | None = Field(
+        None, ge=0, description="The most that the run may spend, in the currency of the prices."
+    )
+    requests_per_minute: float | None = Field(
+        None, gt=0, description="The most requests in a minute, over all workers."
+    )
 
     def check(self, settings: ModelSettings) -> None:
         if self.money is not None and settings.model and Usage().money(settings) is None:

@@ -31,30 +31,70 @@ class ModelSettings(Section):
 
     model_config = ConfigDict(hide_input_in_errors=True, coerce_numbers_to_str=True)
 
-    model: str | None = Field(None, min_length=1, description="the model's name on its server")
-    base_url: str | None = Field(None, description="the server; else OPENAI_BASE_URL, or OpenAI")
-    key_env: str = Field(USUAL_KEY, description="the name of the variable that holds the key")
-    temperature: float | None = Field(None, ge=0, description="of sampling")
-    top_p: float | None = Field(None, gt=0, le=1, description="of sampling")
-    seed: int | None = Field(None, ge=0, lt=2**31, description="each sample's seed comes from it")
-    max_tokens: int = Field(400, ge=1, le=10**7, description="the longest reply, with reasoning")
+    model: str | None = Field(None, min_length=1, description="The model's name on its server.")
+    base_url: str | None = Field(
+        None, description="The server's address. If unset, it is OPENAI_BASE_URL, or else OpenAI's."
+    )
+    key_env: str = Field(
+        USUAL_KEY, description="The name of the environment variable that holds the API key."
+    )
+    temperature: float | None = Field(
+        None, ge=0, description="The sampling temperature. If unset, the server chooses."
+    )
+    top_p: float | None = Field(
+        None,
+        gt=0,
+        le=1,
+        description="The share of probability to sample from. If unset, the server chooses.",
+    )
+    seed: int | None = Field(
+        None,
+        ge=0,
+        lt=2**31,
+        description="The number from which each request's sampling seed is derived.",
+    )
+    max_tokens: int = Field(
+        400, ge=1, le=10**7, description="The most tokens in a reply, including its reasoning."
+    )
     max_tokens_field: Literal["auto", "max_tokens", "max_completion_tokens", "omit"] = Field(
-        "auto", description="the name under which max_tokens is sent"
+        "auto", description="The name under which max_tokens is sent to the server."
     )
-    reasoning_effort: str | None = Field(None, description="such as low, medium or high")
-    extra: dict[str, JsonValue] = Field({}, description="more fields for each request")
+    reasoning_effort: str | None = Field(
+        None, description="How hard a reasoning model thinks, such as low, medium or high."
+    )
+    extra: dict[str, JsonValue] = Field({}, description="More fields to send with each request.")
     reply_format: Literal["auto", "schema", "object", "text"] = Field(
-        "auto", description="how JSON is asked for; auto takes the first that the server accepts"
+        "auto",
+        description="How JSON is asked for. auto takes the first way that the server accepts.",
     )
-    budget: int | None = Field(None, ge=0, description="tokens for one agent's episode")
-    timeout: float = Field(120.0, gt=0, le=86_400, description="seconds for one request")
-    retries: int = Field(5, ge=0, le=100, description="more tries after a passing fault")
-    cache: Literal["on", "off", "replay"] = Field("on", description="replay sends nothing")
-    cache_dir: str | None = Field(None, description="else PCE_CACHE, or the user's cache folder")
-    revision: str = Field("", description="change it to get fresh replies")
-    prompt_price: float | None = Field(None, ge=0, description="money for a million tokens")
-    cached_price: float | None = Field(None, ge=0, description="the same, if the server had them")
-    completion_price: float | None = Field(None, ge=0, description="the same, for a reply")
+    budget: int | None = Field(
+        None, ge=0, description="The most tokens that one agent may use in an episode."
+    )
+    timeout: float = Field(
+        120.0, gt=0, le=86_400, description="The seconds to wait for one request."
+    )
+    retries: int = Field(
+        5, ge=0, le=100, description="How often a request is tried again after a temporary fault."
+    )
+    cache: Literal["on", "off", "replay"] = Field(
+        "on", description="With replay, every reply comes from the cache, and no request is made."
+    )
+    cache_dir: str | None = Field(
+        None,
+        description="The cache's folder. If unset, it is PCE_CACHE, or else ~/.cache/pce/replies.",
+    )
+    revision: str = Field(
+        "", description="Any text. Change it to get fresh replies in place of the cached ones."
+    )
+    prompt_price: float | None = Field(
+        None, ge=0, description="The price of a million prompt tokens."
+    )
+    cached_price: float | None = Field(
+        None, ge=0, description="The price of a million prompt tokens that the server had cached."
+    )
+    completion_price: float | None = Field(
+        None, ge=0, description="The price of a million reply tokens."
+    )
 
     @field_validator("cache", mode="before")
     @classmethod

@@ -28,7 +28,7 @@ Reply = TypeVar("Reply", bound=BaseModel)
 
 
 class ModelPolicy(SubgoalPolicy):
-    """Write `decide`. When to decide, the one repair and the fallback are supplied."""
+    """The base class of a policy that asks a language model. A subclass writes `decide`."""
 
     _repaired = False  # in this decision
     _in_reach: frozenset[Subgoal] = frozenset()  # the grabs that were on offer at the last one

@@ -39,13 +39,15 @@ class Plan:
 
 @dataclass(frozen=True, slots=True)
 class Leaf:
-    """The thing to do if all on the path to it holds."""
+    """The end of a branch: what to do if everything assumed on the way to it holds."""
 
     choice: Subgoal | Message
 
 
 @dataclass(frozen=True, slots=True)
 class Split:
+    """A node of a decision tree, with one branch for each answer to its assumption."""
+
     assumption: Assumption
     if_true: Tree
     if_false: Tree
@@ -74,16 +76,22 @@ class Score:
 
 
 class Planner(Protocol):
+    """The first stage, which proposes what to do and names the assumptions behind it."""
+
     def plan(self, mind: Mind) -> Plan:
         """Propose candidates, and name the assumptions behind them."""
 
 
 class Composer(Protocol):
+    """The second stage, which turns a plan into a decision tree."""
+
     def compose(self, mind: Mind, plan: Plan) -> Tree:
         """Order the assumptions into a tree, with the fitting action at each leaf."""
 
 
 class Evaluator(Protocol):
+    """The third stage, which scores each leaf of a decision tree."""
+
     def evaluate(self, mind: Mind, tree: Tree) -> Sequence[Score]:
         """One score for each leaf, in the order of `leaves(tree)`."""
 

@@ -14,7 +14,7 @@ __all__ = ["Report", "report"]
 
 
 class Report:
-    """The summary of an experiment, as `report` gives it. It needs its folders no longer."""
+    """The summary of an experiment, which `compare` and `report` return."""
 
     def __init__(self, summary: Summary) -> None:
         self._summary = summary

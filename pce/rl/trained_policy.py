@@ -14,7 +14,7 @@ from pce.policy import Policy
 
 
 class TrainedPolicy(Policy):
-    """Write `predict`. The environment's own observations and controls are supplied."""
+    """The base class of a policy that runs a trained network. A subclass writes `predict`."""
 
     comm = "policy"
     answers = False  # a learner has no such action

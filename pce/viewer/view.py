@@ -35,7 +35,7 @@ Viewable = str | PathLike[str] | ViewableResult | StoredTrace
 def view(
     *sources: Viewable, out: str | PathLike[str], step: int | None = None, agent: int | None = None
 ) -> Path:
-    """Write episodes as a page, or one as an animation or a decision tree, by the ending of `out`.
+    """Write a replay page (.html), an animation (.gif) or a decision tree (.svg) to `out`.
 
     `step` and `agent` choose the tree.
     """

@@ -27,6 +27,11 @@ TEAMS = [
 ]
 
 
+def test_the_suites_with_a_gymnasium_id_are_all_the_suites():
+    ours = [spec for spec in gymnasium.registry.values() if spec.entry_point == "pce.gym:make_env"]
+    assert {spec.kwargs["suite"] for spec in ours} == set(SUITES), "List them in pce/__init__.py."
+
+
 @pytest.mark.parametrize(("suite", "size"), TEAMS)
 def test_gymnasium_accepts_the_environment(suite, size):
     env = gymnasium.make(f"pce:{suite.title()}-v0", partner=["greedy"] * (size - 1))
