@@ -33,7 +33,10 @@ def goal_lines(world: World) -> list[str]:
 def agent_lines(world: World, agent: int) -> tuple[str, str, str]:
     """What an agent did, holds and said in the last step; empty where there is nothing to tell."""
     seen, action = world.observations[agent], world.actions[agent]
-    sent = next((d.message for d in world.dispatches if d.sender == agent), None)
+    dispatch = next((d for d in world.dispatches if d.sender == agent), None)
+    sent = dispatch.message if dispatch else None
+    missed = ", ".join(map(str, dispatch.missed if dispatch else ()))
+    says = f"says (missed by agent {missed})" if missed else "says"
     did = "walk" if isinstance(action, Move) else str(action)
     if seen.speaking or (sent is not None and world.channel.cost):
         did = "speak"
@@ -44,7 +47,7 @@ def agent_lines(world: World, agent: int) -> tuple[str, str, str]:
     return (
         f"in {room}: {did}" if seen.step else f"in {room}",
         f"holds {carried}" if carried else "",
-        f'says "{sent}"' if sent is not None and sent.claims else "",
+        f'{says} "{sent}"' if sent is not None and sent.claims else "",
     )
 
 

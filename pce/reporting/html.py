@@ -19,11 +19,13 @@ from pce.viewer.page import page, text
 def as_page(joined: Joined, summary: Summary) -> str:
     episodes = _episodes(joined)
     pairs, failed = contrasts(episodes, summary.baseline), failures(episodes)
-    traced = list(dict.fromkeys(e for e in chain(*pairs, failed) if e.trace))
+    traced = list(dict.fromkeys(chain(*(s for s in [*pairs, *zip(failed)] if not _untraced(s)))))
 
     def link(*shown: Played) -> str:
-        numbers = [str(traced.index(episode)) for episode in shown if episode.trace]
-        return f'<a href="#show={",".join(numbers)}">Watch</a>' if numbers else "no trace"
+        if lacking := _untraced(shown):
+            return text("no trace" + f" of {lacking[0].arm}" * (len(lacking) < len(shown)))
+        numbers = ",".join(str(traced.index(episode)) for episode in shown)
+        return f'<a href="#show={numbers}">Watch</a>'
 
     title = f"{len(episodes):,} episodes on {summary.source}"
     blocks = [f"<h1>{text(title)}</h1>", as_tables(summary)]
@@ -37,13 +39,18 @@ def as_page(joined: Joined, summary: Summary) -> str:
         ]
         headings = ["Scenario", "Arm", "Its result", f"Result of {summary.baseline}", "Replay"]
         blocks += ["<h2>Where the arms differed most</h2>", _table(headings, rows)]
-        blocks += ["<p>These are extremes. They show how arms can differ, not which is better.</p>"]
+        blocks += [
+            "<p>These are extremes among the scenarios that at least one of the two solved. "
+            "They show how arms can differ, not which is better.</p>"
+        ]
     total = sum(not episode.success for episode in episodes)
     blocks += [f"<h2>Failures: {total:,}</h2>"]
     if failed:
         rows = [[*map(text, (e.draw[0], e.label, e.outcome)), link(e)] for e in failed]
         blocks += [_table(["Scenario", "Arm", "Result", "Replay"], rows)]
         blocks += [f"<p>{len(failed)} of them are listed.</p>"] * (total > len(failed))
+    if any(not episode.crashed for episode in _untraced([*chain(*pairs), *failed])):
+        blocks += ["<p>To watch an episode that has no trace, run it with --traces all.</p>"]
     blocks += ["<h2>Plots</h2>", *_plots(summary), "<h2>Settings</h2>", *_settings(joined)]
     return page(title, (episode.replay() for episode in traced), report="\n".join(blocks))
 
@@ -67,6 +74,10 @@ def _episodes(joined: Joined) -> list[Played]:
             if key not in found or (episode.trace and not found[key].trace):
                 found[key] = episode
     return list(found.values())
+
+
+def _untraced(episodes: Sequence[Played]) -> list[Played]:
+    return [episode for episode in episodes if not episode.trace]
 
 
 def _plots(summary: Summary) -> Iterator[str]:

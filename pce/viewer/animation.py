@@ -71,8 +71,10 @@ def _lines(replay: Replay, state: Any, step: Any, agent: int, subgoal: Any) -> t
     held = ", ".join(name for name, place in objects if place == agent)
     sent = [message for message in step["messages"] if message["sender"] == agent] if step else []
     said = "; ".join(claim["text"] for message in sent for claim in message["claims"])
+    mishaps = [words for m in sent for name, words in m["fates"] if name != "delivered"]
+    says = f"says ({'; '.join(mishaps)})" if mishaps else "says"
     doing = (subgoal or step["turns"][agent]["action"])["text"] if step else ""
-    return doing, held and f"holds {held}", said and f'says "{said}"'
+    return doing, held and f"holds {held}", said and f'{says} "{said}"'
 
 
 def _route(steps: list[Any], agent: int) -> list[int]:

@@ -26,6 +26,7 @@ class Played:
     success: bool
     outcome: str
     trace: Path | None
+    crashed: bool = False
 
     @property
     def label(self) -> str:
@@ -53,13 +54,17 @@ def episodes_in(results: Results, names: Mapping[str, str] | None = None) -> Ite
             row["success"],
             outcome(row) if row["error"] is None else f"error: {row['error'][:200]}",
             trace if trace and trace.is_file() else None,
+            row["error"] is not None,
         )
 
 
 def contrasts(episodes: Sequence[Played], baseline: str) -> list[tuple[Played, Played]]:
-    """The baseline's episode and another arm's, where they differed most. Arms take turns."""
+    """The baseline's episode and another arm's, where they differed most. Arms take turns.
+
+    At least one of the two solved the scenario, and neither ended in an error.
+    """
     bases = {(e.point, e.draw): e for e in episodes if e.arm == baseline}
-    pairs = [(b, e) for e in episodes if (b := bases.get((e.point, e.draw))) and b.score != e.score]
+    pairs = [(b, e) for e in episodes if (b := bases.get((e.point, e.draw))) and _differ(b, e)]
     pairs.sort(key=lambda pair: -abs(pair[0].score - pair[1].score))
     base_of = {other: base for base, other in pairs}
     return [(base_of[other], other) for other in _in_turn(base_of)]
@@ -76,6 +81,12 @@ def watchable(episodes: Sequence[Played], baseline: str) -> list[Played]:
     telling = chain(*contrasts(episodes, baseline), failures(episodes), episodes)
     kept = set(islice(dict.fromkeys(e for e in telling if e.trace), MOST_REPLAYS))
     return [episode for episode in episodes if episode in kept]
+
+
+def _differ(one: Played, other: Played) -> bool:
+    if one.crashed or other.crashed or not (one.success or other.success):
+        return False
+    return (one.score, one.success) != (other.score, other.success)
 
 
 def _in_turn(episodes: Iterable[Played]) -> list[Played]:

@@ -8,6 +8,7 @@ from pce.envs.errors import InputError
 from pce.envs.parsing.fields import located
 from pce.storage.companions import read_exchanges, read_worth
 from pce.storage.trace_file import StoredTrace
+from pce.viewer.fates import add_fates
 from pce.viewer.notes import parts
 from pce.viewer.trace_schema import checked
 
@@ -22,6 +23,7 @@ def replay_of(trace: StoredTrace, exchanges: Sequence[dict[str, Any]] = ()) -> R
                 turn["notes"] = list(parts(turn.get("notes", ())))
     except RecursionError:
         raise InputError("its notes are nested too deeply to show.") from None
+    add_fates(replay, trace.settings)
     row = replay["row"]
     label = f"{','.join(row['team'])} ({','.join(dict.fromkeys(row['comm']))})"
     return replay | {"label": label, "exchanges": list(exchanges), "worths": []}

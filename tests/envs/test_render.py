@@ -5,6 +5,7 @@ from pce.envs.actions import Move
 from pce.envs.messages import Message, Text
 from pce.envs.render.image import as_picture
 from pce.envs.render.text import as_text
+from pce.envs.settings import Channel
 from pce.envs.suites import SUITES
 from pce.envs.world import Turn, World
 
@@ -38,3 +39,9 @@ def test_an_agent_is_drawn_in_its_own_cell():
     assert cells[y][3 * x + 1] == "0"
     blue = np.argwhere((as_picture(world)[:, : 16 + 44 * (x + 1)] == (0, 0x72, 0xB2)).all(axis=2))
     assert ((blue.mean(axis=0) - 16) // 44).tolist() == [y, x]
+
+
+def test_the_text_says_who_missed_a_message():
+    world = World(SUITES["household"].scenario(0), 2, channel=Channel(loss=1))
+    world.step([Turn(), Turn(message=Message((Text("hello"),)))])
+    assert 'says (missed by agent 0) "hello"' in as_text(world)

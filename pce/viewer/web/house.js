@@ -1,12 +1,13 @@
 // The house from above.
 
 import { fill, html, percent, svg } from "./dom.js";
-import { Labels } from "./labels.js";
+import { Labels, overlap, SMALLEST } from "./labels.js";
 import { centreOf, Plan } from "./plan.js";
 import { bodiesIn, describeCell, objectsIn, raised, routeFrom } from "./scene.js";
 
 const MOST_CHANCES = 6; // that get a label
-const MOST_ZOOM = 12;
+const MARGIN = 90; // pixels around a zoomed house, for the names outside its walls
+export const MOST_ZOOM = 12;
 // A belief is mostly spread thin, so small chances get most of the range.
 const depthOf = (chance) => 0.8 * chance ** 0.3;
 const moved = ({ x, y }) => `translate(${x} ${y})`;
@@ -51,6 +52,9 @@ export function signs() {
     [tile("piece lit"), "a target that is switched on"],
     [disc("route agent0"), "where an agent is going"],
     [disc("body remembered agent1"), "a partner, where it was last seen"],
+    [svg("g", { transform: "translate(-11 9)" }, speechSign(0, 0)), "an agent speaks"],
+    [svg("path", { class: "doors", d: "M-10 0h20" }), "a doorway"],
+    [tile("floor visited"), "a room that the agent saw earlier"],
     [tile("floor unseen"), "a room that the agent has not seen"],
     [tile("shade"), "believed: darker is likelier"],
     [truthSign(7), "where the chosen object really is"],
@@ -62,7 +66,7 @@ export function signs() {
 
 export class House {
   constructor(replay, change) {
-    Object.assign(this, { replay, change, zoom: 1, pan: { x: 0, y: 0 } });
+    Object.assign(this, { replay, change, pan: { x: 0, y: 0 } });
     this.canvas = svg("svg", { role: "img", "aria-label": "The house from above" });
     this.tip = html("div", { class: "tip", hidden: "" });
     this.caption = html("div", { class: "caption faint" });
@@ -70,30 +74,42 @@ export class House {
 
     this.element.addEventListener("wheel", (event) => this.zoomBy(event), { passive: false });
     this.element.addEventListener("pointermove", (event) => this.point(event));
-    this.element.addEventListener("pointerleave", () => this.tip.setAttribute("hidden", ""));
+    this.element.addEventListener("pointerleave", () => this.point(undefined));
     new ResizeObserver(() => this.lay()).observe(this.element);
   }
 
   lay() {
     const { clientWidth, clientHeight } = this.element;
     if (!clientWidth || !this.shown) return;
-    const plan = new Plan(this.replay, clientWidth, clientHeight, this.zoom);
+    const plan = new Plan(this.replay, clientWidth, clientHeight, this.shown[1].zoom);
     this.plan = plan;
+    this.zoom = this.shown[1].zoom;
     this.layers = { routes: svg("g"), things: svg("g"), labels: svg("g") };
     this.bodies = this.replay.team.map((agent) =>
       svg("g", { "data-agent": agent, pointerdown: () => this.change({ agent }) }),
     );
     const { routes, things, labels } = this.layers;
     const fixed = [plan.floors, plan.borders("doors"), plan.borders("walls")];
-    this.sheet = svg("g", {}, fixed, plan.pieces, routes, plan.names, labels, things, this.bodies);
+    const tags = plan.tags.map((tag) => tag?.element);
+    this.sheet = svg(
+      "g",
+      { class: "sheet" },
+      fixed,
+      tags,
+      plan.pieces,
+      routes,
+      plan.names,
+      labels,
+      things,
+      this.bodies,
+    );
     fill(this.canvas, this.sheet);
-    this.panBy(0, 0);
     this.show(...this.shown);
   }
 
   show(frame, view) {
     this.shown = [frame, view];
-    if (!this.plan) return this.lay();
+    if (view.zoom !== this.zoom) return this.lay();
     const { agent, eyes, object } = view;
     const { state, minds } = frame;
     const knows = eyes ? minds[agent].knows : undefined;
@@ -103,8 +119,12 @@ export class House {
     this.drawBodies(frame, knows, view, chances);
     const whose = eyes ? `What agent ${agent} knows` : "The truth";
     const shading = chances ? `, shaded by agent ${agent}'s belief` : "";
-    this.caption.textContent =
-      whose + shading + (eyes && !frame.record ? ", at its last turn" : "");
+    const last = eyes && !frame.record ? ", at its last turn" : "";
+    const nameless = this.plan.tags.includes(undefined) ? " · + zooms in for more names" : "";
+    const zoomed = view.zoom > 1 ? " · W A S D move, F fits" : "";
+    this.caption.textContent = whose + shading + last + nameless + zoomed;
+    this.aim(view.centre ?? this.inCells(this.plan.at(state.cell[agent])));
+    this.describe();
   }
 
   drawFurniture(state, knows, chances) {
@@ -158,6 +178,7 @@ export class House {
       labels.taken.push(around(point, r));
     }
     const written = [];
+    const firstLabel = labels.taken.length;
     const truly = layout.place[place[chosen]];
     if (truly?.cell >= 0) {
       const drawn = lying.find(({ object, at }) => object === chosen && at === place[chosen]);
@@ -177,7 +198,25 @@ export class House {
         labels.beside(centreOf(plan.boxOf(layout.place[at])), percent(chance), "chance"),
       );
     }
+    // The goal and the subgoal name pieces by number, so the picture does too.
+    const aims = layout.furniture.flatMap(({ cell }, piece) => {
+      const aim = frame.minds[agent].subgoal;
+      return aim?.cell === cell && `${aim.text} `.includes(`${names.furniture[piece]} `)
+        ? [piece]
+        : [];
+    });
+    for (const piece of new Set([...layout.goal.map((target) => target.piece), ...aims])) {
+      if (piece < 0 || /\d$/.test(plan.pieces[piece].textContent)) continue;
+      labels.taken.push(plan.tiles[piece]);
+      written.push(labels.beside(centreOf(plan.tiles[piece]), names.furniture[piece], "wanted"));
+    }
     if (!chances) written.push(this.nameHeaps(lying, labels));
+    // A piece's name gives way to an agent, to a label, and to its own name with the number.
+    const covering = [...bodies, ...labels.taken.slice(firstLabel)];
+    for (const { box, tile, element } of plan.tags.filter(Boolean)) {
+      const covered = covering.some((other) => other === tile || overlap(box, other) > 20);
+      classify(element, covered ? "name covered" : "name");
+    }
     fill(this.layers.things, marks);
     fill(this.layers.labels, written);
   }
@@ -205,7 +244,7 @@ export class House {
       if (!heaps.has(at)) heaps.set(at, { point, kinds: new Set() });
       heaps.get(at).kinds.add(this.replay.layout.object[object].kind);
     }
-    const size = this.plan.size < 28 ? 10 : 11.5;
+    const size = this.plan.size < 28 ? SMALLEST : 11.5;
     return [...heaps.values()].map(({ point, kinds }) => {
       const words = kinds.size > 2 ? `${[...kinds][0]} and more` : [...kinds].join(", ");
       return labels.beside(point, words, "heap", size);
@@ -214,7 +253,7 @@ export class House {
 
   drawBodies(frame, knows, view, chances) {
     const { plan, replay } = this;
-    const r = Math.min(Math.max(plan.size * 0.34, 8), 18);
+    const r = Math.min(Math.max(plan.size * 0.34, 8.5), 18);
     const bodies = bodiesIn(frame, knows);
     const objects = objectsIn(replay, frame.state.place, knows, view.agent);
     const routes = [];
@@ -278,34 +317,68 @@ export class House {
     return svg("g", { class: `route agent${agent}` }, svg("path", { d }), ring);
   }
 
+  inCells({ x, y }) {
+    const { left, top, size } = this.plan;
+    return { x: (x - left) / size, y: (y - top) / size };
+  }
+
+  /** Puts a point, given in cells, as near the middle as the house's edges allow. */
+  aim(centre) {
+    const { left, top, size, bounds } = this.plan;
+    const held = (start, cells, at, whole) => {
+      const side = whole / this.zoom;
+      const slack = Math.max(cells * size + 2 * MARGIN - side, 0) / 2;
+      const middle = Math.min(Math.max(start + at * size, whole / 2 - slack), whole / 2 + slack);
+      return this.zoom > 1 ? side / 2 - middle : 0;
+    };
+    const { width, height } = this.replay.layout;
+    this.pan = {
+      x: held(left, width, centre.x, bounds.width),
+      y: held(top, height, centre.y, bounds.height),
+    };
+    this.sheet.style.transform = `translate(${this.pan.x}px, ${this.pan.y}px)`;
+  }
+
+  /** The point of the house, in cells, that lies this many pixels from the picture's middle. */
+  fromMiddle(dx, dy) {
+    const { clientWidth, clientHeight } = this.element;
+    return this.inCells({
+      x: clientWidth / 2 + dx - this.pan.x,
+      y: clientHeight / 2 + dy - this.pan.y,
+    });
+  }
+
+  nudge(across, down) {
+    const { clientWidth, clientHeight } = this.element;
+    this.change({ centre: this.fromMiddle((across * clientWidth) / 4, (down * clientHeight) / 4) });
+  }
+
   zoomBy(event) {
     const zoom = Math.min(Math.max(this.zoom * Math.exp(-event.deltaY / 400), 1), MOST_ZOOM);
     if (zoom === this.zoom) return;
     event.preventDefault();
-    const { x, y } = this.within(event);
-    const factor = zoom / this.zoom;
-    this.pan = { x: x - (x - this.pan.x) * factor, y: y - (y - this.pan.y) * factor };
-    this.zoom = zoom;
-    this.lay();
-  }
-
-  panBy(dx, dy) {
-    const held = (value, side) => Math.min(Math.max(value, side * (1 - this.zoom)), 0);
-    const { clientWidth, clientHeight } = this.element;
-    this.pan = { x: held(this.pan.x + dx, clientWidth), y: held(this.pan.y + dy, clientHeight) };
-    this.sheet.setAttribute("transform", moved(this.pan));
-  }
-
-  within({ clientX, clientY }) {
-    const { left, top } = this.element.getBoundingClientRect();
-    return { x: clientX - left, y: clientY - top };
+    const { x, y, width, height } = this.element.getBoundingClientRect();
+    const share = 1 - this.zoom / zoom; // of the way to the pointer, which then stays on its cell
+    const [dx, dy] = [event.clientX - x - width / 2, event.clientY - y - height / 2];
+    this.change({ zoom, centre: this.fromMiddle(dx * share, dy * share) });
   }
 
   point(event) {
+    this.pointer = event;
     if (!this.plan) return;
-    if (event.buttons) this.panBy(event.movementX, event.movementY);
-    const { x, y } = this.within(event);
-    const cell = this.plan.cellAt(x - this.pan.x, y - this.pan.y);
+    if (event?.buttons && this.zoom > 1) {
+      this.change({ centre: this.fromMiddle(-event.movementX, -event.movementY) });
+    }
+    this.describe();
+  }
+
+  /** The tip says what is under the pointer at this step, and stays within the window. */
+  describe() {
+    this.tip.hidden = !this.pointer;
+    if (!this.pointer) return;
+    const { clientX: x, clientY: y } = this.pointer;
+    const { left, top } = this.element.getBoundingClientRect();
+    const cell = this.plan.cellAt(x - left - this.pan.x, y - top - this.pan.y);
     const [{ state, minds }, { agent, eyes }] = this.shown;
     const { knows } = minds[agent];
     const known = eyes
@@ -318,8 +391,9 @@ export class House {
       html("b", {}, room),
       lines.map((line) => html("div", {}, line)),
     );
-    const { clientWidth, clientHeight } = this.element;
-    this.tip.style.left = `${x > clientWidth / 2 ? x - this.tip.offsetWidth - 14 : x + 14}px`;
-    this.tip.style.top = `${Math.max(Math.min(y + 14, clientHeight - this.tip.offsetHeight), 0)}px`;
+    const { offsetWidth, offsetHeight } = this.tip;
+    const fits = x + 14 + offsetWidth < innerWidth;
+    this.tip.style.left = `${Math.max(fits ? x + 14 : x - offsetWidth - 14, 0)}px`;
+    this.tip.style.top = `${Math.max(Math.min(y + 14, innerHeight - offsetHeight), 0)}px`;
   }
 }

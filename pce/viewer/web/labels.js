@@ -5,6 +5,8 @@ import { svg } from "./dom.js";
 const ruler = document.createElement("canvas").getContext("2d");
 const widths = new Map();
 const LONGEST = 28;
+const SQUEEZE = 0.84; // the narrowest that a name is drawn, to fit its tile
+export const SMALLEST = 11; // pixels, for any name
 // Class names run their words together, as in "kitchencabinet".
 const LAST_WORD =
   /^(.+?)[ _]?(cabinet|counter|table|shelf|stand|washer|machine|maker|drawer|wave|can|switch|rack|mat)$/;
@@ -17,24 +19,34 @@ export function widthOf(words, size) {
   return widths.get(words) * size;
 }
 
-/** A class name inside a tile, or nothing where it could not be read. */
-export function nameWithin({ x, y, width, height }, kind) {
+// Last words that name a piece well enough alone, as "machine" and "wave" do not.
+const TELLING = /^(cabinet|counter|table|shelf|drawer|switch|rack)$/;
+
+export const shortName = (kind) => kind.match(LAST_WORD)?.[2].match(TELLING)?.[0] ?? kind;
+
+/** A piece's name inside its tile, in the fullest form that can be read there, or nothing. */
+export function nameWithin({ x, y, width, height }, kind, name) {
   const words = kind.match(LAST_WORD)?.slice(1) ?? [kind];
-  const cuts = [7, 5, 3].map((length) => [`${words.at(-1).slice(0, length)}.`]);
-  const forms = [words, [kind], words.slice(-1), ...cuts];
+  const number = name.match(/ (\d+)$/)?.slice(1) ?? [];
+  const short = shortName(kind);
+  const forms = [[...words, ...number], [name], words, [kind], [short, ...number], [short]];
   const sizeOf = (lines) => {
     const widest = Math.max(...lines.map((line) => widthOf(line, 1)));
-    return Math.min(12, width * 0.42, (width - 2) / widest, height / lines.length / 1.05);
+    return Math.min(13, (width - 2) / (SQUEEZE * widest), height / lines.length / 1.05);
   };
-  const lines = forms.find((form) => sizeOf(form) >= 8) ?? [];
-  const size = sizeOf(lines);
+  const lines = forms.find((form) => sizeOf(form) >= SMALLEST) ?? [];
+  const size = Math.max(sizeOf(lines) * 0.85, SMALLEST);
   return lines.map((line, n) => {
     const middle = y + height / 2 + (n - (lines.length - 1) / 2) * size * 1.05;
-    return svg("text", { x: x + width / 2, y: middle, "font-size": size }, line);
+    const squeezed = widthOf(line, size) > width - 2 && {
+      textLength: width - 2,
+      lengthAdjust: "spacingAndGlyphs",
+    };
+    return svg("text", { x: x + width / 2, y: middle, "font-size": size, ...squeezed }, line);
   });
 }
 
-function overlap(a, b) {
+export function overlap(a, b) {
   const across = Math.min(a.x + a.width, b.x + b.width) - Math.max(a.x, b.x);
   const down = Math.min(a.y + a.height, b.y + b.height) - Math.max(a.y, b.y);
   return Math.max(across, 0) * Math.max(down, 0);
@@ -44,6 +56,40 @@ export class Labels {
   /** Labels stay within `bounds`, off all that is `taken`, and off `furniture` if they can. */
   constructor(bounds, furniture, taken = []) {
     Object.assign(this, { bounds, furniture, taken: [...taken] });
+  }
+
+  /** A name that touches its tile and covers no other, or nothing if there is no room. */
+  against(tile, words) {
+    const [width, height] = [widthOf(words, SMALLEST) + 4, SMALLEST + 2];
+    const [left, right] = [tile.x - width - 3, tile.x + tile.width + 3];
+    const [above, below] = [tile.y - height - 2, tile.y + tile.height + 2];
+    const [x, y] = [tile.x + (tile.width - width) / 2, tile.y + (tile.height - height) / 2];
+    const ends = [x, tile.x, tile.x + tile.width - width];
+    const corners = [
+      [right, y],
+      [left, y],
+      ...ends.flatMap((end) => [
+        [end, below],
+        [end, above],
+      ]),
+    ];
+    const box = corners
+      .map(([x, y]) => ({ x, y, width, height }))
+      .find(
+        (box) =>
+          overlap(box, this.bounds) > width * height - 1 &&
+          !this.taken.some((other) => overlap(box, other)) &&
+          !this.furniture.some((other) => overlap(box, other)),
+      );
+    if (!box) return undefined;
+    this.taken.push(box);
+    // A short stroke ties the name to its own tile.
+    const [x1, y1] = [tile.x + tile.width / 2, tile.y + tile.height / 2];
+    const x2 = Math.min(Math.max(x1, box.x + 1), box.x + width - 1);
+    const y2 = Math.min(Math.max(y1, box.y + 1), box.y + height - 1);
+    const place = { x: box.x + width / 2, y: box.y + height / 2, "font-size": SMALLEST };
+    const parts = [svg("line", { x1, y1, x2, y2 }), svg("text", place, words)];
+    return { box, tile, element: svg("g", { class: "name" }, parts) };
   }
 
   /** A label near a point, with a line to it. There is none if there is no room. */

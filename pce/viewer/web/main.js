@@ -1,25 +1,33 @@
 // The controls, the clock and the address, and the one record of what is being looked at.
 
+import { followAddress, showReport, writeAddress } from "./address.js";
 import { badge, byId, fill, html } from "./dom.js";
-import { signs } from "./house.js";
-import { Pane } from "./pane.js";
+import { MOST_ZOOM, signs } from "./house.js";
+import { fateSigns } from "./messages.js";
+import { Pane, TABS } from "./pane.js";
 import { decisionsOf, unpack } from "./replay.js";
 
 const blocks = [...document.querySelectorAll("script.replay")];
 const hasReport = byId("report").childElementCount > 0;
-const view = { step: 0, agent: 0, eyes: false, object: -1, tab: "Decision", playing: false };
-const open = { numbers: [], panes: [], last: 0, size: 1, objects: [] };
-const timers = {};
+const START = { step: 0, agent: 0, eyes: false, object: -1, tab: "Decision", speed: 5 };
+// `centre` is the point in the middle of the picture, in cells. Without one, the agent is followed.
+const WHOLE_HOUSE = { zoom: 1, centre: undefined };
+const ZOOM_STEP = 1.5;
+const view = { ...START, ...WHOLE_HOUSE, playing: false };
+const open = { numbers: [], panes: [], last: 0, size: 1, objects: [], timer: undefined };
 
 const option = (value, words) => html("option", { value }, words);
 const armsBeside = (n) =>
   [...blocks.keys()].filter((m) => blocks[m].dataset.house === blocks[n].dataset.house);
 
 function change(wanted) {
+  if (wanted.agent >= 0 && wanted.agent !== view.agent) view.centre = undefined;
   if (wanted.object >= 0 && wanted.object !== view.object) view.tab = "Belief";
   Object.assign(view, wanted);
   view.step = Math.min(Math.max(view.step, 0), open.last);
   view.agent = Math.min(Math.max(view.agent, 0), open.size - 1);
+  view.zoom = Math.min(Math.max(view.zoom, 1), MOST_ZOOM);
+  if (view.zoom === 1) view.centre = undefined;
   view.playing &&= view.step < open.last;
   if (!open.objects.includes(view.object)) view.object = -1;
   for (const pane of open.panes) pane.show(view);
@@ -31,15 +39,17 @@ function change(wanted) {
   for (const [n, button] of [...byId("views").children].entries()) {
     button.setAttribute("aria-pressed", n === (view.eyes ? view.agent + 1 : 0));
   }
-  const pause = 1000 / byId("speed").value;
+  byId("speed").value = view.speed;
+  const pause = 1000 / view.speed;
   byId("viewer").style.setProperty("--glide", `${view.playing ? pause : 0}ms`);
-  for (const timer of Object.values(timers)) clearTimeout(timer);
-  if (view.playing) timers.play = setTimeout(() => change({ step: view.step + 1 }), pause);
-  else timers.address = setTimeout(writeAddress, 400);
+  clearTimeout(open.timer);
+  if (view.playing) open.timer = setTimeout(() => change({ step: view.step + 1 }), pause);
+  writeAddress(addressOfView());
 }
 
 async function showReplays(numbers, wanted) {
   open.numbers = numbers;
+  clearTimeout(open.timer);
   const replays = await Promise.all(numbers.map((n) => unpack(blocks[n])));
   if (open.numbers !== numbers) return; // others were chosen meanwhile
   const { layout, names } = replays[0];
@@ -86,34 +96,51 @@ function showScenario(first) {
   );
   const kept =
     same.length && !same.includes(undefined) && (same.length > 1 || !byId("arms").hidden);
-  return showReplays(kept ? same : arms.slice(0, 2), { step: 0, object: -1 });
+  return showReplays(kept ? same : arms.slice(0, 2), { step: 0, object: -1, ...WHOLE_HOUSE });
 }
 
-function writeAddress() {
-  if (location.protocol === "about:" || byId("viewer").hidden) return; // a notebook's frame has none
-  const { step, agent, eyes, object } = view;
-  const parts = [`show=${open.numbers}`, `step=${step}`, `agent=${agent}`, `eyes=${Number(eyes)}`];
-  history.replaceState(null, "", `#${parts.join("&")}&object=${object}`);
+function addressOfView() {
+  const { step, agent, eyes, object, tab, speed, zoom, centre } = view;
+  const short = (number) => Number(number.toFixed(2));
+  const parts = [
+    `show=${open.numbers}&step=${step}&agent=${agent}&eyes=${Number(eyes)}`,
+    tab !== (object < 0 ? "Decision" : "Belief") && `tab=${tab}`,
+    speed !== START.speed && `speed=${speed}`,
+    zoom > 1 && `zoom=${short(zoom)}`,
+    centre && `x=${short(centre.x)}&y=${short(centre.y)}`,
+    `object=${object}`,
+  ];
+  return `#${parts.filter(Boolean).join("&")}`;
 }
 
-function readAddress() {
-  for (const timer of Object.values(timers)) clearTimeout(timer);
-  const asked = new URLSearchParams(location.hash.slice(1));
-  const number = (name, otherwise) =>
-    /^\d+$/.test(asked.get(name)) ? Number(asked.get(name)) : otherwise;
+function showAddress(asked) {
+  const number = (name, otherwise, form = /^\d+$/) =>
+    form.test(asked.get(name)) ? Number(asked.get(name)) : otherwise;
+  const [zoom, x, y] = ["zoom", "x", "y"].map((name) => number(name, 0, /^\d{1,3}(\.\d+)?$/));
   const named = (asked.get("show")?.match(/\d+/g) ?? []).map(Number).filter((n) => blocks[n]);
   const numbers = named.filter((n) => armsBeside(named[0]).includes(n)).slice(0, 2);
+  const object = number("object", -1);
+  const speeds = [...byId("speed").options].map(({ value }) => Number(value));
   const wanted = {
     step: number("step", 0),
     agent: number("agent", 0),
-    object: number("object", -1),
+    eyes: number("eyes", 0) > 0,
+    object,
+    tab: TABS.find((tab) => tab === asked.get("tab")) ?? (object < 0 ? "Decision" : "Belief"),
+    speed: speeds.find((speed) => speed === number("speed")) ?? START.speed,
+    zoom,
+    centre: x && y ? { x, y } : undefined,
   };
-  if (numbers.length) return showReplays(numbers, { ...wanted, eyes: number("eyes", 0) > 0 });
+  if (numbers.length) return showReplays(numbers, wanted);
   if (!hasReport) return showScenario(0);
-  byId("viewer").hidden = true;
-  byId("report").hidden = false;
+  open.numbers = []; // a replay that is still being unpacked stays away
+  clearTimeout(open.timer);
+  byId("help").hidePopover();
+  showReport();
 }
 
+const zoomBy = (factor) => change({ zoom: view.zoom * factor });
+const moveBy = (across, down) => open.panes[0].house.nudge(across, down);
 const stepBy = (steps) => change({ step: view.step + steps, playing: false });
 const playOrPause = () =>
   change({ playing: !view.playing, step: view.step < open.last ? view.step : 0 });
@@ -126,11 +153,20 @@ function toDecision(onward) {
   change({ step: step ?? view.step, tab: "Decision", playing: false });
 }
 
+/** Whether the element that has the focus does something of its own with a key. */
+function keeps(target, key) {
+  if (target.matches("select")) return true;
+  if (key === " " && target.matches("button, summary")) return true;
+  if (target.matches("input")) return key === "ArrowUp" || key === "ArrowDown";
+  const box = target.closest(".panel, .goal, .team, #help");
+  const scrolls = box && box.scrollHeight > box.clientHeight;
+  return scrolls && [" ", "ArrowUp", "ArrowDown", "Home", "End"].includes(key);
+}
+
 function press(event) {
   const { key, shiftKey, target } = event;
   if (byId("viewer").hidden || event.ctrlKey || event.metaKey || event.altKey) return;
-  // A control that was reached by keyboard keeps its own keys.
-  if (target.matches("select") || (key === " " && target.matches("summary"))) return;
+  if (keeps(target, key)) return;
   const act = {
     " ": playOrPause,
     ArrowLeft: () => stepBy(shiftKey ? -10 : -1),
@@ -139,6 +175,15 @@ function press(event) {
     ArrowDown: () => toDecision(true),
     Home: () => stepBy(-open.last),
     End: () => stepBy(open.last),
+    "+": () => zoomBy(ZOOM_STEP),
+    "=": () => zoomBy(ZOOM_STEP),
+    "-": () => zoomBy(1 / ZOOM_STEP),
+    f: () => change(WHOLE_HOUSE),
+    w: () => moveBy(0, -1),
+    a: () => moveBy(-1, 0),
+    s: () => moveBy(0, 1),
+    d: () => moveBy(1, 0),
+    "?": () => byId("help").togglePopover(),
     t: () => change({ eyes: false }),
     o: () => change({ object: open.objects[open.objects.indexOf(view.object) + 1] ?? -1 }),
   }[key.length > 1 ? key : key.toLowerCase()];
@@ -156,7 +201,7 @@ function listen() {
     left: chooseArms,
     right: chooseArms,
     object: (object) => change({ object }),
-    speed: () => change({}),
+    speed: (speed) => change({ speed }),
   };
   let byMouse = false;
   addEventListener("pointerdown", () => {
@@ -164,6 +209,11 @@ function listen() {
   });
   addEventListener("keydown", () => {
     byMouse = false;
+  });
+  // A control that was clicked gives the keys back to the replay. A click by key has no `detail`.
+  byId("viewer").addEventListener("click", ({ detail }) => {
+    if (detail && document.activeElement.matches("button, input, summary"))
+      document.activeElement.blur();
   });
   for (const [id, choose] of Object.entries(choices)) {
     byId(id).addEventListener("change", ({ target }) => {
@@ -177,8 +227,9 @@ function listen() {
   byId("next").addEventListener("click", () => stepBy(1));
   byId("earlier").addEventListener("click", () => toDecision(false));
   byId("later").addEventListener("click", () => toDecision(true));
+  byId("closer").addEventListener("click", () => zoomBy(ZOOM_STEP));
+  byId("further").addEventListener("click", () => zoomBy(1 / ZOOM_STEP));
   addEventListener("keydown", press);
-  addEventListener("hashchange", readAddress);
   addEventListener("unhandledrejection", ({ reason }) => {
     const advice = "Write it again with pce, or open it in a newer browser.";
     fill(byId("problem"), `This page cannot be shown (${reason}). ${advice}`).hidden = false;
@@ -188,8 +239,9 @@ function listen() {
 listen();
 byId("back").hidden = !hasReport;
 fill(byId("signs"), signs());
+byId("marks").prepend(...fateSigns());
 fill(
   byId("scenario"),
   blocks.map(({ dataset }, n) => armsBeside(n)[0] === n && option(n, dataset.scenario)),
 );
-readAddress();
+followAddress(showAddress);

@@ -1,15 +1,43 @@
 // What was said, what became of it, and what it was worth.
 
-import { badge, faint, html, signed } from "./dom.js";
+import { badge, faint, html, signed, svg } from "./dom.js";
 
 const NEARBY = 20; // messages that are listed before the present one, and after it
 
 export const spoken = ({ claims }) => claims.map(({ text }) => text).join("; ");
 
-export function fateOf({ claims, missed }) {
-  if (!claims.length) return "held";
-  return missed.length ? "lost" : "delivered";
-}
+const DISC = "M-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0 -9 0";
+// Each fate has a shape of its own, so that none is told by colour alone.
+const FATES = {
+  delivered: ["delivered", DISC],
+  partly: ["partly delivered", `${DISC}M0 -4.5v9M-1.5 -4v8M-3 -3v6`],
+  lost: ["lost", "M-4.5 -4.5l9 9m0 -9l-9 9"],
+  far: ["out of range", "M0 -5L5.5 4.5h-11z"],
+  held: ["held back", "M-4 -4h8v8h-8z"],
+  late: ["on its way at the end", "M-5 -4.5L-1 0L-5 4.5M1 -4.5L5 0L1 4.5"],
+};
+
+export const fateSign = (fate) =>
+  svg(
+    "svg",
+    { class: `fate ${fate}`, viewBox: "-7 -7 14 14", role: "img", "aria-label": FATES[fate][0] },
+    svg("path", { d: FATES[fate][1] }),
+  );
+
+export const fateSigns = () =>
+  Object.entries(FATES).flatMap(([fate, [words]]) => [
+    html("dt", {}, fateSign(fate)),
+    html("dd", {}, `a message: ${words}`),
+  ]);
+
+/** How many messages met each fate, beside its sign. */
+export const fateCounts = (messages) =>
+  Object.entries(FATES).map(([fate, [words]]) => {
+    const count = messages.filter((message) => message.fate === fate).length;
+    return count > 0 && html("span", {}, fateSign(fate), ` ${count} ${words}`);
+  });
+
+export const fateWords = ({ fates }) => fates.map(([, words]) => words).join("; ");
 
 export function messagesPanel(replay, said, change) {
   const { messages } = replay;
@@ -23,28 +51,26 @@ export function messagesPanel(replay, said, change) {
     listed.map((message, n) => {
       const time = ["past", "latest", "ahead"][Math.sign(first + n + 1 - said) + 1];
       const click = () => change({ step: message.step });
-      return html("div", { class: `message ${time}`, click }, messageParts(replay, message));
+      return html("div", { class: `message ${time}`, click }, messageParts(message));
     }),
     more(messages.length - first - listed.length, "later"),
   ];
 }
 
-function messageParts(replay, message) {
-  const { step, sender, to, arrival, reached, missed, worth } = message;
+function messageParts(message) {
+  const { step, sender, to, fates, worth } = message;
   const tag = (name, words) => html("span", { class: `tag ${name}` }, words);
   const kinds = Object.entries(worth?.kinds ?? {})
     .filter(([, figure]) => figure)
     .map(([kind, figure]) => `${kind} ${worthText(figure, worth.measure)}`);
-  const arrives = arrival > replay.steps.length ? "still on its way to" : "delivered to";
   return [
     html(
       "div",
       { class: "about" },
       badge(sender),
-      html("b", {}, `step ${step}`),
+      html("button", { type: "button", "data-message": `${step} ${sender}` }, `step ${step}`),
       faint(to === null ? "to all" : `to ${to}`),
-      reached.length > 0 && tag("delivered", `${arrives} ${reached.join(", ")}, step ${arrival}`),
-      missed.length > 0 && tag("lost", `lost to ${missed.join(", ")}`),
+      fates.map(([fate, words]) => fate !== "held" && tag(fate, [fateSign(fate), " ", words])),
       worth && tag("worth", `worth ${worthText(worth, worth.measure)}`),
     ),
     message.claims.map((claim) => html("div", { class: "claim" }, claimParts(claim))),

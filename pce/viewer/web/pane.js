@@ -7,7 +7,7 @@ import { messagesPanel } from "./messages.js";
 import { agentLines, beliefPanel, goalList } from "./status.js";
 import { Timeline } from "./timeline.js";
 
-const TABS = ["Decision", "Messages", "Belief"];
+export const TABS = ["Decision", "Messages", "Belief"];
 
 export class Pane {
   constructor(replay, last, change) {
@@ -23,7 +23,9 @@ export class Pane {
     const panel = html("div", { class: "panel" });
     this.showGoal = onChange((met) => fill(goal, goalList(replay, met)));
     this.showPanel = onChange((draw, ...parts) => {
+      const focused = panel.querySelector(":focus")?.dataset.message;
       fill(panel, draw(replay, ...parts));
+      panel.querySelector(`[data-message="${focused}"]`)?.focus({ preventScroll: true });
       panel.scrollTop = panel.querySelector(".latest")?.offsetTop ?? 0;
     });
     this.change = change;
@@ -47,7 +49,10 @@ export class Pane {
     this.showGoal(view.eyes ? knows.met : frame.state.met);
     for (const [n, member] of this.members.entries()) {
       fill(member, agentLines(replay, frame, n)).setAttribute("aria-pressed", n === agent);
-      member.title = member.lastChild.textContent;
+      member.title = [...member.children]
+        .slice(1)
+        .map((line) => line.textContent)
+        .join("\n");
     }
     for (const [n, tab] of this.tabs.entries())
       tab.setAttribute("aria-pressed", TABS[n] === view.tab);

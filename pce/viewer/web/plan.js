@@ -1,7 +1,7 @@
 // The floor plan in pixels: what stays the same through an episode.
 
 import { svg } from "./dom.js";
-import { Labels, nameWithin } from "./labels.js";
+import { Labels, nameWithin, SMALLEST, shortName } from "./labels.js";
 
 const RIM = 16;
 const LARGEST_CELL = 90;
@@ -23,7 +23,7 @@ export class Plan {
         "g",
         { "data-piece": piece },
         svg("rect", { ...tile, rx: 2 }),
-        nameWithin(tile, kind),
+        nameWithin(tile, kind, names.furniture[piece]),
       );
     });
     this.floors = this.floored();
@@ -34,11 +34,35 @@ export class Plan {
       height: (y2 - y) * this.size + 8,
     }));
     const labels = new Labels(this.bounds, [...this.tiles, ...borders]);
-    const size = Math.min(Math.max(this.size * 0.38, 10), 15);
+    const size = Math.min(Math.max(this.size * 0.38, SMALLEST + 1), 15);
     this.names = layout.room.map((cell, n) =>
       labels.beside(this.at(cell), names.room[n], "room", size),
     );
     this.taken = labels.taken;
+    const walls = borders.slice(0, layout.walls.length).map((box) => ({
+      x: box.x + 3,
+      y: box.y + 3,
+      width: box.width - 6,
+      height: box.height - 6,
+    }));
+    this.tags = this.tagged(new Labels(this.bounds, [...this.tiles, ...walls], this.taken));
+  }
+
+  /** Names beside the cells whose pieces are too small to hold their own. Containers go first. */
+  tagged(labels) {
+    const { furniture } = this.layout;
+    const nameless = furniture.filter((_, piece) => this.pieces[piece].childElementCount < 2);
+    nameless.sort((a, b) => b.closable - a.closable);
+    return [...Map.groupBy(nameless, ({ cell }) => cell)].map(([cell, pieces]) => {
+      const first = furniture.indexOf(pieces[0]);
+      const tile = pieces.length > 1 ? this.box(cell) : this.tiles[first];
+      const kinds = [...new Set(pieces.map(({ kind }) => shortName(kind)))];
+      const forms =
+        pieces.length > 1
+          ? [kinds.join(", "), `${kinds[0]} +${pieces.length - 1}`]
+          : [pieces[0].kind, kinds[0]];
+      return forms.reduce((tag, words) => tag ?? labels.against(tile, words), undefined);
+    });
   }
 
   box(cell) {

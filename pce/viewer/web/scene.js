@@ -1,6 +1,7 @@
 // What one view shows of a frame: the truth, or what an agent knows.
 
 const LONGEST_ROUTE = 80;
+const MOST_LISTED = 24; // objects in a cell, so that its description fits a screen
 
 /** Pairs of object and place. */
 export function objectsIn({ layout }, place, knows, agent) {
@@ -41,10 +42,13 @@ export function describeCell({ layout, names }, cell, objects, open, on) {
     const words = [names.furniture[piece], door, on[piece] && "switched on"];
     if (at === cell) lines.push(words.filter(Boolean).join(", "));
   }
+  let room = MOST_LISTED;
   for (const [place, { cell: at }] of layout.place.entries()) {
     const there = at === cell ? objects.filter((pair) => pair[1] === place) : [];
-    const listed = there.map(([object]) => names.object[object]).join(", ");
-    if (listed) lines.push(`${names.place[place]}: ${listed}`);
+    const listed = there.slice(0, Math.max(room, 3)).map(([object]) => names.object[object]);
+    const more = there.length > listed.length ? ` and ${there.length - listed.length} more` : "";
+    if (listed.length) lines.push(`${names.place[place]}: ${listed.join(", ")}${more}`);
+    room -= listed.length;
   }
   return lines;
 }

@@ -1,7 +1,7 @@
 // The goal, the team and one belief, in words.
 
 import { badge, bar, faint, html, percent, row, table } from "./dom.js";
-import { spoken } from "./messages.js";
+import { fateWords, spoken } from "./messages.js";
 
 export function goalList({ layout, names }, met) {
   return layout.goal.map(({ count }, n) => {
@@ -9,6 +9,12 @@ export function goalList({ layout, names }, met) {
     const figure = html("b", {}, `${done ? "✓ " : ""}${met[n] ?? 0}/${count}`);
     return html("li", { class: done ? "done" : "" }, figure, ` ${names.goal[n]}`);
   });
+}
+
+function speech(message) {
+  if (message.fate === "held") return "its message is held back";
+  const mishap = message.fate === "delivered" ? "" : ` (${fateWords(message)})`;
+  return `says${mishap} “${spoken(message)}”`;
 }
 
 /** What an agent is after, what it does in this step, and what it holds. */
@@ -22,7 +28,7 @@ export function agentLines({ names, row: { team, comm } }, { state, minds, recor
     turn?.failure && `⚠ failed: ${turn.failure}`,
     held && `holds ${held}`,
     state.seat[agent] >= 0 && `sits on ${names.furniture[state.seat[agent]]}`,
-    message && (message.claims.length ? `says “${spoken(message)}”` : "its message is held back"),
+    message && speech(message),
   ];
   const line = (name, words) => html("span", { class: name }, words);
   return [

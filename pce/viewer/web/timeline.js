@@ -1,11 +1,10 @@
 // A lane for each agent's subgoals and messages, and one for the goal. Only the cursor ever moves.
 
 import { badge, html, percent } from "./dom.js";
-import { fateOf, spoken } from "./messages.js";
+import { fateCounts, fateSign, fateWords, spoken } from "./messages.js";
 import { decisionsOf } from "./replay.js";
 
 const LEAST_WORDED = 0.01; // of the timeline's length
-const FATE_SIGNS = { delivered: "●", lost: "✕", held: "○" };
 
 /** The runs of frames over which `read` gives the same. */
 function runsOf(frames, read) {
@@ -52,6 +51,8 @@ export class Timeline {
       { class: "timeline" },
       html("div", { class: "names" }, names),
       track,
+      replay.messages.some(({ fate }) => fate !== "delivered") &&
+        html("div", { class: "fates" }, "Messages:", fateCounts(replay.messages)),
     );
   }
 
@@ -83,13 +84,14 @@ export class Timeline {
     const said = replay.messages
       .filter(({ sender }) => sender === agent)
       .map((message) => {
-        const [fate, { step }] = [fateOf(message), message];
-        const title = `step ${step}, ${fate === "held" ? "held back" : fate}: ${spoken(message)}`;
+        const { fate, step, claims, held_back } = message;
+        const words = spoken({ claims: claims.length ? claims : held_back });
+        const title = `step ${step}, ${fateWords(message)}: ${words}`;
         const style = `left: ${this.share(step + 0.5)}`;
         return html(
           "div",
           { class: `said ${fate}`, style, title, "data-step": step },
-          FATE_SIGNS[fate],
+          fateSign(fate),
         );
       });
     return html("div", { class: `lane agent${agent}`, "data-agent": agent }, subgoals, ticks, said);

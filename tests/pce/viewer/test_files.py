@@ -17,6 +17,7 @@ from PIL import Image, ImageSequence
 import pce
 from pce.viewer import animation, highlights, trace_schema
 from pce.viewer.highlights import Played
+from pce.viewer.replay import replay_of
 
 
 def data_of(trace):
@@ -160,3 +161,24 @@ def test_a_large_folder_shows_the_widest_gaps_and_the_failures():
 def test_a_result_without_a_trace_shows_as_text_in_a_notebook():
     result = pce.run_episode(team="greedy", settings={"rules.max_steps": 1}, trace=False)
     assert result._repr_html_() is None
+
+
+def test_a_crash_is_no_contrast_and_a_success_on_the_last_step_is_one():
+    def played(arm, seed, steps, success, crashed=False):
+        return Played(arm, "", ("house", seed, 0), steps, success, "", None, crashed)
+
+    close = played("a", 0, 250, True), played("b", 0, 250, False)
+    crash = played("a", 1, 30, True), played("b", 1, 250, False, crashed=True)
+    assert highlights.contrasts([*close, *crash], "a") == [close]
+
+
+def test_a_gif_says_that_a_message_was_lost():
+    def speech(loss):
+        result = pce.run_episode(
+            team="greedy,greedy", comm="silent,always", settings={"channel.loss": loss}
+        )
+        moments = animation._moments(replay_of(result.trace))
+        return {says.split('"')[0] for m in moments for *_, says in m.agents if says}
+
+    assert speech(0) == {"says "}
+    assert speech(1) == {"says (lost to 0) "}

@@ -12,6 +12,7 @@ from server import Server
 import pce
 from pce.envs import At, Message, Text
 from pce.storage.companions import write_worth
+from pce.storage.results_reader import read_results
 
 
 def state_at(trace, step):
@@ -202,7 +203,7 @@ def test_the_report_leads_to_two_arms_on_one_clock_and_to_the_failures(visit, na
     arms["hurried"] = {"team": "greedy", "set": {"rules.max_steps": 3}}
     pce.compare(arms=arms, episodes=2, workers=1, out="out", progress=False)
     pce.report("out", html="report.html")
-    rows = list(pce.experiments.folder.read_results("out").rows)
+    rows = list(read_results("out").rows)
     pairs = [(b, r) for b in rows[::3] for r in rows if r["seed"] == b["seed"]]
     widest = max(pairs, key=lambda pair: abs(pair[0]["steps"] - pair[1]["steps"]))
 
