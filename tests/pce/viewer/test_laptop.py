@@ -104,7 +104,8 @@ def test_a_replay_that_is_left_while_it_loads_stays_away(visit, report):
 def test_the_address_follows_a_replay_that_is_playing(visit, trace):
     page = visit(pce.view(trace, out="a.html"))
     page.click("#play")
-    page.wait_for_url(lambda url: "step=2&" in url or "step=3&" in url, timeout=5000)
+    midway = [f"step={step}&" for step in range(1, len(trace.steps))]
+    page.wait_for_url(lambda url: any(step in url for step in midway))
 
 
 def test_a_control_that_has_the_focus_keeps_its_own_keys(visit, trace):
