@@ -45,7 +45,8 @@ export class Plan {
       width: box.width - 6,
       height: box.height - 6,
     }));
-    this.tags = this.tagged(new Labels(this.bounds, [...this.tiles, ...walls], this.taken));
+    const aboveCaption = { ...this.bounds, height: this.bounds.height - RIM };
+    this.tags = this.tagged(new Labels(aboveCaption, [...this.tiles, ...walls], this.taken));
   }
 
   /** Names beside the cells whose pieces are too small to hold their own. Containers go first. */
