@@ -35,8 +35,12 @@ def simulated(problem, world):
 
 
 @each_suite
-def test_the_compiled_rules_follow_an_episode_step_by_step(suite):
-    scenario = SUITES[suite].scenario(1)
+# A rare event, such as opening a door with full hands, comes in about one episode of ten.
+@pytest.mark.parametrize(
+    "seed", [1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 12))]
+)
+def test_the_compiled_rules_follow_an_episode_step_by_step(suite, seed):
+    scenario = SUITES[suite].scenario(seed)
     episode = episode_of(scenario, "greedy,greedy", "silent", {"rules.miss_rate": 0})
     world, problem = episode.world, SearchProblem(informed_of(episode))
     fixed, state = problem.constants, simulated(problem, world)
