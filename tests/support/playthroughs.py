@@ -76,6 +76,21 @@ def rules(name):
                 log += [(heard.sender, heard.step, str(heard.message)) for heard in seen.messages]
             if step % 100 == 99:
                 yield f"seed {seed}, step {step}: {digest(log)}, progress {rounded(world.progress)}"
+    if baskets:
+        yield from packing(scenario)
+
+
+def packing(scenario):
+    """Fumbling seldom fills a carrier, so one agent fetches one and tries to pack six things."""
+    world, house = envs.World(scenario, 1, settings={"rules.max_steps": 999}), scenario.house
+    lying = [(o, p) for o, p in zip(scenario.objects, scenario.places, strict=True) if not p.door]
+    basket = next(pair for pair in lying if pair[0].carrier)
+    for obj, place in [basket, *[pair for pair in lying if not pair[0].carrier][:6]]:
+        while house.distance(cell := world.observations[0].me.cell, place):
+            world.step([envs.Turn(envs.Move(*house.heading(cell, place)))])
+        for action in envs.Grab(obj), envs.PutIn(obj, basket[0]):
+            me = world.step([envs.Turn(action)])[0].me
+        yield f"after {obj}: holds {words(me.hands)}; packed {words(me.packed) or 'nothing'}"
 
 
 def pick(dice, things):
