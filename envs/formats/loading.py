@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 from pce.envs.errors import InputError
 from pce.envs.formats.native.goal_text import parse_goal
 from pce.envs.formats.native.read import build_scenario, read_fields
+from pce.envs.formats.native.schema import ScenarioFile
 from pce.envs.formats.native.write import scenario_to_data, to_yaml
+from pce.envs.formats.other_simulators import other_format
 from pce.envs.formats.virtualhome.episodes import GRAPH_KEYS, build_episode, read_episode
 from pce.envs.formats.virtualhome.graph import Notes
 from pce.envs.parsing.documents import read_document
@@ -20,6 +22,10 @@ from pce.envs.parsing.limits import MAX_SCENARIOS, at_most
 from pce.envs.scenario import Scenario
 
 _FOREIGN_KEYS = {"nodes", "task_goal", *GRAPH_KEYS}
+_READABLE = (
+    "Give a scenario file (with `version` and `rooms`), a Watch-And-Help task file or log (with "
+    "`init_graph` or `init_unity_graph`), or a VirtualHome scene graph (with `nodes` and `edges`)."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,13 +112,19 @@ def _recognised(item: object) -> dict[str, Any]:
     record = tidy_keys(item) if isinstance(item, dict) else {}
     if isinstance(graph := record.get("graph"), dict) and "nodes" in graph:
         record.setdefault(GRAPH_KEYS[0], graph)
-    if not record.keys() & _FOREIGN_KEYS and not record.keys() & {"version", "plan"}:
-        record = record if isinstance(record.get("rooms"), list | dict) else {}
-    if not record:
+    if record.keys() & _FOREIGN_KEYS:
+        return record
+    if other := other_format(item):
+        raise InputError(f"this is {other}, a format that pce does not read. {_READABLE}")
+    if "version" in record:
+        return record
+    if "plan" not in record and not isinstance(record.get("rooms"), list | dict):
+        raise InputError(f"this is no scenario. {_READABLE}")
+    # Adding a version would not help a file that only shares a field's name with ours.
+    if unknown := [name for name in record if name not in ScenarioFile.model_fields]:
         raise InputError(
-            "this is no scenario. Give a scenario file (with `version` and `rooms`), a "
-            "Watch-And-Help task file or log (with `init_graph` or `init_unity_graph`), or a "
-            "VirtualHome scene graph (with `nodes` and `edges`)."
+            f"this is no scenario that pce reads: it has no `version`, and the field "
+            f"{unknown[0][:60]!r} is unknown. {_READABLE}"
         )
     return record
 

@@ -32,6 +32,7 @@ class Wish(NamedTuple):
     target: str = ""
     agent: int = 0
     times: int = 1
+    owners: tuple[int, ...] = ()  # the agents for whom a file states it; none if it is the team's
 
 
 def parse_goal(lines: Sequence[str], verbatim: bool = False) -> list[Wish]:
@@ -40,12 +41,12 @@ def parse_goal(lines: Sequence[str], verbatim: bool = False) -> list[Wish]:
     wishes = []
     for number, line in enumerate(lines):
         with located(f"goal[{number}]"):
-            wish = _parse(line)
+            wish = parse_predicate(line)
         wishes.append(wish if verbatim else wish._replace(kind=tidy(wish.kind)))
     return wishes
 
 
-def _parse(line: str) -> Wish:
+def parse_predicate(line: str) -> Wish:
     if len(line) > 4 * MAX_NAME or not (call := _CALL.fullmatch(line)):
         raise InputError(
             f"{line[:60]!r} is not a predicate. Write it like on(plate, table) x2, "
