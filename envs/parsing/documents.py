@@ -41,9 +41,9 @@ def read_document(path: str | PathLike[str]) -> object:
 
 
 def read_text(path: Path) -> str:
-    """A text file, in any of the encodings that a document may have."""
+    """A text file, in any of the encodings that a document may have, with any line endings."""
     with located(path):
-        return _decode(_read(path))
+        return re.sub(r"\r\n?", "\n", _decode(_read(path)))
 
 
 def _read(path: Path) -> bytes:

@@ -1,7 +1,7 @@
 """Fields as people type them: any letter case, stray spaces, numbers in quotes."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Annotated, Any, TypeVar
@@ -34,6 +34,13 @@ def tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name.lower()).split())
 
 
+def as_spelt_in(names: Iterable[str], name: str) -> str:
+    """`name` as it stands among `names`, where accents may be encoded in the other way."""
+    form = unicodedata.normalize("NFC", name)
+    same = [other for other in names if unicodedata.normalize("NFC", other) == form]
+    return same[0] if same and name not in same else name
+
+
 def tidy_keys(mapping: dict[Any, Any]) -> dict[str, Any]:
     """A mapping under tidy field names. An empty value counts as left out."""
     tidied: dict[str, Any] = {}
@@ -43,6 +50,18 @@ def tidy_keys(mapping: dict[Any, Any]) -> dict[str, Any]:
             raise InputError(f"the key {name!r} is given twice. Keep one")
         tidied[name] = value
     return {name: value for name, value in tidied.items() if value is not None}
+
+
+def tidy_names(mapping: object) -> object:
+    """A mapping whose keys are names of classes, under their one spelling."""
+    if not isinstance(mapping, dict):
+        return mapping
+    tidied: dict[str, Any] = {}
+    for key, value in mapping.items():
+        if (name := tidy(str(key))) in tidied:
+            raise ValueError(f"the name {name[:60]!r} is given twice. Keep one")
+        tidied[name] = value
+    return tidied
 
 
 def _no_truth(value: object) -> object:
@@ -82,6 +101,8 @@ Line = Annotated[
 ]
 #: A list, or one item in place of a list.
 Many = Annotated[list[T], Field(fail_fast=True), BeforeValidator(_listed)]
+#: A mapping from names of classes.
+ByName = Annotated[dict[str, T], BeforeValidator(tidy_names)]
 
 
 class Record(BaseModel):

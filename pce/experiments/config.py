@@ -11,7 +11,16 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from pce.envs.errors import InputError, suggest
 from pce.envs.parsing.documents import read_document
-from pce.envs.parsing.fields import Line, Many, Record, Whole, located, printable, tidy_keys
+from pce.envs.parsing.fields import (
+    Line,
+    Many,
+    Record,
+    Whole,
+    as_spelt_in,
+    located,
+    printable,
+    tidy_keys,
+)
 from pce.envs.settings import dotted, nested, validated
 from pce.episodes.source import MAX_SEED
 from pce.episodes.team import listed
@@ -109,6 +118,8 @@ def describe(
             name: Arm(team=team or arm.team, comm=comms or arm.comm, set=nested(arm.set, flags.set))
             for name, arm in file.arms.items()
         }
+    if (baseline := as_spelt_in(arms, changes.get("baseline", file.baseline) or "")) in arms:
+        changes["baseline"] = baseline
     if file.baseline not in arms and (flags.arms or teams or comms):
         changes.setdefault("baseline", None)  # it went with the file's arms
     changes["arms"] = {

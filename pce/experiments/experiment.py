@@ -17,6 +17,7 @@ from pce.episodes.source import Source
 from pce.episodes.team import Team, refuse_unread
 from pce.experiments import fingerprint
 from pce.experiments.config import Description, with_paths_in
+from pce.experiments.loaded_files import LoadedFiles
 from pce.experiments.workers.job import PackedTeam
 from pce.llm.settings import ModelSettings
 from pce.settings import settings_from
@@ -75,6 +76,7 @@ class Experiment:
     repeats: int
     baseline: str | None  # as asked for; the manifest always names one
     manifest: dict[str, Any]
+    loaded: LoadedFiles
 
     @property
     def source(self) -> Source:
@@ -131,17 +133,20 @@ class Experiment:
         if any(llm.base_url for llm in members) and not any(llm.model for llm in members):
             raise InputError("a server is named, but no model. Add --model NAME.")
 
-        arms = {}
+        arms, loaded = {}, LoadedFiles()
         # An arm is recorded as it is before the sweep, but some cannot exist without a model.
         models = {key: value for key, value in points[0].items() if key.endswith("llm.model")}
         for name, arm in plan.arms.items():
             team = Team.of(arm.team or (), arm.comm, settings_from(arm.set, models), folder)
             files = {p: b for c in cells if c.arm == name for p, b in c.packed.contents.items()}
+            marks = fingerprint.of_arm(team, list(sweep), files)
+            for cell in (cell for cell in cells if cell.arm == name):
+                marks |= fingerprint.of_members(cell.team, cell.point, files, loaded)
             arms[name] = {
                 "team": [member.policy_name for member in team.members],
                 "comm": [member.strategy_name for member in team.members],
                 "settings": json.loads(json.dumps(team.settings.model_dump(), default=repr)),
-                "fingerprint": fingerprint.of_arm(team, list(sweep), files),
+                "fingerprint": marks,
             }
         manifest = {
             **RESULTS.header,
@@ -153,7 +158,7 @@ class Experiment:
             "arms": arms,
             "notes": list(plan.notes),
         }
-        return Experiment(tuple(cells), plan.repeats, plan.baseline, manifest)
+        return Experiment(tuple(cells), plan.repeats, plan.baseline, manifest, loaded)
 
 
 def _check_cap(cells: list[Cell]) -> None:

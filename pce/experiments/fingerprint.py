@@ -22,9 +22,20 @@ from pce.envs.settings import dotted
 from pce.episodes.team import Team
 from pce.episodes.trace import shaping
 from pce.experiments.config import names_a_file
+from pce.experiments.loaded_files import LoadedFiles
 from pce.experiments.local_imports import imported_by, sources_of
 from pce.policy.registry import FILES, Group, registered
-from pce.storage.compatibility import BEHAVIOUR, FILE, RENAMINGS, SERVER, SWEPT, has_model
+from pce.settings import MemberSettings
+from pce.storage.compatibility import (
+    BEHAVIOUR,
+    FILE,
+    FILE_SETTINGS,
+    RENAMINGS,
+    SERVER,
+    SWEPT,
+    has_model,
+)
+from pce.storage.members import mark_name
 
 _GENERATED = (
     "__annotate",
@@ -58,6 +69,30 @@ def of_arm(team: Team, swept: Sequence[str], files: Mapping[str, bytes]) -> dict
     if any(not llm.base_url and llm.cache != "replay" for llm in asking):
         marks[SERVER] = _digest([os.environ.get("OPENAI_BASE_URL", "").rstrip("/")])
     marks |= {BEHAVIOUR + k: v for k, v in behaviour_of(team, has_model(marks)).items()}
+    return dict(json.loads(json.dumps(marks, default=of_value)))
+
+
+def of_members(
+    team: Team, point: Mapping[str, Any], files: Mapping[str, bytes], loaded: LoadedFiles
+) -> dict[str, Any]:
+    """What `of_arm` cannot tell: which member has which file or swept value, at this point."""
+    shared = dotted(shaping(team.settings) | {"agents": {}})
+    settings = [dotted(shaping(member.settings) | {"agents": {}}) for member in team.members]
+    # A swept value does not reach a member that has one of its own.
+    varied = {k for own in settings for k, v in own.items() if v != shared.get(k)}
+    varied |= {k for k in point if k.partition(".")[0] in MemberSettings.model_fields}
+    marks: dict[str, Any] = {}
+    for agent, (member, own) in enumerate(zip(team.members, settings, strict=True)):
+        found = {k: own.get(k) for k in sorted(varied) if not names_a_file(k, own.get(k))}
+        found |= {k: _digest([files[own[k]]]) for k in FILE_SETTINGS if own[k] in files}
+        for role in ("policy", "strategy"):
+            cls = getattr(member, role)
+            classes = {getattr(other, role) for other in team.members}
+            if sum(other.__name__ == cls.__name__ for other in classes) > 1:
+                found[f"{role} code"] = _digest(["", *_class_parts(cls, {})])
+            if digests := loaded.of(cls, member.settings):
+                found[f"{role} files"] = _digest(digests)
+        marks |= {mark_name(agent, what, point): value for what, value in found.items()}
     return dict(json.loads(json.dumps(marks, default=of_value)))
 
 

@@ -14,6 +14,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from pce.envs.errors import InputError, suggest
+from pce.envs.parsing.fields import as_spelt_in
 from pce.experiments.experiment import Experiment, Key, point_text
 from pce.storage.companions import beside
 from pce.storage.compatibility import differences
@@ -86,22 +87,22 @@ class Store:
             return scenario, key.repeat, points.get(key.point, -1), key.point, arms[key.arm]
 
         if (keys := sorted(self._offsets, key=place)) != list(self._offsets):
-            self._keep(keys)
+            self._rewrite(zip(keys, self._lines(keys), strict=True))
 
     def _resume(self, old: Results, redo: Sequence[str]) -> set[Key]:
         """Check the folder against the experiment, and drop what will be run again.
 
         Nothing changes on the disk before all is checked. Returns the failed episodes that stay.
         """
-        failed = set()
-        for offset, row in old.placed_rows():
+        failed, numbers = set(), {}
+        for number, row in old.numbered_rows():
             if row["arm"] not in redo:
                 key = Key.of(row, old.manifest["source"]["suite"] is not None)
-                self._offsets[key] = offset
+                numbers[key] = number
                 if row["error"] is not None:
                     failed.add(key)
         # An arm in which no episode finished has nothing that new results could be mixed with.
-        proven = {key.arm for key in self._offsets if key not in failed}
+        proven = {key.arm for key in numbers if key not in failed}
         kept = {name: arm for name, arm in old.manifest["arms"].items() if name in proven}
         if kept:
             self._refuse_changes(old.manifest, kept)
@@ -110,10 +111,12 @@ class Store:
         if failed:
             dropped.update(key for slot in self._experiment if (key := slot.key) in failed)
         failed -= dropped
-        errors = {self._error_key(e): e for _, _, e in read_lines(self.folder / ERRORS)}
+        errors = {self._error_key(e): e for _, e in read_lines(self.folder / ERRORS)}
 
         (self.folder / EPISODES).touch()
-        self._keep([key for key in self._offsets if key not in dropped])
+        staying = {number: key for key, number in numbers.items() if key not in dropped}
+        rows = read_lines(self.folder / EPISODES)
+        self._rewrite((staying[n], _line(row)) for n, row in rows if n in staying)
         replace_file(self.folder / ERRORS, (_line(e) for key, e in errors.items() if key in failed))
         for name in old.manifest["arms"].keys() - kept.keys():
             if (traces := self.folder / TRACES / _file_name(name)).is_dir():
@@ -167,13 +170,13 @@ class Store:
                 file.seek(self._offsets[key])
                 yield file.readline().rstrip() + b"\n"
 
-    def _keep(self, keys: Sequence[Key]) -> None:
+    def _rewrite(self, rows: Iterable[tuple[Key, bytes]]) -> None:
         """Rewrite the file with just these rows, which also sheds a torn last line."""
         offsets: dict[Key, int] = {}
 
         def lines() -> Iterator[bytes]:
             offset = 0
-            for line, key in zip(self._lines(keys), keys, strict=True):
+            for key, line in rows:
                 offsets[key], offset = offset, offset + len(line)
                 yield line
 
@@ -184,6 +187,7 @@ class Store:
 @contextmanager
 def opened(folder: Path, experiment: Experiment, redo: Sequence[str]) -> Iterator[Store]:
     """The folder, locked until the block ends or the process does."""
+    redo = [as_spelt_in(experiment.manifest["arms"], name) for name in redo]
     for name in redo:
         if name not in (arms := experiment.manifest["arms"]):
             raise InputError(f"redo: no arm is called {name!r}. {suggest(name, arms)}")

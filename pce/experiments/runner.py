@@ -109,6 +109,7 @@ class _Run:
             task = bar.add_task("", total=total, completed=done)
             self._show_rows()
             for slot, outcome in self._outcomes(backend):
+                self.experiment.loaded.refuse_changes()
                 self._record(slot, outcome)
                 self._show_rows()
                 bar.advance(task)

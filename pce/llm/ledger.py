@@ -180,6 +180,9 @@ class Ledger:
                 raise InputError(f"{path}: this file was cut or removed while it was in use.")
             file.seek(self._offset)
             for line in file.readlines():
+                if line.rstrip(b" \t").endswith(b"}") and b"\r{" not in line:
+                    file.write(b"\n")  # a whole line, which an editor saved without its end
+                    line += b"\n"
                 # Its writer died, and acted on none of it; unless bare CRs made many lines one.
                 if not line.endswith(b"\n") and b"\r{" not in line:
                     file.truncate(self._offset)

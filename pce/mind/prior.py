@@ -11,8 +11,9 @@ from pydantic import Field
 from pce.envs.errors import InputError, suggest
 from pce.envs.goals import Placed
 from pce.envs.house import MAX_AGENTS, House
+from pce.envs.parsing.fields import ByName, Integer, Number, Record, tidy
 from pce.envs.scenario import Briefing
-from pce.envs.settings import Section, validated
+from pce.envs.settings import validated
 from pce.envs.suites.catalogue import usual_places
 
 NAMED_PRIORS = ("commonsense", "uniform")
@@ -21,11 +22,11 @@ _NEAR_MISS = 0.88  # of difflib's ratio: about one wrong letter
 _ALREADY_THERE = 0.1  # a goal is seldom set for objects that are at their target
 
 
-class PriorFile(Section):
+class PriorFile(Record):
     """For each class of object, the weight of each class of furniture, or of a room's floor."""
 
-    version: int = Field(ge=1, le=1)
-    classes: dict[str, dict[str, Annotated[float, Field(ge=0, le=1e12)]]]
+    version: Integer = Field(ge=1, le=1)
+    classes: ByName[ByName[Annotated[Number, Field(ge=0, le=1e12)]]]
 
 
 def read_prior(name: str) -> PriorFile:
@@ -54,9 +55,8 @@ def prior_for(briefing: Briefing, name: str) -> NDArray[np.float64]:
     elif name != "uniform":
         classes = read_prior(name).classes
         _refuse_typos(name, classes, briefing)
-        for kind, weights in classes.items():
-            row = kinds.get(kind.strip().lower())
-            if row is not None and (listed := _spread(house, weights)).any():
+        for kind, row in kinds.items():
+            if (listed := _spread(house, classes.get(tidy(kind), {}))).any():
                 table[row] = _UNLISTED * table[row] + (1 - _UNLISTED) * listed / listed.sum()
     table /= table.sum(axis=1, keepdims=True)
     return table[[kinds[obj.kind] for obj in briefing.objects]]
@@ -67,22 +67,21 @@ def _refuse_typos(file: str, classes: dict[str, dict[str, float]], briefing: Bri
     house = briefing.house
     present = {record.kind for record in briefing.objects}
     present |= {room.kind for room in house.rooms} | {piece.kind for piece in house.furniture}
-    for name in (*classes, *(name for weights in classes.values() for name in weights)):
-        kind = name.strip().lower()
+    present = {*map(tidy, present)}
+    for kind in (*classes, *(name for weights in classes.values() for name in weights)):
         if kind not in present and get_close_matches(kind, present, cutoff=_NEAR_MISS):
-            raise InputError(f"{file}: classes: no {name!r} is here. {suggest(kind, present)}")
+            raise InputError(f"{file}: classes: no {kind!r} is here. {suggest(kind, present)}")
 
 
 def _spread(house: House, weights: dict[str, float]) -> NDArray[np.float64]:
     """Share each class's weight among its pieces; a piece with an inside keeps things there."""
     row = np.zeros(len(house.places))
-    for name, weight in weights.items():
-        kind = name.strip().lower()
-        places = [house.floor(room) for room in house.rooms if room.kind == kind]
+    for kind, weight in weights.items():
+        places = [house.floor(room) for room in house.rooms if tidy(room.kind) == kind]
         places += [
             house.inside(piece) if piece.container else house.on(piece)
             for piece in house.furniture
-            if piece.kind == kind and (piece.container or piece.surface)
+            if tidy(piece.kind) == kind and (piece.container or piece.surface)
         ]
         for place in places:
             row[place.index] = weight / len(places)

@@ -1,7 +1,9 @@
 """The base classes: policies choose what to do, and strategies when to speak."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import Any, ClassVar
 
 import numpy as np
@@ -49,6 +51,11 @@ class Part:
     answers: ClassVar[bool] = True
     context: Context
     settings: Any  # an instance of the nested pydantic class `Settings`, if there is one
+
+    @classmethod
+    def loaded_files(cls, settings: Any) -> Iterable[str | PathLike[str]]:
+        """The files or folders that it loads, such as weights, given its own `Settings` or None."""
+        return ()
 
     def reset(self, context: Context) -> None:
         """Called before the first step. `self.context` and `self.settings` are already set."""

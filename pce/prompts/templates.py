@@ -32,7 +32,7 @@ def templates(folder: str | None) -> dict[str, Template]:
 def _checked(path: Path) -> Template:
     if path.name not in _ours():
         raise InputError(f"{path}: no template has this name. {suggest(path.name, _ours())}")
-    text = read_text(path).replace("\r\n", "\n").strip()
+    text = read_text(path).strip()
     if not 0 < len(text) <= MAX_TEMPLATE_CHARS:
         raise InputError(f"{path}: a template has 1 to {MAX_TEMPLATE_CHARS:,} characters.")
     template = Template(text)

@@ -104,6 +104,8 @@ COLUMNS = (
     _share("over_budget_share", "No budget", "counts.fallbacks.over_budget", sparse=True),
     _mean("seconds", "CPU s", "cost", ".3f"),
     Column("remarks"),
+    Column("models"),
+    Column("no_gain"),
 )
 
 KEYS = tuple(dict.fromkeys(key for c in COLUMNS for key in (c.key, c.upper) if key))

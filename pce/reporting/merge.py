@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from pce.envs.errors import InputError, suggest
+from pce.envs.parsing.fields import as_spelt_in
 from pce.reporting.tally import Tally
 from pce.storage.compatibility import BEHAVIOUR, OWN_SOURCE, differences
+from pce.storage.members import member_of
 from pce.storage.results_reader import Results, read_results
 
 #: A sweep point: for each of its settings, the place of its value in `Joined.sweep`.
@@ -23,11 +25,22 @@ class Joined:
     notes: list[str] = field(default_factory=list)
     sweep: dict[str, list[Any]] = field(default_factory=dict)
     tallies: dict[tuple[Point, str], Tally] = field(default_factory=dict)
+    fingerprints: dict[str, dict[str, Any]] = field(default_factory=dict)
     #: Each with what the report calls its arms.
     folders: list[tuple[Results, dict[str, str]]] = field(default_factory=list)
+    _members: dict[tuple[Point, str], list[dict[str, Any]]] = field(default_factory=dict)
 
     def values(self, point: Point) -> dict[str, Any]:
         return {setting: self.sweep[setting][place] for setting, place in point}
+
+    def members(self, point: Point, arm: str) -> list[dict[str, Any]]:
+        """Each agent's policy and settings."""
+        if (point, arm) not in self._members:
+            self._members[point, arm] = [
+                {"policy": name} | member_of(self.fingerprints[arm], agent, self.values(point))
+                for agent, name in enumerate(self.tallies[point, arm].team)
+            ]
+        return self._members[point, arm]
 
     def point(self, values: Mapping[str, Any]) -> Point:
         for setting, value in values.items():
@@ -61,6 +74,7 @@ def join(folders: Sequence[Path], baseline: str | None) -> Joined:
                 joined.point({setting: value})
     names = _name_arms(joined, results)
     joined.folders = [(r, {a: names[r.folder, a] for a in r.manifest["arms"]}) for r in results]
+    joined.baseline = as_spelt_in(joined.arms, joined.baseline)
     if joined.baseline not in joined.arms:
         hint = suggest(joined.baseline, joined.arms)
         raise InputError(f"baseline: no arm is called {joined.baseline!r}. {hint}")
@@ -115,8 +129,9 @@ def _name_arms(joined: Joined, results: Sequence[Results]) -> dict[tuple[Path, s
                         f"{label} is kept apart from {twin}: their fingerprints differ in "
                         f"{', '.join(keys[:5])}{' and more' * (len(keys) > 5)}."
                     )
-                known[label] = own
                 joined.arms.append(label)
+            # What only this folder records, such as a further sweep point's file, counts from here.
+            known[label] = joined.fingerprints[label] = own | known.get(label, {})
             names[result.folder, name] = label
     return names
 

@@ -45,9 +45,13 @@ class Estimate:
 
     def detectable(self, tests: int) -> float | None:
         """The smallest true mean that passes Holm's strictest step with a chance of `POWER`."""
+        from scipy.special import nctdtrinc
+
         if self.error is None:
             return None
-        return (self._t(1 - ALPHA / tests / 2) + self._t(POWER)) * self.error
+        # The noncentrality at which the t statistic falls short of the critical value so rarely.
+        critical = self._t(1 - ALPHA / tests / 2)
+        return float(nctdtrinc(self.n - 1, 1 - POWER, critical)) * self.error
 
     def _t(self, quantile: float) -> float:
         from scipy.special import stdtrit  # scipy.stats takes several times as long to import

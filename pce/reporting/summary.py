@@ -7,7 +7,8 @@ from statistics import fmean
 from typing import Any
 
 from pce.envs.errors import counted
-from pce.reporting.columns import AVERAGED, COLUMNS, KEYS, Record
+from pce.reporting.columns import AVERAGED, COLUMNS, KEYS, MISSING, Record
+from pce.reporting.gain import gains
 from pce.reporting.merge import Joined, Point
 from pce.reporting.statistics import ALPHA, Estimate, holm
 from pce.reporting.tally import Tally
@@ -23,6 +24,7 @@ class Line:
     arm: str
     point: dict[str, Any]
     record: Record
+    models: tuple[str | None, ...]  # by agent
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,15 +46,17 @@ class Summary:
 
 def summarise(joined: Joined) -> Summary:
     counts = sorted({key for tally in joined.tallies.values() for key in tally.sums} - set(KEYS))
-    lines = []
+    lines, gained = [], gains(joined)
     for point, keys in groupby(joined.tallies, key=lambda key: key[0]):
         tallies = {arm: joined.tallies[point, arm] for _, arm in keys}
         records = {arm: _record(tally, joined.measure, counts) for arm, tally in tallies.items()}
         _compare(tallies, records, joined)
         for arm, record in records.items():
-            record.update(_gain(joined, point, arm))
+            record.update(gained.get((point, arm), {}))
+            if any(models := _models(joined, point, arm)):
+                record["models"] = ",".join(model or MISSING for model in models)
             record["remarks"] = "; ".join(_remarks(tallies[arm], record))
-            lines.append(Line(arm, joined.values(point), record))
+            lines.append(Line(arm, joined.values(point), record, models))
     arms = [arm for arm in joined.arms if any(line.arm == arm for line in lines)]
     notes = [f"{arm} has no episodes yet." for arm in joined.arms if arm not in arms]
     notes += joined.notes
@@ -118,28 +122,11 @@ def _unpaired(pairs: int, record: Record, baseline: Record) -> str:
     return f"paired on {counted(pairs, 'scenario')}; {left_out} that only one arm ran left out"
 
 
-def _gain(joined: Joined, point: Point, arm: str) -> Record:
-    """The share by which a team beats the most similar single agent, other settings being equal."""
-
-    def rest(point: Point) -> Point:
-        return tuple(entry for entry in point if entry[0] != "team_size")
-
-    team = joined.tallies[point, arm]
-    singles = [
-        (name, tally)
-        for (place, name), tally in joined.tallies.items()
-        if len(tally.team) == 1 < len(team.team)
-        and rest(place) == rest(point)
-        and (team.ceiling or not tally.ceiling)
-    ]
-    if not singles:
-        return {}
-    name, alone = min(singles, key=lambda one: (one[0] != arm, one[1].team[0] not in team.team))
-    own, single = team.paired(alone, joined.measure)
-    if not single.sum():
-        return {}
-    ratio = float(own.sum() / single.sum())
-    return {"gain": ratio - 1 if joined.measure == "progress" else 1 - ratio, "gain_over": name}
+def _models(joined: Joined, point: Point, arm: str) -> tuple[str | None, ...]:
+    """By agent, the model that it asked."""
+    calls = joined.tallies[point, arm].calls
+    names = [member.get("llm.model") for member in joined.members(point, arm)]
+    return tuple(str(name) if name and calls[agent] else None for agent, name in enumerate(names))
 
 
 def _remarks(tally: Tally, record: Record) -> list[str]:

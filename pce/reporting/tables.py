@@ -57,7 +57,7 @@ def tables(summary: Summary) -> Iterator[Table]:
         rows = [
             TableRow(
                 point_text(line.point),
-                label(line),
+                label_with_models(line),
                 [column.text(line.record, measure) for column in columns],
                 line.record["remarks"] if block == "outcome" else "",
             )
@@ -86,6 +86,9 @@ def notes(summary: Summary) -> Iterator[str]:
     if singles := dict.fromkeys(r["gain_over"] for r in records if r["gain"]):
         what = "the share of steps saved" if summary.measure == "steps" else "the rise in progress"
         yield f"Gain: {what} over one agent alone (arm: {', '.join(singles)})."
+    for reason in dict.fromkeys(r["no_gain"] for r in records if r["no_gain"]):
+        arms = dict.fromkeys(line.arm for line in summary.lines if line.record["no_gain"] == reason)
+        yield f"Gain is left out for {'; '.join(arms)}: {reason}."
     if any(record["episodes"] > record["n"] for record in records):
         yield "n counts scenarios: the repeats of each are averaged first."
     if any(record["success"] != 1 for record in records):
@@ -97,6 +100,16 @@ def notes(summary: Summary) -> Iterator[str]:
 
 def label(line: Line) -> str:
     return f"{line.arm} (ceiling)" if line.record["ceiling"] else line.arm
+
+
+def label_with_models(line: Line) -> str:
+    """The arm, and the model that each of its agents asked."""
+    if not any(line.models) or set(line.models) == {line.arm}:
+        return label(line)
+    if len(set(line.models)) == 1:
+        return f"{label(line)} ({line.models[0]})"
+    roles = (f"agent {agent}: {model}" for agent, model in enumerate(line.models) if model)
+    return f"{label(line)} ({', '.join(roles)})"
 
 
 def point_text(point: Mapping[str, Any]) -> str:

@@ -20,6 +20,7 @@ class Tally:
         self.episodes = self.errors = 0
         self.decisions: Counter[int] = Counter()  # by agent
         self.fallbacks: Counter[int] = Counter()
+        self.calls: Counter[int] = Counter()
         self.sums: dict[str, array[float]] = defaultdict(lambda: array("d"))  # by scenario
         self._repeats = array("d")
         self._given: dict[str, array[float]] = defaultdict(lambda: array("d"))  # for `gaps`
@@ -43,6 +44,7 @@ class Tally:
         for agent, share in enumerate(row["agents"]):
             self.decisions[agent] += share.get("counts", {}).get("decisions", 0)
             self.fallbacks[agent] += share.get("fallbacks", 0)
+            self.calls[agent] += share.get("llm_calls", 0)
         self.episodes += 1
         self.errors += row["error"] is not None
         self.ceiling |= row["ceiling"]

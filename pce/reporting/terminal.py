@@ -10,7 +10,7 @@ from pce.envs.errors import counted
 from pce.envs.parsing.fields import printable
 from pce.reporting.columns import COLUMNS
 from pce.reporting.summary import Summary
-from pce.reporting.tables import Table, label, notes, point_text, tables
+from pce.reporting.tables import Table, label_with_models, notes, point_text, tables
 
 _GAP = 2
 _NARROWEST_NAME = 16  # names wrap down to this width before a table is split
@@ -36,7 +36,7 @@ def _single(summary: Summary, console: Console) -> Iterator[Text]:
     size = counted(record["n"], "scenario")
     if record["episodes"] > record["n"]:
         size += f" in {record['episodes']} episodes"
-    yield from _wrapped(f"{label(line)} on {where}: {size}", console, "bold")
+    yield from _wrapped(f"{label_with_models(line)} on {where}: {size}", console, "bold")
     keys = ["success", "steps", "progress", "messages", "invalid_actions"]
     keys += [k for k in ("simulations", "llm_calls", "tokens", "money", "fallbacks") if record[k]]
     keys += [c.key for c in COLUMNS if c.block == "truth" and record[c.key] is not None]

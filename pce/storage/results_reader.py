@@ -17,6 +17,8 @@ from pce.storage.formats import Format
 RESULTS = Format("pce-results", 1, "a results folder's manifest")
 MANIFEST, EPISODES, ERRORS, TRACES = "manifest.json", "episodes.jsonl", "errors.jsonl", "traces"
 
+_PADDING = " \t\n\xa0\ufeff\x1a"  # what editors leave around a line
+
 Row = dict[str, Any]
 _Count = Annotated[float, Field(ge=0, le=2**53)]
 
@@ -93,17 +95,17 @@ class Results:
     @property
     def rows(self) -> Iterator[Row]:
         """One for each episode, read from the disk afresh at each use."""
-        return (row for _, row in self.placed_rows())
+        return (row for _, row in self.numbered_rows())
 
-    def placed_rows(self) -> Iterator[tuple[int, Row]]:
-        """Each row with the offset of its line."""
+    def numbered_rows(self) -> Iterator[tuple[int, Row]]:
+        """Each row with the number of its line."""
         path = self.folder / EPISODES
-        for number, offset, row in read_lines(path):
+        for number, row in read_lines(path):
             where = f"{path}: line {number}"
             validated(_EpisodeRow, row, where)
             if row["arm"] not in self.manifest["arms"]:
                 raise InputError(f"{where}: {MANIFEST} has no arm {row['arm'][:60]!r}.")
-            yield offset, row
+            yield number, row
 
 
 def read_results(folder: str | PathLike[str]) -> Results:
@@ -127,22 +129,28 @@ def read_results(folder: str | PathLike[str]) -> Results:
     return Results(folder, manifest)
 
 
-def read_lines(path: Path) -> Iterator[tuple[int, int, Any]]:
-    """The number, offset and data of each JSON line, but for a last one that was cut short."""
+def read_lines(path: Path) -> Iterator[tuple[int, Any]]:
+    """The number and data of each JSON line, but for a last one that was cut short."""
     try:
-        with path.open("rb") as file:
-            offset = 0
+        with path.open(encoding="utf-8") as file:
             for number, line in enumerate(file, 1):
                 try:
-                    if line.strip():
-                        yield number, offset, json.loads(line)
-                except (ValueError, RecursionError):
-                    if line.endswith(b"\n"):
+                    if text := line.strip(_PADDING):
+                        yield number, json.loads(text)
+                except (ValueError, RecursionError) as error:
+                    # Rows that have run together were not cut short, and must not be dropped.
+                    if getattr(error, "msg", "") == "Extra data":
                         raise InputError(
-                            f"{path}: line {number} is damaged. Delete it, and resume the run."
+                            f"{path}: line {number} is damaged: something follows its first "
+                            "value. Give each row a line of its own."
                         ) from None
-                offset += len(line)
+                    if line.endswith("\n"):
+                        raise InputError(
+                            f"{path}: line {number} is damaged. Mend it, or delete it and resume."
+                        ) from None
     except FileNotFoundError:
         return
+    except UnicodeError:
+        raise InputError(f"{path}: it is damaged, or is not UTF-8. Save it as UTF-8.") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None

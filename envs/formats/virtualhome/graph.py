@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
 from pce.envs.errors import InputError
 from pce.envs.parsing.fields import Many, Number, Record, Whole, Word, located, tidy_keys
@@ -33,6 +34,12 @@ def _xyz(value: object) -> object:
     return [tidy_keys(value).get(axis) for axis in "xyz"] if isinstance(value, dict) else value
 
 
+def _keyword(word: str) -> str:
+    """One that is not recognised is passed over, so a slip in it would change the house unseen."""
+    return unicodedata.normalize("NFKC", word).strip(".,;: ").replace(" ", "_")
+
+
+Keyword = Annotated[Word, AfterValidator(_keyword)]
 Metres = Annotated[Number, Field(gt=-1e6, lt=1e6)]
 Vector = Annotated[tuple[Metres, Metres, Metres], BeforeValidator(_xyz)]  # y is up
 
@@ -51,9 +58,9 @@ class Box(Foreign):
 class Node(Foreign):
     id: Whole
     class_name: Word
-    category: Annotated[Word | None, BeforeValidator(lambda text: text or None)] = None
-    properties: Many[Word] = Field([])
-    states: Many[Word] = Field([])
+    category: Annotated[Keyword | None, BeforeValidator(lambda text: text or None)] = None
+    properties: Many[Keyword] = Field([])
+    states: Many[Keyword] = Field([])
     bounding_box: Annotated[Box | None, BeforeValidator(lambda box: box or None)] = None
 
     @property
@@ -66,7 +73,7 @@ class Node(Foreign):
 
 class Edge(Foreign):
     from_id: Whole
-    relation_type: Word
+    relation_type: Keyword
     to_id: Whole
 
 

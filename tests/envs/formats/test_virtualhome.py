@@ -48,6 +48,12 @@ def test_a_closed_container_hides_what_is_in_it_and_what_lies_on_that(task, load
     assert not scenario.opened
 
 
+def test_a_keyword_with_a_slip_of_the_keyboard_still_counts(task, load, facts):
+    clean = facts(load(task))
+    node(task, 20).update(states=["CLOSED."], properties=["Can open", "\uff23ONTAINERS"])
+    assert facts(load(task)) == clean
+
+
 def test_an_open_container_starts_open(task, load):
     node(task, 20)["states"] = ["OPEN"]
     assert [piece.id for piece in load(task).opened] == [20]

@@ -103,6 +103,15 @@ def test_the_rate_limit_is_shared(tmp_path):
     assert len(starts) == 5 and all(b - a >= 0.05 for a, b in pairwise(starts))
 
 
+def test_a_whole_last_line_without_its_end_is_kept(tmp_path):
+    path = tmp_path / "ledger.jsonl"
+    with ledger.opened(tmp_path):
+        pay()
+    path.write_bytes((saved := path.read_bytes()).rstrip())
+    assert ledger.Ledger(tmp_path).totals()["paid"]["tokens"] == 10
+    assert path.read_bytes() == saved
+
+
 def test_a_torn_last_line_is_shed_and_its_reservation_stands(tmp_path):
     path = tmp_path / "ledger.jsonl"
     with ledger.opened(tmp_path):

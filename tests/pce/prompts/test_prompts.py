@@ -14,6 +14,7 @@ from pce.llm.usage import ample_tokens
 from pce.mind.facts import Fact, goal_text
 from pce.prompts.fact_order import arranged
 from pce.prompts.menu import listing
+from pce.prompts.templates import templates
 
 MANSION = SUITES["household"].scaled(10).scenario(1)
 FACTS = [Fact(f"f{rank}.", step, 1 - rank / 10) for step, rank in enumerate([3, 1, 5, 2, 4])]
@@ -135,3 +136,9 @@ def test_goal_and_options_stay_and_the_trace_says_when_they_alone_are_too_long()
 )
 def test_the_count_is_no_lower_than_that_of_smollm2s_tokenizer(text, counted):
     assert counted <= ample_tokens(text)
+
+
+@pytest.mark.parametrize("end", ["\r", "\r\n"])
+def test_a_template_with_any_line_endings_gives_the_same_prompt(tmp_path, end):
+    (tmp_path / "rules.txt").write_bytes(f"Be brief.{end}{end}Be kind.{end}".encode())
+    assert templates(str(tmp_path))["rules.txt"].template == "Be brief.\n\nBe kind."

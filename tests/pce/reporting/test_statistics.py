@@ -74,6 +74,15 @@ def test_a_report_of_clustered_repeats_covers_the_known_effect(results, rows):
     assert 0.93 <= np.mean(covered) <= 0.97
 
 
+@pytest.mark.parametrize("n", [2, 3, 5])
+def test_with_few_scenarios_the_detectable_difference_still_has_its_power(results, rows, n):
+    folder = results(rows("a", SILENT[:n]), rows("b", TALK[:n]))
+    spread = np.subtract(TALK[:n], SILENT[:n]).std(ddof=1)
+    shift = by_arm(folder)["b"]["detectable"]
+    draws = np.random.default_rng(0).normal(shift, spread, (200_000, n))
+    assert np.mean(stats.ttest_1samp(draws, 0, axis=1).pvalue < 0.05) == approx(0.8, abs=0.003)
+
+
 def test_the_detectable_difference_is_found_four_times_in_five(results, rows):
     folder = results(rows("a", SILENT * 4), rows("b", TALK * 4), rows("c", CHATTER * 4))
     shift = by_arm(folder)["b"]["detectable"] / stats.sem(np.subtract(TALK * 4, SILENT * 4))
