@@ -69,11 +69,11 @@ def members():
     policy, mind, world = episode.agents[0].policy, episode.agents[0].mind, episode.world
     house, seen = mind.briefing.house, mind.observation
     kept = {
-        "Policy": (pce.Policy, "act reset comm privileged answers uses_model"),
+        "Policy": (pce.Policy, "act reset comm privileged answers uses_model loaded_files"),
         "SubgoalPolicy": (pce.SubgoalPolicy, "choose should_reconsider"),
         "ModelPolicy": (pce.ModelPolicy, "decide menu prompt think pick ask"),
         "TrainedPolicy": (pce.TrainedPolicy, "predict with_belief"),
-        "Strategy": (pce.Strategy, "speak reset privileged answers"),
+        "Strategy": (pce.Strategy, "speak reset privileged answers loaded_files"),
         "PCE": (policy, "context planner composer evaluator"),
         "Planner": (pce.Planner, "plan"),
         "Composer": (pce.Composer, "compose"),
