@@ -122,8 +122,20 @@ def test_a_half_done_folder_resumes_to_the_rows_of_the_unbroken_run():
     assert all(f'"{arm}"' in page for arm in ("greedy", "search", "mine", "model"))
 
 
+def test_an_arm_keeps_the_reply_limit_that_it_began_with_until_it_is_redone(caplog):
+    def limit():
+        arms = json.loads(Path("resuming/half/manifest.json").read_text())["arms"]
+        return arms["model"]["settings"]["llm"]["max_tokens"]
+
+    resume(episodes=1)
+    assert limit() == 400 and "'model' keeps llm.max_tokens=400" in caplog.text
+    assert "max_tokens was 400 and is now 4800" in refusal(settings={"llm.max_tokens": 4800})
+    resume(episodes=1, redo="model")
+    assert limit() == 4800
+
+
 def test_it_merges_with_a_folder_of_today(capsys):
-    resume("today", seed=1, episodes=1)
+    resume("today", {"llm.max_tokens": 400}, seed=1, episodes=1)
     report = pce.report("resuming/half", "today")
     arms = [(record["arm"], record["n"]) for record in report.records]
     assert arms == [("greedy", 2), ("search", 2), ("mine", 2), ("model", 2)]

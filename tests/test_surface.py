@@ -183,7 +183,10 @@ def keeps(new, old):
 
 def test_all_that_the_release_offered_is_still_offered():
     ours = list(surface())
-    assert [old for old in RELEASED if not any(keeps(new, old) for new in ours)] == []
+    # These two defaults left a model that thinks neither the tokens nor the time to answer.
+    raised = ["setting llm.max_tokens = 400", "setting llm.timeout = 120.0"]
+    assert [old for old in RELEASED if not any(keeps(new, old) for new in ours)] == raised
+    assert {"setting llm.max_tokens = 4800", "setting llm.timeout = 600.0"} <= set(ours)
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def compare(
     given |= {"tasks": flags.tasks_of(tasks), "set": flags.settings_of(pairs, model, base_url)}
     given["sweep"] = flags.sweep_of(sweep)
     with stopping(out), rows_only(as_json) as on_row:
-        experiment = prepare(config, given, teams or ())
+        experiment = prepare(config, given, teams or (), out=out, redo=redo or ())
         say(experiment.source.report)
         if dry_run:
             foretell(experiment, on_row)

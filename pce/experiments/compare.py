@@ -15,6 +15,7 @@ from pce.envs.settings import validated
 from pce.episodes.team import Comm, Entry
 from pce.experiments.config import Description, describe
 from pce.experiments.experiment import Experiment
+from pce.experiments.former_limit import with_former_limit
 from pce.experiments.results_writer import Store
 from pce.experiments.runner import RunOptions, running
 from pce.experiments.workers.job import Traces
@@ -59,7 +60,8 @@ def compare(
     """
     how, given = sorted_out(locals())
     given |= {"set": settings, "team": None}
-    with results_of(prepare(config, given, [] if team is None else [team]), out, how) as store:
+    experiment = prepare(config, given, [] if team is None else [team], out=out, redo=redo)
+    with results_of(experiment, out, how) as store:
         return report_on(store, save=out is not None)
 
 
@@ -74,8 +76,11 @@ def prepare(
     given: Mapping[str, Any],
     teams: Sequence[Any] = (),
     suite_episodes: int = SUITE_EPISODES,
+    out: PathName | None = None,
+    redo: str | Sequence[str] = (),
 ) -> Experiment:
     plan, folder = describe(config, given, teams)
+    plan = with_former_limit(plan, out, redo)
     with located(config or ""):
         return Experiment.of(plan, folder, suite_episodes)
 

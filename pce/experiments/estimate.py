@@ -13,6 +13,7 @@ from pce.experiments.compare import PathName, prepare
 from pce.experiments.experiment import Cell, Experiment
 from pce.experiments.workers.job import Failed, Job
 from pce.llm.dry_run import dry_running
+from pce.llm.settings import SHORT_LIMIT
 from pce.storage.results_reader import Row
 
 DRY_RUN_SCENARIOS = 3  # for each arm and sweep point
@@ -45,7 +46,8 @@ class Forecast:
         scenarios = counted(self.scenarios, "scenario")
         lines += [
             f"How: each arm with a model played {scenarios} with stand-in replies, scaled to all.",
-            "Tokens are estimated from characters, and free text counts as half its reply limit.",
+            f"Tokens are estimated from characters. Free text counts as {SHORT_LIMIT // 2} tokens, "
+            "or as half of a reply limit that you set.",
             "Repairs, hidden reasoning and longer episodes would cost more; cached calls are free.",
         ]
         return "\n".join(lines)

@@ -5,12 +5,13 @@ import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from pce.clock import Halt
-from pce.llm.parsing import Reply
+from pce.llm.parsing import CUT_OFF, TOO_LONG, Reply
 from pce.llm.request import Request, digest
 from pce.llm.settings import ModelSettings
 from pce.storage.files import replace_file, user_cache
@@ -36,12 +37,15 @@ def fetch(request: Request, server: str, send: Callable[[Keep], Reply]) -> Reply
     settings = request.settings
     if settings.cache == "off":
         return send(lambda reply: None)
-    folder, key = folder_of(settings), digest(request.identity())
-    path = folder / key[:2] / f"{key}-{digest(server)[:12]}.json"
+    folder = folder_of(settings)
+    # A reply that ended within the short limit is also a reply within a longer one.
+    path, short = (folder / _name(each, server) for each in (request, request.shortest()))
     try:
         if settings.cache == "replay":
-            return _replay(path, key, settings)
+            return _replay(path, short, settings)
         if entry := _load(path):
+            return entry.reply
+        if (entry := _load(short)) and entry.reply.finish_reason not in (CUT_OFF, TOO_LONG):
             return entry.reply
         from filelock import FileLock
 
@@ -52,7 +56,11 @@ def fetch(request: Request, server: str, send: Callable[[Keep], Reply]) -> Reply
                 reply = entry.reply
             else:
                 _set_aside(path)
-                reply = send(lambda reply: _store(path, request, server, reply))
+                if entry := _load(_spare(path)):
+                    reply = entry.reply
+                    _store(path, request, server, reply)
+                else:
+                    reply = send(lambda reply: _store(path, request, server, reply))
         with suppress(OSError):
             lock.unlink()  # safe only now: whoever comes next finds the entry
         return reply
@@ -61,6 +69,16 @@ def fetch(request: Request, server: str, send: Callable[[Keep], Reply]) -> Reply
             f"cannot use the cache in {folder}: {error.strerror or error}. "
             "Name another folder with llm.cache_dir or PCE_CACHE, or set llm.cache=off."
         ) from None
+
+
+def _name(request: Request, server: str) -> Path:
+    key = digest(request.identity())
+    return Path(key[:2], f"{key}-{digest(server)[:12]}.json")
+
+
+def _spare(path: Path) -> Path:
+    """Where a paid reply waits while its own folder cannot take it."""
+    return user_cache() / "unstored" / digest(str(path.absolute().parent))[:12] / path.name
 
 
 def _load(path: Path) -> _Entry | None:
@@ -72,8 +90,9 @@ def _load(path: Path) -> _Entry | None:
                 f"{path}: a newer pce wrote this cache entry. "
                 "Upgrade pce, or name another folder with llm.cache_dir."
             )
+        data["reply"] = {"reading": 1} | data["reply"]
         return _Entry.model_validate(REPLY.checked(data, path))
-    except (FileNotFoundError, ValueError, TypeError, KeyError, RecursionError):
+    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError, KeyError, RecursionError):
         return None
 
 
@@ -84,13 +103,38 @@ def _set_aside(path: Path) -> None:
 
 
 def _store(path: Path, request: Request, server: str, reply: Reply) -> None:
+    """It never fails, since the reply is paid for and the episode can still use it."""
     entry = REPLY.header | _Entry(server=server, reply=reply).model_dump()
-    replace_file(path, [json.dumps(entry | {"request": request.identity()}).encode()])
+    data, spare = [json.dumps(entry | {"request": request.identity()}).encode()], _spare(path)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, data)
+    except OSError as error:
+        try:
+            spare.parent.mkdir(parents=True, exist_ok=True)
+            replace_file(spare, data)
+            fate = f"They wait in {spare.parents[1]}, and running again moves them into the cache"
+        except OSError:
+            fate = "They are used, but running again would pay for them again"
+        cause = error.strerror or error
+        _warn_once(f"Replies cannot be stored in {path.parents[1]}: {cause}. {fate}.")
+    else:
+        with suppress(OSError):
+            spare.unlink()
 
 
-def _replay(path: Path, key: str, settings: ModelSettings) -> Reply:
+@cache
+def _warn_once(message: str) -> None:
+    logging.getLogger("pce").warning(message)
+
+
+def _replay(path: Path, short: Path, settings: ModelSettings) -> Reply:
+    def of_any_server(path: Path) -> list[Path]:
+        return sorted(path.parent.glob(f"{path.name.partition('-')[0]}-*.json"))
+
+    path = next((each for each in (path, _spare(path), short) if each.exists()), path)
     if not path.exists():
-        others = sorted(path.parent.glob(f"{key}-*.json"))
+        others = of_any_server(path) or of_any_server(short)
         if not others:
             raise Halt(
                 f"llm.cache is replay, and {folder_of(settings)} holds no reply to a request for "

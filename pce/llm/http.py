@@ -1,39 +1,32 @@
 """One request over HTTP, through the `openai` SDK. Nothing that comes back is trusted."""
 
 import atexit
-import json
 import os
-import re
+import ssl
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from functools import cache
-from threading import Lock
+from ipaddress import ip_address
+from threading import Lock, local
 from typing import Any
 from urllib.parse import urlsplit
 
 from pce.clock import Halt
-from pce.llm.parsing import REFUSED, Reply, clean, split_thoughts
-from pce.llm.request import prompt_of
+from pce.llm.bodies import Fault, rejection, told, unpacked
+from pce.llm.parsing import Reply
 from pce.llm.settings import USUAL_KEY, ModelSettings, address_problem
-from pce.llm.usage import Usage, estimate_tokens
+from pce.llm.usage import Usage
 
 _OPENAI = "https://api.openai.com/v1"
 _CONNECT = 3.0  # seconds
-_MAX_BYTES = 8_000_000
+_MAX_BYTES, _MAX_ERROR_BYTES = 8_000_000, 250_000
 _lock = Lock()
+_thread = local()  # holds the deadline of this thread's request, for the pool's hook
 
 
-@dataclass(frozen=True, slots=True)
-class Fault:
-    """A request that brought no reply. Its words never hold the key."""
-
-    words: str
-    status: int = 0  # 0: no error status came
-    charged: Usage | None = None  # None: unknown
-    unreachable: bool = False
-    retry_after: float | None = None
+class _Rejected(Exception):
+    """It carries an error's status, headers and first bytes past the SDK."""
 
 
 def address_of(settings: ModelSettings) -> str:
@@ -57,14 +50,49 @@ def key_of(settings: ModelSettings, address: str) -> str:
     return key
 
 
+def is_this_machine(address: str) -> bool:
+    host = str(urlsplit(address).hostname).rstrip(".")
+    try:
+        number = ip_address(host)
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"
+    number = getattr(number, "ipv4_mapped", None) or number
+    return number.is_loopback or number.is_unspecified
+
+
 @cache
-def _connections(process: int) -> Any:
-    """One pool for each process: a forked one must not share its parent's sockets."""
+def _connections(process: int, direct: bool) -> Any:
+    """Pools are for one process: a forked one must not share its parent's sockets."""
     import openai
 
-    pool = openai.DefaultHttpxClient()
+    # A direct pool ignores the variables for proxies, but not those for certificates.
+    how: dict[str, Any] = {}
+    if direct:
+        how = {"trust_env": False, "verify": ssl.create_default_context()}
+    pool = openai.DefaultHttpxClient(event_hooks={"response": [_screen]}, **how)
     atexit.register(pool.close)
     return pool
+
+
+def _screen(response: Any) -> None:
+    """The SDK would read the body of an error or of a redirection at any length."""
+    if response.has_redirect_location:
+        response.stream.close()
+        response.stream = type(response)(response.status_code).stream
+    elif not response.is_success:
+        data = bytearray()
+        with suppress(Exception):  # the status stands even if the body breaks off
+            _read(response, data, _MAX_ERROR_BYTES)
+        raise _Rejected(response.status_code, response.headers, data[:_MAX_ERROR_BYTES])
+
+
+def _read(response: Any, data: bytearray, most: int) -> None:
+    for chunk in response.iter_bytes():
+        data += chunk
+        if len(data) > most:
+            return
+        if time.monotonic() > _thread.deadline:
+            raise TimeoutError
 
 
 def client(address: str, key: str, timeout: float) -> Any:
@@ -77,11 +105,11 @@ def client(address: str, key: str, timeout: float) -> Any:
                 base_url=address,
                 max_retries=0,
                 timeout=openai.Timeout(timeout, connect=min(timeout, _CONNECT)),
-                http_client=_connections(os.getpid()),
+                http_client=_connections(os.getpid(), is_this_machine(address)),
             ).chat.completions.with_streaming_response
         except Exception as error:
             raise Halt(
-                f"cannot make a client for {address}: {_told(str(error), key)}. "
+                f"cannot make a client for {address}: {told(str(error), key)}. "
                 "Check the address, and the variables for proxies and certificates."
             ) from None
 
@@ -90,107 +118,27 @@ def post(completions: Any, key: str, body: dict[str, Any], timeout: float) -> Re
     """`completions` comes from `client`."""
     import openai
 
-    data, deadline = bytearray(), time.monotonic() + timeout
+    data, _thread.deadline = bytearray(), time.monotonic() + timeout
+    wait, fault = None, None
     try:
         with completions.create(model=body["model"], messages=[], extra_body=body) as response:
-            for chunk in response.iter_bytes():
-                data += chunk
-                if len(data) > _MAX_BYTES:
-                    return Fault("the answer is far too large")
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-    except openai.APIStatusError as error:
-        words = _told(_error_words(error.body), key)
-        return Fault(words, error.status_code, Usage(), retry_after=_wait(error.response.headers))
+            wait = _wait(response.headers)
+            _read(response, data, _MAX_BYTES)
     except Exception as error:  # while a body is read, the HTTP library's own come through
         cause = error.__cause__ if isinstance(error, openai.APIError) else error
-        kind, words = type(cause).__name__, _told(str(cause or error), key)
+        if isinstance(cause, _Rejected):
+            status, headers, start = cause.args
+            return rejection(status, start.decode(errors="replace"), key, _wait(headers))
+        kind, words = type(cause).__name__, told(str(cause or error), key)
         if kind in ("ConnectError", "ConnectTimeout", "ProxyError"):
             return Fault(words, charged=Usage(), unreachable=True)
-        if "Timeout" in kind:
-            return Fault(f"no answer in {timeout:g} s (llm.timeout)")
-        return Fault(f"the connection was lost: {words}")
-    return _unpacked(data.decode(errors="replace"), body, key)
-
-
-def _unpacked(source: str, body: dict[str, Any], key: str) -> Reply | Fault:
-    try:
-        data = json.loads(source, strict=False)
-    except (ValueError, RecursionError):
-        data = None
-    usage = _usage(_at(data, "usage"))
-    message = _at(data, "choices", 0, "message")
-    finish = _at(data, "choices", 0, "finish_reason")
-    if error := _at(data, "error"):  # some gateways send their errors with status 200
-        status = _count(_at(error, "code"))
-        return Fault(_told(_error_words(error), key), status if status >= 400 else 0, usage)
-    if finish == "error" or not (isinstance(message, dict) or finish == REFUSED):
-        return Fault(f"the answer is no chat completion: {_told(source, key)}", charged=usage)
-
-    def text(*names: str) -> str:
-        value = next(filter(None, (_at(message, name) for name in names)), "")
-        parts = [_at(part, "text") for part in value] if isinstance(value, list) else [value]
-        return _hidden("".join(part for part in parts if isinstance(part, str)), key)
-
-    answer, thoughts = split_thoughts(text("content"))
-    reasoning = text("reasoning", "reasoning_content") or thoughts
-    if refusal := text("refusal"):
-        answer, finish = refusal, REFUSED
-    finish = _hidden(finish, key)[:40].lower() if isinstance(finish, str) else "stop"
-    guess = Usage(estimate_tokens(prompt_of(body)), estimate_tokens(answer + reasoning))
-    return Reply(answer, finish, reasoning, usage or guess, estimated=usage is None)
-
-
-def _at(data: Any, *path: str | int) -> Any:
-    try:
-        for step in path:
-            data = data[step]
-    except (LookupError, TypeError):
-        return None
-    return data
-
-
-def _count(value: object) -> int:
-    return int(value) if isinstance(value, int | float) and 0 <= value < 10**9 else 0
-
-
-def _usage(data: Any) -> Usage | None:
-    prompt = _count(_at(data, "prompt_tokens"))
-    if not prompt:
-        return None
-    # Some servers count reasoning in the total only.
-    completion = max(
-        _count(_at(data, "completion_tokens")), _count(_at(data, "total_tokens")) - prompt
-    )
-    cached = _count(_at(data, "prompt_tokens_details", "cached_tokens"))
-    reasoning = _count(_at(data, "completion_tokens_details", "reasoning_tokens"))
-    return Usage(prompt, completion, min(cached, prompt), min(reasoning, completion))
-
-
-def _error_words(error: Any) -> str:
-    """The labels first, so that they survive when a long message is cut."""
-    if not isinstance(_at(error, "message"), str):
-        with suppress(RecursionError):
-            return str(error or "no reason given")
-        return "no reason given"
-    labels = (error.get(name) for name in ("code", "type", "param"))
-    named = ", ".join(dict.fromkeys(x for x in labels if isinstance(x, str) and x != "error"))
-    return f"[{named}] {error['message']}" if named else str(error["message"])
-
-
-def _hidden(text: str, key: str) -> str:
-    """A short key is a placeholder, such as EMPTY, and may well be a word of the reply."""
-    return clean(text).replace(key, "***") if len(key) >= 8 else clean(text)
-
-
-def _told(text: str, key: str) -> str:
-    """A server's words on one line, without the key, whole or in part."""
-    text = clean(text[:5000])
-    if key:
-        pieces = [re.escape(key[i : i + 8]) for i in range(max(1, len(key) - 7))]
-        edge = r"\b" if len(key) < 8 else r"[\w*+/=-]{0,200}"
-        text = re.sub(f"{edge}(?:{'|'.join(pieces)}){edge}", "***", _hidden(text, key))
-    return " ".join(text.split())[:400].rstrip(".")
+        late = f"no answer in {timeout:g} s (llm.timeout)"
+        fault = Fault(late if "Timeout" in kind else f"the connection was lost: {words}")
+    if len(data) > _MAX_BYTES:
+        return Fault("the answer is far too large")
+    got = unpacked(data.decode("utf-8-sig", "replace"), body, key, wait)
+    # A reply that arrived whole is paid for, whatever happened to the connection afterwards.
+    return got if isinstance(got, Reply) else fault or got
 
 
 def _wait(headers: Any) -> float | None:

@@ -3,10 +3,12 @@
 import json
 import threading
 import time
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -40,6 +42,10 @@ class Cap(Section):
         None, gt=0, description="The most requests in a minute, over all workers."
     )
 
+    @property
+    def limits(self) -> dict[str, float]:
+        return self.model_dump(include={"tokens", "money"}, exclude_none=True)
+
     def check(self, settings: ModelSettings) -> None:
         if self.money is not None and settings.model and Usage().money(settings) is None:
             raise InputError(
@@ -47,17 +53,17 @@ class Cap(Section):
                 "and llm.completion_price, or use cap.tokens."
             )
         unbounded = settings.model and settings.max_tokens_field == "omit"
-        if unbounded and (self.tokens, self.money) != (None, None):
+        if unbounded and self.limits:
             raise InputError(
                 "a cap cannot hold while llm.max_tokens_field is omit. Drop one of the two."
             )
 
 
 class _Charge(BaseModel, strict=True, allow_inf_nan=False, defer_build=True):
-    """A line of the file. `unknown` is a request whose cost was never learnt."""
+    """A line of the file. An `unknown` cost was never learnt. A `free` request was turned away."""
 
     request: str = Field(pattern="^[0-9a-f]+$")
-    state: Literal["reserved", "paid", "unknown"]
+    state: Literal["reserved", "paid", "unknown", "free"]
     time: float
     model: str | None
     stage: str
@@ -73,7 +79,9 @@ class _Charge(BaseModel, strict=True, allow_inf_nan=False, defer_build=True):
         return {"requests": 1, "tokens": tokens, "money": self.money or 0}
 
 
+@dataclass
 class Bill:
+    bound: Usage  # what is reserved
     usage: Usage | None = None
 
     def settle(self, usage: Usage) -> None:
@@ -102,41 +110,58 @@ class Ledger:
 
     def summary(self) -> str:
         paid, unknown = self.totals().values()
-        doubt = f" Never settled, so counted in full: {_in_words(unknown)}." if unknown else ""
+        doubt = f" Of unknown cost, so counted in full: {_in_words(unknown)}." if unknown else ""
         return f"Paid so far: {_in_words(paid)}.{doubt}"
 
     @contextmanager
-    def paying(self, cap: Cap, settings: ModelSettings, stage: str, bound: Usage) -> Iterator[Bill]:
-        request, bill = uuid4().hex[:16], Bill()
+    def paying(
+        self, cap: Cap, settings: ModelSettings, stage: str, bound: Usage, slack: int = 0
+    ) -> Iterator[Bill]:
+        request, bill = uuid4().hex[:16], Bill(bound)
 
         def entry(state: str, usage: Usage) -> _Charge:
             fields: dict[str, Any] = {f"{kind}_tokens": n for kind, n in usage._asdict().items()}
             fields |= {"state": state, "model": settings.model, "money": usage.money(settings)}
+            if state in ("reserved", "unknown") and settings.cached_price:
+                dearest = usage._replace(cached=usage.prompt).money(settings)
+                fields["money"] = None if dearest is None else max(dearest, fields["money"])
             return _Charge(request=request, time=time.time(), stage=stage, **fields)
+
+        def shorter(cut: int) -> Usage:
+            return bound._replace(completion=bound.completion - cut)
+
+        def fits(usage: Usage) -> bool:
+            need = entry("reserved", usage).amounts
+            return all(self._spent(unit) + need[unit] <= most for unit, most in cap.limits.items())
 
         with ExitStack() as sign_of_life:
             while True:
                 with _faults_halt(), self._held():
                     cap.check(settings)
-                    if not (pause := self._wait_for(cap, entry("reserved", bound))):
+                    # The reservation is cut to what the cap has left once all others are settled.
+                    cut = bisect_left(range(slack), True, key=lambda n: fits(shorter(n)))
+                    bill.bound = shorter(cut)
+                    if not (pause := self._wait_for(cap, entry("reserved", bill.bound))):
                         if self._folder:
                             sign_of_life.enter_context(_locked(self._folder / _LOCKS / request))
-                        self._write(entry("reserved", bound))
+                        self._write(entry("reserved", bill.bound))
                         break
                 time.sleep(pause)
             try:
                 yield bill
             finally:
                 with _faults_halt(), self._held():
-                    known = bill.usage is not None
-                    self._write(entry("paid" if known else "unknown", bill.usage or bound))
+                    if bill.usage is None:
+                        self._write(entry("unknown", bill.bound))
+                    else:
+                        self._write(entry("paid" if any(bill.usage) else "free", bill.usage))
                     sign_of_life.close()
 
     def _wait_for(self, cap: Cap, wanted: _Charge) -> float:
         """The seconds after which to ask again, or 0 if the request may go now."""
-        for unit, limit in (("tokens", cap.tokens), ("money", cap.money)):
+        for unit, limit in cap.limits.items():
             need = wanted.amounts[unit]
-            if limit is None or self._spent(unit) + self._pledged(unit) + need <= limit:
+            if self._spent(unit) + self._pledged(unit) + need <= limit:
                 continue
             self._write_off_the_dead()
             # Even where it can never fit: to stop now would cut off replies that are paid for.
@@ -216,7 +241,9 @@ class Ledger:
             self._reserved[entry.request], self._latest = entry, entry.time
         else:
             self._reserved.pop(entry.request, None)
-            self._closed[entry.state].update(entry.amounts)
+            # Version 0.1.0 wrote a free request as a paid one without tokens.
+            if entry.state != "free" and entry.amounts["tokens"]:
+                self._closed[entry.state].update(entry.amounts)
 
 
 _own: ContextVar[Ledger | None] = ContextVar("ledger", default=None)
@@ -238,14 +265,17 @@ def opened(folder: str | PathLike[str] | None = None) -> Iterator[Ledger]:
 
 
 @contextmanager
-def paying(cap: Cap, settings: ModelSettings, stage: str, bound: Usage) -> Iterator[Bill]:
+def paying(
+    cap: Cap, settings: ModelSettings, stage: str, bound: Usage, slack: int = 0
+) -> Iterator[Bill]:
     """One request: wait for its turn and reserve `bound`, or raise `Halt` at the cap.
 
+    Near the cap, the bill's own bound is lower, by up to `slack` tokens of the reply.
     The bill is entered as the block ends, and from then on the run may be stopped.
     """
     ledger = _own.get() or (_open[-1] if _open else _loose.setdefault(cap, Ledger()))
     cap = ledger.cap if ledger.cap and ledger.cap != Cap() else cap
-    with excused(), ledger.paying(cap, settings, stage, bound) as bill:
+    with excused(), ledger.paying(cap, settings, stage, bound, slack) as bill:
         yield bill
 
 

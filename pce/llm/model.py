@@ -74,11 +74,14 @@ class Model:
         shape = cast("type[BaseModel] | None", schema)
         form = None if shape is None else json_schema(shape)
         request = Request(self.settings, _listed(messages), form, limit, self._repeat)
-        budget = self.settings.budget
-        if budget is not None and self.tokens + sum(request.bound(request.body())) > budget:
-            raise BadReply("The episode's budget of tokens is spent.", "over_budget")
+        least = request.shortest().max_tokens
+        if self.settings.budget is not None:
+            left = int(self.settings.budget - self.tokens - request.bound(request.body()).prompt)
+            if left < least:
+                raise BadReply("The episode's budget of tokens is spent.", "over_budget")
+            request = request.within(left)
         if dry_run.is_dry_run():
-            text, tokens = dry_run.stand_in(shape, limit)
+            text, tokens = dry_run.stand_in(shape, least)
             usage = Usage(estimate_tokens(prompt_of(request.body())), tokens)
             reply = Reply(text, "stop", usage=usage)
         else:
@@ -100,7 +103,7 @@ class Model:
             raise
 
     def _fetch(self, request: Request, stage: str) -> Reply:
-        key, address = digest(request.identity()), address_of(self.settings)
+        key, address = digest(request.shortest().identity()), address_of(self.settings)
         request = replace(request, sample=self._asked.get(key, 0))
         with excused():
             reply = cache.fetch(

@@ -4,8 +4,9 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
@@ -14,13 +15,25 @@ from pce.llm.usage import Usage
 
 TOO_LONG = "prompt_too_long"  # our own finish reason
 REFUSED = "content_filter"
+CUT_OFF = "length"
 
 _MAX_DEPTH = 64
 _MAX_QUOTED = 20_000  # characters of a bad reply that a repair request may quote
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _OPENING = re.compile(r'\{\s*+["}]')
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]]', re.S)
-_THINK = re.compile(r"<(/?)think(?:ing)?>", re.I)
+_THINK = re.compile(
+    r"(</?(?:(?:seed:)?think(?:ing)?|thought|reasoning)>|\[/?THINK\]|◁/?think▷"
+    r"|<\|channel\|>(?:analysis|final)[^<]{0,20}(?:<\|constrain\|>\w{1,20})?<\|message\|>"
+    r"|assistantfinal)",
+    re.I,
+)
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
+_TOKEN = re.compile(rf"{_STRING}|[{{}}\[\]]", re.S)
+_COMMENT = re.compile(rf"({_STRING})|//[^\n]*+|/\*.*?(?:\*/|\Z)", re.S)
+_SLIP = re.compile(rf"({_STRING})|,(?=\s*+[}}\]])|\b(True|False|None)\b", re.S)
+_LITERALS = {"True": "true", "False": "false", "None": "null"}
+_INSIDE = re.compile(r'(?:[\[,]|"\s*:)\s*\Z')  # what stands before a part of a larger value
+_MAX_RESTARTS = 20
 
 
 class BadReply(Exception):
@@ -45,6 +58,22 @@ class Reply:
     reasoning: str = ""
     usage: Usage = field(default_factory=Usage)
     estimated: bool = False  # the server reported no usage
+    #: The rules by which it is read. A stored reply keeps its own, so that a replay asks for the
+    #: same repairs. The first neither mend JSON nor look for thoughts that have no tags.
+    reading: int = 2
+
+
+class _Span(NamedTuple):
+    """An object in a reply's text."""
+
+    source: str
+    start: int
+    depth: int
+    closed: bool
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.source)
 
 
 def clean(text: str) -> str:
@@ -53,15 +82,15 @@ def clean(text: str) -> str:
 
 
 def split_thoughts(text: str) -> tuple[str, str]:
-    """The answer, and what stood in <think> tags. Either tag of a pair may be missing."""
+    """The answer, and what stood in tags such as <think>. Either tag of a pair may be missing."""
     answer: list[str] = []
     thoughts: list[str] = []
     parts = _THINK.split(text)
-    tags = parts[1::2]
-    thinking = tags[:1] == ["/"]  # some chat templates open the tag themselves
-    for part, tag in zip(parts[::2], [*tags, ""], strict=True):
+    closing = ["/" in tag or "final" in tag.lower() for tag in parts[1::2]]
+    thinking = closing[:1] == [True]  # some chat templates open the tag themselves
+    for part, closes in zip(parts[::2], [*closing, True], strict=True):
         (thoughts if thinking else answer).append(part)
-        thinking = not tag
+        thinking = not closes
     return "".join(answer).strip(), "".join(thoughts).strip()
 
 
@@ -76,7 +105,7 @@ def read(reply: Reply, model: type[BaseModel] | None, schema: Schema | None) -> 
             raise ValueError("The reply is empty.")
         if model is None or schema is None:
             return reply.text
-        value = _respelt(_object_in(reply.text, schema), [schema], schema)
+        value = _respelt(_answer_in(reply, schema), [schema], schema)
         return model.model_validate_json(json.dumps(value))
     except ValidationError as error:
         # Where a union fails, every member complains; only one of them has cause.
@@ -84,7 +113,7 @@ def read(reply: Reply, model: type[BaseModel] | None, schema: Schema | None) -> 
         problem = "; ".join(dict.fromkeys(map(_complaint, errors[:3])))
     except ValueError as error:
         problem = str(error)
-    if reply.finish_reason == "length":
+    if reply.finish_reason == CUT_OFF:
         raise BadReply("The reply was cut off at the length limit.", "cut_off", reply.text)
     raise BadReply(" ".join(clean(problem).split()), "malformed", reply.text)
 
@@ -106,9 +135,8 @@ def _complaint(error: Mapping[str, Any]) -> str:
     return f"{path.lstrip('.')[:100]}: {cause}" if path else cause
 
 
-def _objects(text: str) -> Iterator[tuple[str, int]]:
-    """Each outermost object, with its depth. The last may lack its end."""
-    end = 0
+def _objects(text: str, end: int = 0) -> Iterator[_Span]:
+    """Each outermost object from `end` on. The last may lack its end."""
     while opening := _OPENING.search(text, end):
         depth = deepest = 0
         for token in _TOKEN.finditer(text, opening.start()):
@@ -116,17 +144,55 @@ def _objects(text: str) -> Iterator[tuple[str, int]]:
             deepest, end = max(deepest, depth), token.end()
             if not depth:
                 break
-        yield text[opening.start() : end], deepest
+        yield _Span(text[opening.start() : end], opening.start(), deepest, closed=not depth)
 
 
-def _object_in(text: str, schema: Schema) -> Any:
+def _last_object(text: str, schema: Schema, start: int = 0) -> _Span | None:
     """The last object that names a field: drafts and examples come before an answer."""
-    found = list(_objects(text))
-    if not found:
-        raise ValueError("The reply holds no JSON object.")
+    found = list(_objects(text, start))
     names = [f'"{name.lower()}"' for name in schema.get("properties", ())]
-    apt = [each for each in found if any(name in each[0].lower() for name in names)]
-    source, depth = (apt or found)[-1]
+    apt = [each for each in found if any(name in each.source.lower() for name in names)]
+    return (apt or found)[-1] if found else None
+
+
+def _answer_in(reply: Reply, schema: Schema) -> Any:
+    text = reply.text
+    if not (span := _last_object(text, schema)):
+        raise ValueError("The reply holds no JSON object.")
+    if reply.reading < 2:
+        return _decoded(span.source, span.depth)
+    opens = text[: span.start].strip("` \n").lower() in ("", "json")
+    if reply.finish_reason == CUT_OFF and not (opens or reply.reasoning):
+        raise ValueError("This may be a draft among thoughts that never ended.")
+    try:
+        return _decoded(_mended(span.source), span.depth)
+    except ValueError:
+        if reply.finish_reason != CUT_OFF:
+            for later in _swallowed(text, schema, span):
+                with suppress(ValueError):
+                    return _decoded(_mended(later.source), later.depth)
+        raise
+
+
+def _swallowed(text: str, schema: Schema, false_start: _Span) -> Iterator[_Span]:
+    """Thoughts without tags may begin an object and never end it, so that it hides the answer."""
+    span = false_start
+    for _ in range(_MAX_RESTARTS):
+        if not (later := _last_object(text, schema, span.start + 1)):
+            return
+        span = later
+        last = not false_start.closed or span.end >= false_start.end
+        if last and not _INSIDE.search(text[: span.start].rstrip()[-20:]):
+            yield span
+
+
+def _mended(source: str) -> str:
+    """Without comments, trailing commas and Python's words, none of which leaves any doubt."""
+    source = _COMMENT.sub(lambda found: found[1] or " ", source)
+    return _SLIP.sub(lambda found: found[1] or _LITERALS.get(found[2], " "), source)
+
+
+def _decoded(source: str, depth: int) -> Any:
     if depth > _MAX_DEPTH:
         raise ValueError("The JSON is nested too deeply.")
     try:
@@ -135,6 +201,8 @@ def _object_in(text: str, schema: Schema) -> Any:
         )
     except json.JSONDecodeError as error:
         raise ValueError(f"The JSON is not valid: {error}.") from None
+    except RecursionError:  # a quotation mark in a comment hid the depth
+        raise ValueError("The JSON is nested too deeply.") from None
 
 
 def _finite(text: str) -> float:

@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from pce.llm.schemas import Schema, is_strict, reminder
-from pce.llm.settings import ModelSettings
+from pce.llm.schemas import Schema, is_strict, reminder, without_bounds
+from pce.llm.settings import ROOMY_LIMIT, SHORT_LIMIT, ModelSettings
 from pce.llm.usage import Usage
 
 TEMPLATE = 256  # tokens that a server's chat template may add
@@ -27,6 +27,14 @@ class Request:
     repeat: int
     sample: int = 0  # how often the same was asked before
 
+    def shortest(self) -> "Request":
+        """With the lowest limit that it may be given. A limit that the user chose stays."""
+        yielding = self.settings.max_tokens == ROOMY_LIMIT
+        return self.within(SHORT_LIMIT) if yielding else self
+
+    def within(self, limit: int) -> "Request":
+        return replace(self, max_tokens=min(self.max_tokens, limit))
+
     def identity(self) -> dict[str, Any]:
         """All that shapes the reply, but for the server's address. It is a part of the format."""
         shaping = {"model", "extra", "revision", "reply_format", "max_tokens_field", *_SAMPLING}
@@ -38,7 +46,9 @@ class Request:
             "sample": self.sample,
         }
 
-    def body(self, reply_format: str = "schema", limit_field: str = "omit") -> dict[str, Any]:
+    def body(
+        self, reply_format: str = "schema", limit_field: str = "omit", bounds: bool = True
+    ) -> dict[str, Any]:
         settings = self.settings
         body = settings.extra | settings.model_dump(
             include={"model"} | _SAMPLING, exclude_none=True
@@ -53,7 +63,8 @@ class Request:
         last = next((m for m in reversed(messages) if m["role"] == "user"), messages[-1])
         last["content"] += reminder(self.schema, prompt_of(body), enforced=reply_format == "schema")
         if reply_format == "schema":
-            form = {"name": "reply", "strict": is_strict(self.schema), "schema": self.schema}
+            schema = self.schema if bounds else without_bounds(self.schema)
+            form = {"name": "reply", "strict": is_strict(schema), "schema": schema}
             body["response_format"] = {"type": "json_schema", "json_schema": form}
         elif reply_format == "object":
             body["response_format"] = {"type": "json_object"}

@@ -12,6 +12,12 @@ from pce.envs.errors import InputError
 Schema = dict[str, Any]
 
 _DROPPED = ("title", "default", "discriminator", "examples")
+#: What some servers refuse in a schema. The reply's pydantic model checks them in any case.
+BOUNDS = (
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
+    *("minItems", "maxItems", "uniqueItems", "minLength", "maxLength", "pattern"),
+    *("minProperties", "maxProperties"),
+)
 
 
 def json_schema(model: type[BaseModel]) -> Schema:
@@ -46,6 +52,23 @@ def _tightened(node: Any) -> Any:
     if "properties" in tight:
         tight |= {"required": list(tight["properties"]), "additionalProperties": False}
     return tight
+
+
+def without_bounds(node: Any) -> Any:
+    """The schema with its bounds moved into descriptions, where a model still reads them."""
+    if isinstance(node, list):
+        return [without_bounds(part) for part in node]
+    if not isinstance(node, dict):
+        return node
+    bare: Schema = {}
+    for word, value in node.items():
+        if word in ("properties", "$defs"):
+            bare[word] = {name: without_bounds(part) for name, part in value.items()}
+        elif word not in BOUNDS:
+            bare[word] = value if word in ("enum", "const") else without_bounds(value)
+    if told := ", ".join(f"{word}: {node[word]}" for word in BOUNDS if word in node):
+        bare["description"] = f"{node.get('description', '')} ({told})".lstrip()
+    return bare
 
 
 def _target(reference: Schema, root: Schema) -> Schema:

@@ -12,6 +12,12 @@ from pce.envs.settings import Section
 
 USUAL_KEY = "OPENAI_API_KEY"
 
+#: The default reply limit, which leaves room to think. It alone gives way to a budget or a cap.
+ROOMY_LIMIT = 4800
+#: Enough for an answer without thoughts, so no limit is lowered further. It is also the default of
+#: version 0.1.0, under which that version's replies are stored.
+SHORT_LIMIT = 400
+
 #: Settings of `llm` that shape no row, so that a run may be resumed with other values.
 INCIDENTAL = frozenset({"timeout", "retries", "cache", "cache_dir", "key_env"})
 
@@ -54,7 +60,10 @@ class ModelSettings(Section):
         description="The number from which each request's sampling seed is derived.",
     )
     max_tokens: int = Field(
-        400, ge=1, le=10**7, description="The most tokens in a reply, including its reasoning."
+        ROOMY_LIMIT,
+        ge=1,
+        le=10**7,
+        description="The most tokens in a reply, including its reasoning.",
     )
     max_tokens_field: Literal["auto", "max_tokens", "max_completion_tokens", "omit"] = Field(
         "auto", description="The name under which max_tokens is sent to the server."
@@ -71,7 +80,7 @@ class ModelSettings(Section):
         None, ge=0, description="The most tokens that one agent may use in an episode."
     )
     timeout: float = Field(
-        120.0, gt=0, le=86_400, description="The seconds to wait for one request."
+        600.0, gt=0, le=86_400, description="The seconds to wait for one request."
     )
     retries: int = Field(
         5, ge=0, le=100, description="How often a request is tried again after a temporary fault."

@@ -5,6 +5,8 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+_ENDLESS = 100_000_000  # bytes, after which even an endless reply ends
+
 
 @dataclass
 class Reply:
@@ -19,6 +21,7 @@ class Reply:
     body: str | bytes | dict | list | None = None  # sent in place of a completion
     delay: float = 0.0  # seconds, cut short when the server stops
     drop: bool = False  # close the connection and send nothing
+    endless: bool = False  # go on writing after the body, until the client hangs up
 
 
 def error(status, message="scripted fault", code=None, param=None, **headers):
@@ -36,6 +39,26 @@ def in_turn(*answers):
     return lambda request: left.pop(0) if len(left) > 1 else left[0]
 
 
+def thinking(answer, tokens, usage=True):
+    """An `answer` that first spends tokens on hidden thoughts, and obeys the reply limit.
+
+    Its `billed` lists the prompt and completion tokens of each reply, reported or not.
+    """
+
+    def script(request):
+        content = answer(request) if callable(answer) else answer
+        limit = request.get("max_tokens") or request["max_completion_tokens"]
+        need = tokens + len(str(content)) // 4 + 1
+        counts = {"prompt_tokens": len(prompt_of(request)) // 4 + 1}
+        counts["completion_tokens"] = min(need, limit)
+        script.billed.append(tuple(counts.values()))
+        ending = (content, "stop") if need <= limit else ("", "length")
+        return Reply(*ending, usage=usage and counts)
+
+    script.billed = []
+    return script
+
+
 def prompt_of(request):
     return "\n".join(message["content"] for message in request["messages"])
 
@@ -49,6 +72,7 @@ class Server:
         self.headers = []  # of each request, with names in lower case
         self.paths = []
         self.prompt_tokens = self.completion_tokens = 0  # as reported
+        self.padding = 0  # bytes that endless replies got rid of
         self._errors = []
         self._lock = threading.Lock()
         self._stopped = threading.Event()
@@ -122,9 +146,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(reply.status)
         headers = {"Content-Type": "application/json", "Content-Length": len(data)}
         for name, value in (headers | reply.headers).items():
-            self.send_header(name, str(value))
+            if not (reply.endless and name == "Content-Length"):
+                self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(data)
+        while reply.endless and script.padding < _ENDLESS:
+            script.padding += self.wfile.write(b"x" * 2**16)
 
     def log_message(self, *_):
         pass

@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from server import Reply, Server, error, prompt_of
+from server import Reply, Server, error, prompt_of, thinking
 
 import pce
 from pce.experiments.estimate import estimate
@@ -115,6 +115,15 @@ def test_the_cap_holds_over_workers_and_resumed_runs(lab, server):
         assert all(row["error"] is None and not row["fallbacks"] for row in lab.rows("out"))
     assert lab(f"{line} --set cap.tokens=50000")[0] == 0
     assert [row["llm_calls"] for row in lab.rows("out")] == [CALLS] * 4
+
+
+@pytest.mark.slow
+def test_the_cap_holds_over_workers_when_the_server_reports_no_usage(lab, server):
+    server.answer = script = thinking("fine", 1500, usage=False)
+    flags = f"--team {TEAM} --model m --base-url {server.url} {PRICES} --set cap.money=50"
+    status, _, err = lab(f"run {flags} --episodes 4 --workers 3 --out out")
+    assert status == 1 and "the cap is reached" in err and "Of unknown cost" in err
+    assert 0 < sum(prompt + 2 * reply for prompt, reply in script.billed) / 1000 <= 50
 
 
 def test_the_cap_holds_without_a_folder(lab, server):

@@ -42,7 +42,7 @@ def bills(monkeypatch, reply_cache):
             self.settled, self.stored = usage, len(list(reply_cache.rglob("*.json")))
 
     @contextmanager
-    def paying(cap, settings, stage, bound):
+    def paying(cap, settings, stage, bound, slack):
         made.append(Bill())
         made[-1].bound = bound
         yield made[-1]

@@ -128,7 +128,7 @@ def test_a_reasoning_model_gets_its_limit_under_the_name_it_wants(serve):
     server = serve(lambda request: refusal if "max_tokens" in request else "hello")
     server.model().ask("one")
     server.model().ask("two")
-    assert [r.get("max_completion_tokens") for r in server.requests] == [None, 400, 400]
+    assert [r.get("max_completion_tokens") for r in server.requests] == [None, 4800, 4800]
     with pytest.raises(Halt, match="max_tokens_field"):
         server.model(max_tokens_field="max_tokens").ask("three")
 

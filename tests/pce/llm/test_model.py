@@ -33,7 +33,7 @@ def test_settings_that_are_left_out_are_not_sent(serve):
     server = serve("hello")
     assert server.model().ask("hi") == "hello"
     messages = [{"role": "user", "content": "hi"}]
-    assert server.requests == [{"model": "small", "messages": messages, "max_tokens": 400}]
+    assert server.requests == [{"model": "small", "messages": messages, "max_tokens": 4800}]
     assert server.paths == ["/v1/chat/completions"]
 
 
