@@ -167,7 +167,7 @@ def _answer_in(reply: Reply, schema: Schema) -> Any:
     try:
         return _decoded(_mended(span.source), span.depth)
     except ValueError:
-        if reply.finish_reason != CUT_OFF:
+        if reply.finish_reason != CUT_OFF and span.depth <= _MAX_DEPTH:
             for later in _swallowed(text, schema, span):
                 with suppress(ValueError):
                     return _decoded(_mended(later.source), later.depth)
