@@ -7,6 +7,7 @@ A cell is the number `y * width + x`.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -112,11 +113,13 @@ def room_of(site: Site) -> Room:
 
 
 class House:
-    """A floor plan with its furniture. It never changes, so copies of a world share it.
+    """A floor plan with its furniture. pce never changes it, and hands each agent a copy.
 
     `grid[y, x]` is a room's index or `OUTSIDE`. Walls run between the cells of different rooms,
     and a door is a pair of cells, side by side, with no wall between them.
     """
+
+    _handed_out = False  # if so its holder may change it, and copies of an episode cannot share it
 
     def __init__(
         self,
@@ -157,8 +160,21 @@ class House:
         for piece in self.furniture:
             self.furniture_in[piece.room.index].append(piece)
 
+    def copy(self) -> House:
+        """A house that shares only frozen records with this one, and has its routes worked out."""
+        twin = copy(self)
+        twin._handed_out = True
+        twin.routes = self.routes.copy()
+        twin.grid = self.grid.copy()
+        twin.grid.flags.writeable = False
+        twin.room_of, twin._passages = self.room_of.copy(), self._passages.copy()
+        twin._on, twin._inside = self._on.copy(), self._inside.copy()
+        twin.places_in = [places.copy() for places in self.places_in]
+        twin.furniture_in = [pieces.copy() for pieces in self.furniture_in]
+        return twin
+
     def __deepcopy__(self, memo: object) -> House:
-        return self
+        return self.copy() if self._handed_out else self
 
     def cell(self, x: int, y: int) -> int:
         return y * self.width + x

@@ -1,6 +1,7 @@
 """Shortest walks from every cell to every destination, as tables."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -50,6 +51,14 @@ class Routes:
         ends = np.vstack([cells, moves], dtype=np.int32)
         self.next: NDArray[np.int32] = ends.take((best.T & 15) * grid.size + cells)
         self.diameter = max(int(steps[room_of >= 0].max()), 1)
+
+    def copy(self) -> "Routes":
+        """Tables of its own. Copying them is far quicker than working them out again."""
+        twin = copy(self)
+        twin.row_of, twin.moves = self.row_of.copy(), self.moves.copy()
+        twin.steps, twin.next = self.steps.copy(), self.next.copy()
+        vars(twin).pop("arrival", None)  # most policies do without it
+        return twin
 
     @cached_property
     def arrival(self) -> NDArray[np.int32]:

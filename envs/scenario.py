@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from copy import copy, deepcopy
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pce.envs.errors import InputError, suggest, whole
@@ -127,5 +128,5 @@ class Briefing:
     miss_rate: float
     channel: Channel
 
-    def __deepcopy__(self, memo: object) -> Briefing:
-        return self
+    def __deepcopy__(self, memo: dict[int, object]) -> Briefing:
+        return replace(self, house=deepcopy(self.house, memo), channel=copy(self.channel))

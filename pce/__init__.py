@@ -1,5 +1,10 @@
 """A laboratory for teams of embodied agents that cannot see everything."""
 
+from pce import interrupts
+
+if interrupts.is_the_command():
+    interrupts.take_over()
+
 import gymnasium
 import lazy_loader
 

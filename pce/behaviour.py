@@ -9,6 +9,7 @@ VERSIONS = {
     "mind": 1,  # belief, options and skills, the agent's step, and what a row counts
     "search": 1,
     "prompts": 1,  # and how replies are read; only for arms with a model
+    "trained": 2,  # a TrainedPolicy; only for arms in which speaking may take several steps
     "policy coela": 1,
     "policy greedy": 1,
     "policy mcts": 1,

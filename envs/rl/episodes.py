@@ -52,10 +52,13 @@ class Episodes:
         for each in self._scenarios:
             each.check_team(team_size)
 
-    def world(self, seed: int | None, rng: np.random.Generator) -> World:
-        """The episode of that number, or one drawn from `rng`."""
+    def world(self, seed: int | None, rng: np.random.Generator | None) -> World:
+        """The episode of that number, or one drawn from `rng`, or else from the system's entropy.
+
+        An environment that was never seeded keeps no generator, since its copies would share it.
+        """
         if seed is None:
-            seed = int(rng.integers(HELD_OUT, 2**31))
+            seed = int(np.random.default_rng(rng).integers(HELD_OUT, 2**31))
         listed = self._scenarios
         return World(
             listed[seed % len(listed)] if listed else self._suite.scenario(seed),

@@ -69,7 +69,7 @@ class LearnerEnv(gymnasium.Env[Encoded, SupportsIndex]):
     ) -> tuple[Encoded, dict[str, Any]]:
         seed = None if seed is None else whole(seed, "seed")
         super().reset(seed=seed)
-        world = self._episodes.world(seed, self.np_random)
+        world = self._episodes.world(seed, self._np_random)
         encoder = Encoder(world.briefing(0))
         self._playing = world, encoder
         if make := self._make_partner:

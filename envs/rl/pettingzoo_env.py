@@ -40,7 +40,7 @@ class TeamEnv(ParallelEnv[str, Encoded, SupportsIndex]):
         self.metadata = {"name": "pce_v0", "is_parallelizable": True, **episodes.METADATA}
         self.render_mode = episodes.checked_render_mode(render_mode)
         self._episodes = Episodes(suite, scenario, team_size, settings)
-        self._rng = np.random.default_rng()
+        self._rng: np.random.Generator | None = None
         self._world: World | None = None
         self.encoders: dict[str, Encoder] = {}
         self.agents = []

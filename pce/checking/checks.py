@@ -8,24 +8,30 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pce
+from pce.checking.time_limit import STEP_LIMIT, Overdue, StepLimit
 from pce.checking.watched import Watched, shared_state
 from pce.envs.actions import WAIT, Action
 from pce.envs.errors import InputError, suggest
 from pce.envs.house import MAX_AGENTS
+from pce.envs.settings import validated
 from pce.envs.suites import SUITES
-from pce.episodes.episode import play_out
 from pce.episodes.team import Entry, Team, refuse_unread
+from pce.episodes.trace import Recorder
+from pce.experiments.runner import RunOptions
 from pce.experiments.workers.job import PackedTeam
 from pce.llm import ledger
 from pce.mind import Mind
 from pce.mind.options import WAITING
 from pce.policy import Part, Policy, Strategy
+from pce.policy.base import NOT_FINITE
+from pce.policy.isolation import process_restored
 from pce.policy.registry import Group, name_of, registered, resolve
 from pce.settings import settings_from
 
 _SHORT = 60  # steps of all episodes but the suites' own
 _STUCK = 40  # steps of standing still, with work to do, that count as waiting for ever
 _COPY_AT = 12  # late enough for a policy to have built up state
+_TOO_SLOW = "Look for an endless loop or wait there. If it is only slow, raise --time-limit."
 
 Subject = str | type[Policy] | type[Strategy]
 
@@ -41,19 +47,43 @@ class CheckResult(NamedTuple):
         return f"FAILED  {self.check}\n        {self.problem}\n        {self.advice}"
 
 
-def check_policy(name: Subject, *, settings: Mapping[str, Any] | None = None) -> None:
-    """Check a policy or a strategy. An `AssertionError` says what failed, and what to change."""
-    if failed := [verdict for verdict in verdicts(name, settings) if verdict.problem]:
+def check_policy(
+    name: Subject, *, settings: Mapping[str, Any] | None = None, time_limit: float | None = None
+) -> None:
+    """Check a policy or a strategy. An `AssertionError` says what failed, and what to change.
+
+    `time_limit` is in seconds for one step, and 30 by default.
+    """
+    if failed := [verdict for verdict in verdicts(name, settings, time_limit) if verdict.problem]:
         raise AssertionError("\n".join([f"{name_of(name)} fails its checks:", *map(str, failed)]))
 
 
-def verdicts(name: Subject, settings: Mapping[str, Any] | None = None) -> Iterator[CheckResult]:
-    """Each check's verdict, as it comes. If not even one episode runs, that is the only one."""
-    trial = _Trial(name, settings)
+def verdicts(
+    name: Subject,
+    settings: Mapping[str, Any] | None = None,
+    time_limit: float | None = None,
+    fatal: bool = False,
+) -> Iterator[CheckResult]:
+    """Each check's verdict, as it comes. None follows a step that hangs, or a failed first check.
+
+    With `fatal`, a step that hangs and cannot be interrupted ends the process.
+    """
+    seconds = validated(RunOptions, {"time_limit": time_limit}).time_limit or STEP_LIMIT
+    limit = StepLimit(seconds, fatal)
+    try:
+        with StepLimit(max(seconds, STEP_LIMIT), fatal).enforced():  # libraries are slow to import
+            trial = _Trial(name, settings, limit)
+    except Overdue as error:
+        yield CheckResult("can be loaded", _described(error), _TOO_SLOW)
+        return
     with ledger.opened():
         for check, run, advice in _CHECKS:
             try:
-                problem = run(trial)
+                with limit.enforced():
+                    problem = run(trial)
+            except Overdue as error:
+                yield CheckResult(check, f"{trial.playing}: {_described(error)}", _TOO_SLOW)
+                return
             except (Exception, SystemExit) as error:
                 if isinstance(error, InputError) and not trial.begun:  # as in an experiment
                     raise
@@ -73,7 +103,8 @@ class _Idle(Policy):
 class _Trial:
     """One subject's checks, in the order of `_CHECKS`. Each returns its problem, or None."""
 
-    def __init__(self, name: Subject, settings: Mapping[str, Any] | None) -> None:
+    def __init__(self, name: Subject, settings: Mapping[str, Any] | None, limit: StepLimit) -> None:
+        self._limit = limit
         self._part, self._settings = _subject(name), settings_from(settings)
         for fixed in sorted(self._settings.model_fields_set & {"team_size", "agents", "goal"}):
             raise InputError(f"{fixed}: the checks choose their own teams and goals. Leave it out.")
@@ -90,12 +121,16 @@ class _Trial:
         self.playing, self.begun = "", False
         self._refused: list[str] = []
         self._growing: list[str] = []
+        self._marks: dict[str, None] = {}  # the figures that rows have left out
         self._steady = False  # whether a repeat has been seen to give the same
 
     def runs(self) -> str | None:
         self._first = self._play(trace=True)
         json.dumps(self._first.result().row(), allow_nan=False)
         return None
+
+    def finite(self) -> str | None:
+        return f"it counted no finite number for {', '.join(self._marks)}" if self._marks else None
 
     def repeats(self) -> str | None:
         # The first episode has filled any cache, so what still changes is no cache.
@@ -149,7 +184,8 @@ class _Trial:
         episode = self._play("when it is copied", copy_at=_COPY_AT)
         PackedTeam.of(episode.team)
         for copy in episode.copies:
-            play_out(copy, False)
+            with process_restored():
+                self._finish(copy)
             if self._steady and (departure := copy.departure_from(episode)):
                 return f"a copy made at step {_COPY_AT} and its original differ {departure}"
         return None
@@ -165,12 +201,27 @@ class _Trial:
     ) -> Watched:
         self.playing, team = playing, team or [self._own] * 2
         members = Team.of(team, settings=settings_from({"rules.max_steps": limit}, self._settings))
-        episode = Watched(SUITES[suite].scenario(0), members, copy_at)
-        self.begun = True
-        play_out(episode, trace)
+        self._limit.restart()
+        with process_restored():  # unseeded, or a draw from `random` would go unnoticed
+            episode = Watched(SUITES[suite].scenario(0), members, copy_at)
+            self.begun = True
+            self._finish(episode, trace)
         if self._acts:
             self._refused += [text for agent, text in episode.refused if team[agent] is self._own]
         return episode
+
+    def _finish(self, episode: Watched, trace: bool = False) -> None:
+        recorder = Recorder(episode.world, episode.agents) if trace else None
+        while not episode.over:
+            self._limit.restart()
+            episode.step()
+            if recorder and not episode.forfeited:
+                recorder.record()
+        result = episode.result()
+        if recorder:
+            recorder.finish(result.row())
+        marks = (name for name in result.counts if name.startswith(NOT_FINITE))
+        self._marks |= dict.fromkeys(repr(name.removeprefix(NOT_FINITE)) for name in marks)
 
 
 _CHECKS: tuple[tuple[str, Callable[[_Trial], str | None], str], ...] = (
@@ -203,6 +254,11 @@ _CHECKS: tuple[tuple[str, Callable[[_Trial], str | None], str], ...] = (
         "legal actions",
         _Trial.legal,
         "Test each action against mind.observation first, or let pce.SubgoalPolicy do the walking.",
+    ),
+    (
+        "finite figures",
+        _Trial.finite,
+        "Count a ratio's two parts apart, and pass neither NaN nor infinity to context.count().",
     ),
     (
         "nothing carried over between episodes",

@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from pce import interrupts
 from pce.cli import check, compare, import_, list_, probe, report, run, view, worth
 
 app = typer.Typer(
@@ -33,6 +34,9 @@ def main() -> None:
             stream.reconfigure(errors="replace")  # not every locale has every character
     try:
         app(prog_name="pce")
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        sys.exit(130)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
@@ -44,3 +48,5 @@ def main() -> None:
             raise
         say(f"pce: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        interrupts.let_finish()

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from pce.cli import flags
 from pce.cli.run import stopping
@@ -15,6 +15,10 @@ def check(
     pairs: flags.Set = None,
     model: flags.Model = None,
     base_url: flags.BaseUrl = None,
+    time_limit: Annotated[
+        float | None,
+        Option(metavar="SECONDS", help="A step that takes longer fails its check.  [default: 30]"),
+    ] = None,
 ) -> None:
     """Check that a policy or a strategy is fit for experiments."""
     from pce.checking.checks import verdicts
@@ -22,7 +26,8 @@ def check(
 
     failed = False
     with stopping(None):
-        for verdict in verdicts(name, flags.settings_of(pairs, model, base_url)):
+        settings = flags.settings_of(pairs, model, base_url)
+        for verdict in verdicts(name, settings, time_limit, fatal=True):
             failed |= verdict.problem is not None
             for line in str(verdict).splitlines():
                 print(text(line).plain, flush=True)

@@ -56,6 +56,9 @@ def tell(trace: Trace) -> None:
             out.print(text(f"Agent {agent}: {_model_use(share)}"))
         if share["counts"].get("forfeits"):
             out.print(text(f"Agent {agent} gave up in step {len(trace.steps)}."))
+        for key in share["counts"]:
+            if (name := key.removeprefix("not_finite.")) != key:
+                out.print(text(f"Agent {agent}'s figure {name!r} is no finite number."))
 
 
 def _events(trace: Trace) -> Iterator[tuple[int, int, str, str]]:

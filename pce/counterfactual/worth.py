@@ -17,6 +17,7 @@ from pce.envs.parsing.fields import printable
 from pce.episodes.episode import Episode
 from pce.episodes.trace import Trace
 from pce.llm import ledger
+from pce.policy.isolation import process_restored
 from pce.storage.companions import traces_in, write_worth
 
 
@@ -59,7 +60,8 @@ def worth(
 def _messages(file: Path, permissions: Permissions, pairs: int) -> list[dict[str, Any]]:
     trace = Trace.load(file)
     try:
-        return [_message(fork, pairs) for fork in forks(trace, permissions)]
+        with process_restored():
+            return [_message(fork, pairs) for fork in forks(trace, permissions)]
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     except Halt as halt:

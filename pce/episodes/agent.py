@@ -14,6 +14,7 @@ from pce.envs.world import Turn
 from pce.llm.model import Model
 from pce.mind import Mind
 from pce.policy import Context, Policy, Strategy
+from pce.policy.isolation import SameFolder, own_tree
 from pce.policy.plugin_settings import own_settings
 from pce.settings import Settings
 
@@ -29,8 +30,9 @@ class Agent:
         settings: Settings,
         streams: Streams,
     ) -> None:
-        self.mind = Mind(briefing, settings)
         self.policy, self.strategy, self.settings = policy, strategy, settings
+        settings = own_tree(settings)
+        self.mind = Mind(briefing, settings)
         self._answering = Answering()
         self.notes: list[dict[str, Any]] = []  # of the last step
         self.counts: dict[str, float] = {}
@@ -43,9 +45,14 @@ class Agent:
             part.context = Context(briefing, rng, settings, self.model, self.notes, self.counts)
             if (own := own_settings(type(part), settings)) is not None:
                 part.settings = own
-            part.reset(part.context)
+            with SameFolder():
+                part.reset(part.context)
 
     def step(self, observation: Observation) -> Turn:
+        with SameFolder():
+            return self._turn(observation)
+
+    def _turn(self, observation: Observation) -> Turn:
         mind = self.mind
         if observation.step:  # what `reset` noted belongs to the first step
             self.notes.clear()

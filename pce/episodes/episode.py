@@ -12,6 +12,7 @@ from pce.clock import cpu_time
 from pce.envs.errors import InputError, whole
 from pce.envs.rules import LOST_RACE
 from pce.envs.scenario import Scenario
+from pce.envs.streams import Streams
 from pce.envs.suites import Suite
 from pce.envs.world import Turn, World
 from pce.episodes.metrics import Referee, scores
@@ -20,6 +21,8 @@ from pce.episodes.team import Comm, Entry, Team, refuse_unread
 from pce.episodes.trace import Recorder, Trace, plain
 from pce.llm import ledger
 from pce.policy import Forfeit
+from pce.policy.base import finite_counts
+from pce.policy.isolation import process_restored
 
 #: What each agent's share of a row holds, and the row itself in total.
 TALLIES = (
@@ -148,11 +151,12 @@ class Episode:
         counts: Counter[str] = Counter()
         parts = zip(members, self.agents, self._tallies, self._referee.sums, strict=True)
         for member, agent, tally, sums in parts:
-            own = {name: n for name, n in agent.counts.items() if name not in TALLIES}
+            counted = finite_counts(agent.counts)
+            own = {name: n for name, n in counted.items() if name not in TALLIES}
             counts.update(own)
             stages = {stage: _summed([used]) for stage, used in agent.model.usage.items()}
             used = _summed(stages.values())
-            figures = {n: tally[n] + agent.counts.get(n, 0) + used.get(n, 0) for n in TALLIES}
+            figures = {n: tally[n] + counted.get(n, 0) + used.get(n, 0) for n in TALLIES}
             shares.append(
                 {
                     "policy": member.policy_name,
@@ -199,7 +203,8 @@ def play(
     scenario: Scenario, team: Team, seed: int = 0, repeat: int = 0, trace: bool = False
 ) -> Result:
     """Run an episode to its end."""
-    return play_out(Episode(scenario, team, seed, repeat), trace)
+    with process_restored(Streams(seed, repeat, scenario.name)):
+        return play_out(Episode(scenario, team, seed, repeat), trace)
 
 
 def play_out(episode: Episode, trace: bool) -> Result:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pce.envs.actions import Open
-from pce.envs.goals import Predicate
+from pce.envs.goals import Placed, Predicate
 from pce.envs.house import Place, Room
 from pce.envs.messages import Answer, At, Claim, Done, Question, Searched
 from pce.envs.sight import View
@@ -37,7 +37,9 @@ class Referee:
     def __init__(self, world: World, minds: Sequence[Mind]) -> None:
         self._world, self._minds = world, minds
         self.sums: list[dict[str, float]] = [defaultdict(int) for _ in minds]
-        self._needed = np.array([obj.index for obj in minds[0].belief.needed], np.intp)
+        kinds = {p.kind for p in world.scenario.goal if isinstance(p, Placed)}
+        needed = [obj.index for obj in world.scenario.objects if obj.kind in kinds]
+        self._needed = np.array(needed, np.intp)
         self._past: list[_Facts] = []  # by step
         self._views: list[View | None] = [None] * len(minds)
         self._seen: list[set[Place | Room]] = [set() for _ in minds]

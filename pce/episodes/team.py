@@ -13,6 +13,7 @@ from pce.envs.world import Privilege, World
 from pce.episodes.agent import Agent
 from pce.mind.prior import NAMED_PRIORS, read_prior
 from pce.policy import Policy, Strategy
+from pce.policy.isolation import SameFolder, own_briefing
 from pce.policy.plugin_settings import own_settings, section_of
 from pce.policy.registry import name_of, resolve
 from pce.prompts.templates import templates
@@ -80,8 +81,10 @@ class Team:
     def agent(self, index: int, world: World, seat: int | None = None) -> Agent:
         """A fresh agent for member `index`. Its number in the world is `seat`, or the same."""
         member = self.members[index]
-        briefing = world.briefing(index if seat is None else seat)
-        return Agent(briefing, member.policy(), member.strategy(), member.settings, world.streams)
+        briefing = own_briefing(world.briefing(index if seat is None else seat))
+        with SameFolder():
+            parts = member.policy(), member.strategy()
+            return Agent(briefing, *parts, member.settings, world.streams)
 
 
 def refuse_unread(teams: Iterable[Team]) -> None:

@@ -69,6 +69,9 @@ def of_arm(team: Team, swept: Sequence[str], files: Mapping[str, bytes]) -> dict
     if any(not llm.base_url and llm.cache != "replay" for llm in asking):
         marks[SERVER] = _digest([os.environ.get("OPENAI_BASE_URL", "").rstrip("/")])
     marks |= {BEHAVIOUR + k: v for k, v in behaviour_of(team, has_model(marks)).items()}
+    homes = {base.__module__ for member in team.members for base in member.policy.__mro__}
+    if "pce.rl.trained_policy" in homes and marks.get("channel.cost") not in (0, 1):
+        marks[BEHAVIOUR + "trained"] = behaviour.VERSIONS["trained"]
     return dict(json.loads(json.dumps(marks, default=of_value)))
 
 

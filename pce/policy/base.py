@@ -1,8 +1,10 @@
 """The base classes: policies choose what to do, and strategies when to speak."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
+from numbers import Integral, Real
 from os import PathLike
 from typing import Any, ClassVar
 
@@ -16,6 +18,9 @@ from pce.llm.model import Model
 from pce.mind import Mind
 from pce.mind.skills import has_looked
 from pce.settings import Settings
+
+NOT_FINITE = "not_finite."  # before the name of a figure that a row leaves out
+_LARGEST = 1e150  # beyond it, sums and squares overflow
 
 
 class Forfeit(Exception):
@@ -39,7 +44,23 @@ class Context:
 
     def count(self, name: str, n: float = 1) -> None:
         """Add to a figure in the episode's row."""
-        self.counts[str(name)] = self.counts.get(str(name), 0) + np.asarray(n).item()
+        try:
+            total = self.counts.get(str(name), 0) + np.asarray(n).item()
+        except (TypeError, ValueError):
+            raise TypeError(f"count({name!r}): give one number, not {n!r:.60}") from None
+        self.counts[str(name)] = total
+
+
+def finite_counts(counts: Mapping[str, Any]) -> dict[str, float]:
+    """Figures as a row can hold them. One that is no finite number gives way to a mark."""
+    kept: dict[str, float] = {}
+    for name, value in counts.items():
+        is_number = isinstance(value, Real | Decimal) and value == value
+        if is_number and abs(value) < _LARGEST:
+            kept[str(name)] = int(value) if isinstance(value, Integral) else float(value)
+        else:
+            kept[f"{NOT_FINITE}{name}"] = 1
+    return kept
 
 
 class Part:

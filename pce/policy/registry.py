@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Literal, TypeVar
 
 from pce.envs.errors import InputError, suggest
+from pce.policy.isolation import SameFolder
 
 Group = Literal["policy", "strategy"]
 T = TypeVar("T")
@@ -45,7 +46,8 @@ def resolve(
     name: object, group: Group, base: type[T] | tuple[type[T], ...], folder: Path = Path()
 ) -> type[T]:
     """The class that a name stands for. A class stands for itself. Files are in `folder`."""
-    found = _load(name.strip(), group, folder) if isinstance(name, str) else name
+    with SameFolder():
+        found = _load(name.strip(), group, folder) if isinstance(name, str) else name
     if not (isinstance(found, type) and issubclass(found, base)):
         bases = base if isinstance(base, tuple) else (base,)
         wanted = " or ".join(f"pce.{cls.__name__}" for cls in bases)

@@ -21,12 +21,13 @@ def _ours() -> dict[str, Template]:
 
 def templates(folder: str | None) -> dict[str, Template]:
     """All templates by file name, the user's in place of ours."""
+    ours = {name: Template(template.template) for name, template in _ours().items()}
     if folder is None:
-        return _ours()
+        return ours
     paths = sorted(path for path in Path(folder).glob("*.txt") if not path.name.startswith("."))
     if not paths:
         raise InputError(f"llm.prompts: {folder} is not a folder with .txt templates in it.")
-    return _ours() | {path.name: _checked(path) for path in paths}
+    return ours | {path.name: _checked(path) for path in paths}
 
 
 def _checked(path: Path) -> Template:

@@ -136,6 +136,9 @@ def _remarks(tally: Tally, record: Record) -> list[str]:
         remarks.append(f"errors in {tally.errors} of {episodes}, counted as failures")
     if forfeits := round(sum(tally.sums.get("counts.forfeits", ()))):
         remarks.append(f"gave up {forfeits} of {counted(tally.episodes, 'episode')}")
+    for key in sorted(tally.sums):
+        if (name := key.removeprefix("counts.not_finite.")) != key:
+            remarks.append(f"the figure {name!r} is left out wherever it was no finite number")
     for agent, decisions in sorted(tally.decisions.items()):
         if decisions and (share := tally.fallbacks[agent] / decisions) > _MOST_FALLBACKS:
             remarks.append(f"{share:.0%} of agent {agent}'s decisions were fallbacks")

@@ -42,3 +42,5 @@ class TrainedPolicy(Policy):
             self._seen["action_mask"][len(VERBS) :] = 0
         if self.with_belief:
             self._seen["belief"] = chances(mind, self._encoder)
+        if mind.observation.speaking:  # the environment asks here too, and a network may remember
+            self._encoder.turn(self.predict(self._seen))

@@ -17,11 +17,13 @@ import cloudpickle  # type: ignore[import-untyped]
 from pce.clock import Halt, excused
 from pce.envs.errors import InputError
 from pce.envs.scenario import Scenario
+from pce.envs.streams import Streams
 from pce.envs.suites import Suite
 from pce.episodes.episode import Episode, play_out
 from pce.episodes.source import Source
 from pce.episodes.team import Team
 from pce.mind.prior import NAMED_PRIORS
+from pce.policy.isolation import SameFolder, process_restored
 from pce.policy.registry import FILES, run_source
 from pce.storage.companions import EXCHANGES
 
@@ -65,7 +67,7 @@ class PackedTeam:
     @contextmanager
     def opened(self) -> Iterator[Team]:
         try:
-            with excused():  # or a worker's first episode would pay for every import
+            with excused(), SameFolder():  # or a worker's first episode would pay for every import
                 for path, source in self.sources:
                     run_source(path, source)
                 team: Team = _unpickled(self.team)
@@ -130,8 +132,9 @@ class Job:
         with self.packed.opened() as team:
             episode = None
             try:
-                episode = Episode(scenario, team, self.seed, self.repeat)
-                result = play_out(episode, self.traces != "none")
+                with process_restored(Streams(self.seed, self.repeat, scenario.name)):
+                    episode = Episode(scenario, team, self.seed, self.repeat)
+                    result = play_out(episode, self.traces != "none")
                 row = json.loads(json.dumps(result.row(), allow_nan=False))
                 if not result.trace or (result.success and self.traces != "all"):
                     return Finished(row)

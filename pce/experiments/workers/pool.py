@@ -6,6 +6,7 @@ suspended laptop, and gives no stack. Their workers also outlive a run that is k
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
@@ -50,12 +51,16 @@ class _Process:
     def __init__(self, config: RunConfig) -> None:
         self.config, self.busy, self.ready = config, True, False
         arguments = map(str, (os.getpid(), config.time_limit, config.ledger or "", *sys.path))
-        self.child = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-c", _START, *arguments],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=_ENVIRONMENT | os.environ,
-        )
+        with ExitStack() as start:
+            if sys.platform != "win32":  # or Ctrl-C would break Python's start, before `_START`
+                mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+                start.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+            self.child = subprocess.Popen(
+                [sys.executable, "-P", "-u", "-c", _START, *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=_ENVIRONMENT | os.environ,
+            )
         self._jobs = cast(IO[bytes], self.child.stdin)
         self._replies = cast(BufferedReader, self.child.stdout)
 

@@ -56,6 +56,7 @@ class _JobLoop:
             job: Job = pickle.load(self._jobs)
             with self._lock:
                 self._busy, self._spent = True, 0.0
+            _reopen_streams()
             try:
                 reply = job.run()
             except Halt as halt:
@@ -92,6 +93,15 @@ class _JobLoop:
     def _timed_out(self) -> Failed:
         stack = traceback.format_stack(sys._current_frames()[main_thread().ident or 0])
         return timed_out(self._limit, f"Traceback (most recent call last):\n{''.join(stack)}")
+
+
+def _reopen_streams() -> None:
+    """A policy may have closed one, as `with sys.stdout` and `exit()` do."""
+    for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
+        if (stream := getattr(sys, name)) and stream.closed:
+            mode = "w" if descriptor else "r"
+            fresh = os.fdopen(descriptor, mode, 1, stream.encoding, stream.errors, closefd=False)
+            setattr(sys, name, fresh)
 
 
 def timed_out(limit: float, stack: str) -> Failed:

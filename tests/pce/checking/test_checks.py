@@ -1,8 +1,11 @@
 """Each check fails the policy that deserves it, and says what to change."""
 
 import random
+import subprocess
 import sys
 import threading
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -120,7 +123,7 @@ def failures(subject, settings=QUICK):
         (Fussy, "runs an episode", "'size'", "no arguments"),
         (Unseeded, "the same result", "differ from step", "self.context.rng"),
         (Paired, "1 to 6 agents", "team of 1: IndexError", "mind.partners may be empty"),
-        (Homely, "every suite", "(test_checking.py, line ", "every kind of goal"),
+        (Homely, "every suite", "(test_checks.py, line ", "every kind of goal"),
         (Blind, "legal actions", "a wall is in the way", "mind.observation"),
         (Counting, "nothing carried", "changes Counting.episodes", "reset()"),
         (Logging, "nothing carried", "changes VISITS", "reset()"),
@@ -170,6 +173,7 @@ def test_what_is_built_in_passes(name):
         ("mine.py:Other", 2, "subclass of pce.Policy or pce.Strategy"),
         ("confidant", 2, "Did you mean 'confident'?"),
         ("coela", 2, "--model NAME"),
+        ("greedy --time-limit 0", 2, "time_limit"),
         ("greedy --set team_size=3", 2, "choose their own teams"),
         ("greedy --set plugins.mine.size=3", 2, "no policy or strategy here reads it"),
         ("greedy --base-url http://127.0.0.1:9/v1", 2, "no model"),
@@ -187,3 +191,43 @@ def test_the_status_tells_a_failed_check_from_bad_input(
     with pytest.raises(SystemExit) as stop:
         main()
     assert stop.value.code == status and said in "".join(capsys.readouterr())
+
+
+class Sleeping(Sound):
+    def pick(self):
+        time.sleep(10**6)
+
+
+class Retrying(Sound):
+    def reset(self, context):
+        while context.briefing.team_size == 3:
+            with suppress(Exception):
+                Path("no such weights").read_bytes()
+
+
+@pytest.mark.parametrize(("subject", "check"), [(Sleeping, "runs an"), (Retrying, "1 to 6")])
+def test_a_step_that_never_ends_fails_with_its_line(subject, check):
+    with pytest.raises(
+        AssertionError, match=rf"(?s){check}.*limit of 0.5 s \(test_checks.py, line"
+    ):
+        pce.check_policy(subject, settings={"rules.max_steps": 2}, time_limit=0.5)
+
+
+@pytest.mark.slow
+def test_the_command_ends_even_if_the_policy_cannot_be_interrupted(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import pce, re\nclass Stuck(pce.Policy):\n"
+        " def act(self, mind): re.match('(a+)+$', 'a' * 99 + 'b')\n"
+    )
+    command = [sys.executable, "-m", "pce", "check-policy", "mine.py:Stuck", "--time-limit", "1"]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert ended.returncode == 1 and "line 3" in ended.stdout + ended.stderr
+
+
+def test_a_figure_that_is_no_number_is_named():
+    class Dividing(Sound):
+        def reset(self, context):
+            context.count("ratio", float("nan"))
+
+    [failure] = failures(Dividing, {"rules.max_steps": 2})
+    assert "no finite number for 'ratio'" in failure
