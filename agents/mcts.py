@@ -23,6 +23,10 @@ class MCTS(pce.SubgoalPolicy):
         self._surroundings = _surroundings(mind)
         if len(mind.options()) == 1 or mind.goal.doubted:
             return greedy_choice(mind)
+        if not mind.goal.complete or greedy_choice(mind) in mind.offer.joint:
+            # The search plays out a known goal, and has no model of guessing or of conventions.
+            self.context.count("unsearched")
+            return greedy_choice(mind)
         self._effort.begin(mind)
         thought = self._think(mind)
         self._effort.end(thought)

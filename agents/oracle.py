@@ -9,6 +9,7 @@ class Oracle(pce.SubgoalPolicy):
 
     privileged = "everything"
     comm = "silent"
+    _scene: tuple[object, object] = None, None
 
     def choose(self, mind: pce.Mind) -> pce.Subgoal:
         # With no subgoal left in the schedule it does what is nearest, in case a partner does not.
@@ -17,4 +18,9 @@ class Oracle(pce.SubgoalPolicy):
         )
 
     def should_reconsider(self, mind: pce.Mind) -> bool:
-        return mind.news or mind.subgoal == pce.Subgoal("wait")
+        # Where agents depend on each other, all plan again whenever one opens or takes hold.
+        seen, before = mind.observation, self._scene
+        self._scene = seen.view.open, [body.grip for body in (seen.me, *seen.partners)]
+        dependent = any(role.abilities.opens is not True for role in mind.briefing.roles)
+        changed = self._scene != before if dependent else self._scene[1] != before[1]
+        return mind.news or changed or mind.subgoal == pce.Subgoal("wait")

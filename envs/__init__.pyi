@@ -1,6 +1,8 @@
+from .abilities import Abilities as Abilities
 from .actions import Action as Action
 from .actions import Close as Close
 from .actions import Grab as Grab
+from .actions import LetGo as LetGo
 from .actions import Move as Move
 from .actions import Open as Open
 from .actions import Put as Put
@@ -13,9 +15,13 @@ from .formats import load_scenarios as load_scenarios
 from .messages import Answer as Answer
 from .messages import At as At
 from .messages import Done as Done
+from .messages import Furnished as Furnished
 from .messages import Intent as Intent
+from .messages import Meet as Meet
 from .messages import Message as Message
+from .messages import Need as Need
 from .messages import Question as Question
+from .messages import Request as Request
 from .messages import Searched as Searched
 from .messages import Text as Text
 from .rl.encoder import Encoder as Encoder

@@ -28,6 +28,8 @@ class Move:
 
 @dataclass(frozen=True, slots=True)
 class Open:
+    """Open a container that is within reach."""
+
     furniture: Furniture
 
     def __str__(self) -> str:
@@ -36,6 +38,8 @@ class Open:
 
 @dataclass(frozen=True, slots=True)
 class Close:
+    """Close a container that is within reach."""
+
     furniture: Furniture
 
     def __str__(self) -> str:
@@ -44,10 +48,22 @@ class Close:
 
 @dataclass(frozen=True, slots=True)
 class Grab:
+    """Take an object that is in sight and within reach into a free hand."""
+
+    """Pick an object up. A heavy one is only held on to, until a second agent grabs it."""
+
     object: Object
 
     def __str__(self) -> str:
         return f"grab {self.object}"
+
+
+@dataclass(frozen=True, slots=True)
+class LetGo:
+    """Let go of a heavy object. If it was lifted, it ends up on the floor of the room."""
+
+    def __str__(self) -> str:
+        return "let go"
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +90,8 @@ class PutIn:
 
 @dataclass(frozen=True, slots=True)
 class TurnOn:
+    """Switch on a piece of furniture that is within reach."""
+
     furniture: Furniture
 
     def __str__(self) -> str:
@@ -90,7 +108,7 @@ class Sit:
         return f"sit on {self.furniture}"
 
 
-Action = Wait | Move | Open | Close | Grab | Put | PutIn | TurnOn | Sit
+Action = Wait | Move | Open | Close | Grab | Put | PutIn | TurnOn | Sit | LetGo
 
 WAIT = Wait()
 

@@ -1,7 +1,6 @@
 """The bus: it gates, cuts, delays and loses messages. It never asks whether a claim is true."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import fields, is_dataclass
+from collections.abc import Sequence
 from functools import cached_property
 from math import dist
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pce.envs.house import Furniture, House, Place, Room
-from pce.envs.messages import SEPARATOR, Claim, Heard, Message, Text, confidence_of
+from pce.envs.messages import SEPARATOR, Claim, Heard, Message, Text, confidence_of, named
 from pce.envs.scenario import Briefing, Object
 from pce.envs.settings import Channel
 from pce.envs.streams import Streams
@@ -59,8 +58,8 @@ def admit(channel: Channel, message: Message) -> tuple[Message, tuple[Claim, ...
     return Message(tuple(sent), message.to), tuple(held)
 
 
-def check_names(message: Message, briefing: Briefing, speaker: str) -> None:
-    """Refuse a claim about another house's things, which would crash or mislead its receiver."""
+def strangers(value: object, briefing: Briefing) -> list[Object | Place | Room | Furniture]:
+    """The records in a message or a claim that are not those of a briefing."""
     house = briefing.house
     lists: dict[type, Sequence[object]] = {
         Object: briefing.objects,
@@ -68,23 +67,17 @@ def check_names(message: Message, briefing: Briefing, speaker: str) -> None:
         Room: house.rooms,
         Furniture: house.furniture,
     }
-    for record in _named(message):
-        if record not in lists[type(record)][record.index : record.index + 1]:
-            raise ValueError(
-                f"{speaker} (agent {briefing.agent}) spoke of the {type(record).__name__.lower()} "
-                f"'{record}', which is not of this house. Take objects and places from this "
-                "episode's mind or briefing, and keep none from an earlier one."
-            )
+    return [r for r in named(value) if r not in lists[type(r)][r.index : r.index + 1]]
 
 
-def _named(value: object) -> Iterator[Object | Place | Room | Furniture]:
-    if isinstance(value, Object | Place | Room | Furniture):
-        yield value
-    elif isinstance(value, tuple):
-        for item in value:
-            yield from _named(item)
-    elif is_dataclass(value):
-        yield from _named(tuple(getattr(value, field.name) for field in fields(value)))
+def check_names(message: Message, briefing: Briefing, speaker: str) -> None:
+    """Refuse a claim about another house's things, which would crash or mislead its receiver."""
+    for record in strangers(message, briefing):
+        raise ValueError(
+            f"{speaker} (agent {briefing.agent}) spoke of the {type(record).__name__.lower()} "
+            f"'{record}', which is not of this house. Take objects and places from this "
+            "episode's mind or briefing, and keep none from an earlier one."
+        )
 
 
 def latency(channel: Channel) -> int:

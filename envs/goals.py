@@ -1,7 +1,7 @@
 """Goals: counted predicates, all of which the team must make true at once."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from pce.envs.house import Furniture, Place, Room
 
@@ -51,6 +51,28 @@ class Sitting:
 
 
 Predicate = Placed | TurnedOn | Sitting
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """Bring objects of some of these classes to one piece of the class `target`."""
+
+    name: str
+    kinds: tuple[str, ...]
+    relation: Literal["on", "inside"]
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class GoalFamily:
+    """What a goal could be, for all that an agent who is not told it knows.
+
+    It is one of the tasks, with a number of objects and of classes between a least and a most.
+    """
+
+    tasks: tuple[Task, ...]
+    objects: tuple[int, int]
+    classes: tuple[int, int]
 
 
 def named_agent(predicate: Predicate) -> int | None:

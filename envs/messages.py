@@ -3,8 +3,8 @@
 A claim about the world carries its sender's `confidence` and the `step` of its evidence.
 """
 
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, fields, is_dataclass
 from types import NoneType
 from typing import ClassVar, NamedTuple, get_args
 
@@ -115,13 +115,67 @@ class Text:
         return self.text
 
 
-Claim = At | Searched | Done | Intent | Question | Answer | Text
+@dataclass(frozen=True, slots=True)
+class Furnished:
+    """These are all the pieces of furniture in a room."""
+
+    room: Room
+    pieces: tuple[Furniture, ...]
+    kind: ClassVar[ClaimKind] = "furniture"
+
+    def __str__(self) -> str:
+        ids: dict[str, list[str]] = {}
+        for piece in self.pieces:
+            ids.setdefault(piece.kind, []).append(str(piece.id))
+        pieces = ", ".join(" ".join((kind, *numbers)) for kind, numbers in ids.items())
+        return f"{self.room} has {pieces or 'no furniture'}"
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    """A predicate is in the goal, which has `total` predicates if the sender knows that."""
+
+    predicate: Predicate
+    total: int | None = None
+    kind: ClassVar[ClaimKind] = "need"
+
+    def __str__(self) -> str:
+        return f"we need {self.predicate}{f' (1 of {self.total})' if self.total else ''}"
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """The sender asks a partner to take up a subgoal. The partner may decline."""
+
+    subgoal: Subgoal
+    kind: ClassVar[ClaimKind] = "request"
+
+    def __str__(self) -> str:
+        return f"please {self.subgoal}"
+
+
+@dataclass(frozen=True, slots=True)
+class Meet:
+    """The sender will be at a heavy object by a step, and asks a partner to come and lift it."""
+
+    object: Object
+    place: Place
+    step: int
+    kind: ClassVar[ClaimKind] = "meet"
+
+    def __str__(self) -> str:
+        return f"help me lift {self.object} {self.place} at step {self.step}"
+
+
+Claim = At | Searched | Done | Intent | Question | Answer | Text | Furnished | Need | Request | Meet
 
 _Rule = tuple[tuple[type, ...], str]  # a field's types, and the words for them
 _OBJECT: _Rule = (Object,), "an object, such as one of briefing.objects"
 _PLACE: _Rule = (Place,), "a place: house.on(piece), house.inside(piece) or house.floor(room)"
 _SITE: _Rule = (Place, Room), "a room, or a place such as house.inside(piece)"
 _PIECE: _Rule = (Furniture,), "a piece, such as one of house.furniture"
+_PREDICATE: _Rule = get_args(Predicate), "one of briefing.goal"
+_SUBGOAL: _Rule = (Subgoal,), "a Subgoal, such as one of mind.options()"
 _NOTHING: _Rule = (NoneType,), "left out"
 _EVIDENCE: dict[str, _Rule] = {
     "confidence": ((float, int, np.floating, np.integer), "a number"),
@@ -130,8 +184,8 @@ _EVIDENCE: dict[str, _Rule] = {
 _CLAIM_FIELDS: dict[ClaimKind, dict[str, _Rule]] = {
     "at": {"object": _OBJECT, "place": _PLACE, **_EVIDENCE},
     "searched": {"site": _SITE, **_EVIDENCE, "besides": ((tuple,), "a tuple of objects")},
-    "done": {"predicate": (get_args(Predicate), "one of briefing.goal"), **_EVIDENCE},
-    "intent": {"subgoal": ((Subgoal,), "a Subgoal, such as one of mind.options()")},
+    "done": {"predicate": _PREDICATE, **_EVIDENCE},
+    "intent": {"subgoal": _SUBGOAL},
     "question": {"object": _OBJECT, "site": _SITE},
     "answer": {
         "question": ((Question,), "the Question that it answers"),
@@ -139,6 +193,10 @@ _CLAIM_FIELDS: dict[ClaimKind, dict[str, _Rule]] = {
         **_EVIDENCE,
     },
     "text": {"text": ((str,), "a string")},
+    "furniture": {"room": ((Room,), "a room"), "pieces": ((tuple,), "a tuple of pieces")},
+    "need": {"predicate": _PREDICATE, "total": ((int, NoneType), "a whole number, or None")},
+    "request": {"subgoal": _SUBGOAL},
+    "meet": {"object": _OBJECT, "place": _PLACE, "step": _EVIDENCE["step"]},
 }
 _SUBGOAL_FIELDS: dict[str, dict[str, _Rule]] = {
     "find": {"site": _SITE, "object": _NOTHING},
@@ -165,7 +223,13 @@ def _check(claim: object) -> None:
             raise TypeError("Searched.besides should hold only objects, from briefing.objects.")
         case Answer(question):
             _check(question)
-        case Intent(Subgoal(skill, site) as subgoal):
+        case Furnished(_, pieces) if not all(isinstance(p, Furniture) for p in pieces):
+            raise TypeError("Furnished.pieces should hold only pieces, from house.furniture.")
+        case Need(predicate) if not (type(predicate.count) is int and predicate.count > 0):
+            raise ValueError("Need.predicate should have a count from 1 up.")
+        case Meet(_, place) if place.room is None:
+            raise ValueError("Meet.place should be a place in a room, and not a hand.")
+        case Intent(Subgoal(skill, site) as subgoal) | Request(Subgoal(skill, site) as subgoal):
             if not isinstance(skill, str) or skill not in _SUBGOAL_FIELDS:
                 skills = ", ".join(_SUBGOAL_FIELDS)
                 raise ValueError(f"Subgoal.skill should be one of {skills} (got {skill!r}).")
@@ -176,10 +240,22 @@ def _check(claim: object) -> None:
 
 def confidence_of(claim: Claim) -> float | None:
     """What the gate judges a claim by; None for a claim that is not gated."""
-    match claim:
-        case Intent() | Question() | Text() | Answer(yes=None):
-            return None
-    return claim.confidence
+    if isinstance(claim, At | Searched | Done) or (
+        isinstance(claim, Answer) and claim.yes is not None
+    ):
+        return claim.confidence
+    return None
+
+
+def named(value: object) -> Iterator[Object | Place | Room | Furniture]:
+    """The records in a message, a claim or any tuple of them."""
+    if isinstance(value, Object | Place | Room | Furniture):
+        yield value
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from named(item)
+    elif is_dataclass(value):
+        yield from named(tuple(getattr(value, field.name) for field in fields(value)))
 
 
 def gist(claim: Claim) -> Hashable:
@@ -191,6 +267,8 @@ def gist(claim: Claim) -> Hashable:
             return about
         case Answer(question, yes):
             return question, yes
+        case Meet(obj, place):
+            return claim.kind, obj, place
     return claim
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pce.envs.actions import Action, Close, Grab, Move, Open, Put, PutIn, Sit, TurnOn, Wait
-from pce.envs.house import DIRECTIONS, Furniture, Place
-from pce.envs.scenario import CARRIER_SIZE, HAND_COUNT, Object, Scenario
+from pce.envs.actions import Action, Close, Grab, LetGo, Move, Open, Put, PutIn, Sit, TurnOn, Wait
+from pce.envs.house import DIRECTIONS, MAX_AGENTS, Furniture, Place
+from pce.envs.scenario import CARRIER_SIZE, Object, Scenario
 from pce.envs.state import NONE, State
 
 LOST_RACE = "a partner grabbed it first"
@@ -24,9 +24,18 @@ def advance(
     if len(actions) > 1:
         _settle_races(actions, failures, rng)
     state.changed.clear()
+    gripping = []
     for agent, action in enumerate(actions):
         if failures[agent] is None:
-            _apply(scenario, state, agent, action)
+            if isinstance(action, LetGo) or (isinstance(action, Grab) and action.object.heavy):
+                gripping.append((isinstance(action, Grab), agent, action))
+            else:
+                _apply(scenario, state, agent, action)
+    # These come last, and letting go first, so that nobody lifts with a partner who has just left.
+    for _, agent, action in sorted(gripping):
+        _let_go(scenario, state, agent)
+        if isinstance(action, Grab):
+            failures[agent] = _take_hold(scenario, state, agent, action.object.index)
     state.step += 1
     return failures
 
@@ -41,6 +50,8 @@ def refusal(scenario: Scenario, state: State, agent: int, action: Action) -> str
                 return "a move is a pair of whole numbers"
             if (dx, dy) not in _STEPS:
                 return "a move goes to one of the 8 neighbouring cells"
+            if state.grip[agent] != NONE and state.leader(agent) not in (NONE, agent):
+                return f"agent {state.leader(agent)} leads the way, until either lets go"
             return "a wall is in the way" if house.neighbour(cell, dx, dy) is None else None
         case Wait():
             return None
@@ -50,7 +61,9 @@ def refusal(scenario: Scenario, state: State, agent: int, action: Action) -> str
             place = house.places[state.place[obj.index]]
             if not state.noticed[agent][obj.index] or _barrier(scenario, state, cell, place):
                 return f"{obj} is not in sight and within reach"
-            return "both hands are full" if len(state.in_hands(agent)) >= HAND_COUNT else None
+            return _hands_refusal(scenario, state, agent, obj)
+        case LetGo():
+            return "the agent has hold of no heavy object" if state.grip[agent] == NONE else None
         case Put(obj, place) | PutIn(obj, place):
             if not _among(obj, scenario.objects) or state.place[obj.index] != agent:
                 return "the agent does not carry that"
@@ -67,6 +80,10 @@ def refusal(scenario: Scenario, state: State, agent: int, action: Action) -> str
                 return "there is no such furniture"
             if not house.reaches(cell, piece.cell):
                 return f"{piece} is out of reach"
+            if isinstance(action, Open | Close) and not scenario.abilities_of(agent).can_open(
+                piece
+            ):
+                return f"the agent cannot open or close {piece}"
             return _furniture_refusal(state, agent, action, piece)
     return "that is not an action"
 
@@ -83,6 +100,21 @@ def _barrier(scenario: Scenario, state: State, cell: int, place: Place) -> str |
         return "that place is out of reach"
     if (door := place.door) and not state.open[door.index]:
         return f"{door} is closed"
+    return None
+
+
+def _hands_refusal(scenario: Scenario, state: State, agent: int, obj: Object) -> str | None:
+    hands, held = scenario.abilities_of(agent).hands, len(state.in_hands(agent))
+    if not hands:
+        return "the agent has no hands"
+    if state.leader(agent) != NONE:
+        return "the agent is carrying a heavy load"
+    if obj.heavy and held:
+        return f"{obj} is heavy, and takes empty hands"
+    if state.grip[agent] == obj.index:
+        return f"the agent already has hold of {obj}"
+    if held >= hands:
+        return "both hands are full" if hands > 1 else "its one hand is full"
     return None
 
 
@@ -108,6 +140,8 @@ def _furniture_refusal(state: State, agent: int, action: Action, piece: Furnitur
             return f"{piece} is already on"
         case Sit() if not piece.seat:
             return f"{piece} is not a seat"
+        case Sit() if state.grip[agent] != NONE:
+            return "the agent has hold of a heavy object"
         case Sit() if state.seat[agent] == piece.index:
             return f"the agent already sits on {piece}"
     return None
@@ -118,7 +152,7 @@ def _settle_races(
 ) -> None:
     rivals: dict[int, list[int]] = {}
     for agent, action in enumerate(actions):
-        if isinstance(action, Grab) and failures[agent] is None:
+        if isinstance(action, Grab) and failures[agent] is None and not action.object.heavy:
             rivals.setdefault(action.object.index, []).append(agent)
     for losers in rivals.values():
         if len(losers) > 1:
@@ -131,19 +165,20 @@ def _apply(scenario: Scenario, state: State, agent: int, action: Action) -> None
     room = scenario.house.room_of[state.cell[agent]]
     match action:
         case Move():
-            state.cell[agent] += int(action.dy) * scenario.house.width + int(action.dx)
-            if state.seat[agent] == NONE:
-                return
-            state.seat[agent] = NONE
+            _move(scenario, state, agent, int(action.dy) * scenario.house.width + int(action.dx))
+            return
         case Wait():
             return
         case Grab(obj):
+            _let_go(scenario, state, agent)
             state.relocate(obj.index, agent)
         case PutIn(obj, Object() as carrier):
             state.carrier[obj.index] = carrier.index
         case Put(obj, place) | PutIn(obj, place):
             for index in (*state.packed_in(obj.index), obj.index):
                 state.relocate(index, place.index)
+            if obj.heavy:
+                _release(state, obj.index)
         case Open(piece) | Close(piece):
             state.open[piece.index] = isinstance(action, Open)
         case TurnOn(piece):
@@ -151,3 +186,49 @@ def _apply(scenario: Scenario, state: State, agent: int, action: Action) -> None
         case Sit(piece):
             state.seat[agent] = piece.index
     state.changed.add(room)
+
+
+def _move(scenario: Scenario, state: State, agent: int, offset: int) -> None:
+    """A move is made in the last of the steps that it takes. A load goes at the slower pace."""
+    walkers = [agent]
+    if state.grip[agent] != NONE:
+        if state.leader(agent) == agent:
+            walkers = [other for other, load in enumerate(state.grip) if load == state.grip[agent]]
+        else:
+            _let_go(scenario, state, agent)
+    if scenario.abilities:
+        state.stride[agent] += 1
+        if state.stride[agent] < max(scenario.abilities_of(other).pace for other in walkers):
+            return
+        state.stride[agent] = 0
+    cell = state.cell[agent] + offset
+    for walker in walkers:
+        if state.seat[walker] != NONE:
+            state.seat[walker] = NONE
+            state.changed.add(scenario.house.room_of[state.cell[walker]])
+        state.cell[walker] = cell
+
+
+def _take_hold(scenario: Scenario, state: State, agent: int, load: int) -> str | None:
+    """The first to grab a heavy object holds on. The second lifts it into the first's hands."""
+    if state.place[load] < MAX_AGENTS:
+        return LOST_RACE
+    if load in state.grip:
+        state.relocate(load, state.grip.index(load))
+    state.grip[agent] = load
+    state.changed.add(scenario.house.room_of[state.cell[agent]])
+    return None
+
+
+def _let_go(scenario: Scenario, state: State, agent: int) -> None:
+    if (load := state.grip[agent]) != NONE:
+        room = scenario.house.room_at(state.cell[agent])
+        if state.leader(agent) != NONE:
+            state.relocate(load, scenario.house.floor(room).index)
+        _release(state, load)
+        state.changed.add(room.index)
+
+
+def _release(state: State, load: int) -> None:
+    while load in state.grip:
+        state.grip[state.grip.index(load)] = NONE

@@ -9,7 +9,19 @@ from pce.envs.errors import InputError, suggest
 
 MAX_STEPS = 100_000
 
-ClaimKind = Literal["at", "searched", "intent", "done", "question", "answer", "text"]
+ClaimKind = Literal[
+    "at",
+    "searched",
+    "intent",
+    "done",
+    "question",
+    "answer",
+    "text",
+    "furniture",
+    "need",
+    "request",
+    "meet",
+]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -33,20 +45,44 @@ class Section(BaseModel):
 class Rules(Section):
     """What is left out is the scenario's own: 250 steps and no misses, unless it says otherwise."""
 
-    max_steps: int | None = Field(None, ge=1, le=MAX_STEPS, description="the step limit")
-    miss_rate: float | None = Field(None, ge=0, lt=1, description="chance that a look misses")
+    max_steps: int | None = Field(
+        None, ge=1, le=MAX_STEPS, description="The step limit. If unset, it is the scenario's."
+    )
+    miss_rate: float | None = Field(
+        None,
+        ge=0,
+        lt=1,
+        description="The chance that a look misses an object. If unset, it is the scenario's.",
+    )
+    briefing: Literal["house", "rooms"] | None = Field(
+        None, description="house, or rooms: agents find the furniture and objects for themselves"
+    )
+    goals: Literal["shared", "private"] | None = Field(
+        None, description="shared, or private: each predicate is told only to its owners"
+    )
 
 
 class Channel(Section):
     """The bus, which is the same for every policy."""
 
-    min_confidence: Share = Field(0.9, description="the gate: claims below it are held back")
-    cost: int = Field(1, ge=0, le=MAX_STEPS, description="steps that speaking takes")
-    delay: int = Field(1, ge=0, le=MAX_STEPS, description="steps until arrival; 0 acts as 1")
-    loss: Share = Field(0.0, description="chance that a receiver misses a message")
-    range: Literal["house", "room"] | float = Field("house", description="house, room, or metres")
-    max_chars: int = Field(500, ge=0, le=1_000_000, description="length of a message's text")
-    kinds: tuple[ClaimKind, ...] = Field(get_args(ClaimKind), description="claims that may pass")
+    min_confidence: Share = Field(
+        0.9, description="The gate: the bus holds back any claim with a lower confidence."
+    )
+    cost: int = Field(
+        1, ge=0, le=MAX_STEPS, description="The steps that it takes to send a message."
+    )
+    delay: int = Field(
+        1, ge=0, le=MAX_STEPS, description="The steps until a message arrives. 0 acts as 1."
+    )
+    loss: Share = Field(0.0, description="The chance that a receiver misses a message.")
+    range: Literal["house", "room"] | float = Field(
+        "house",
+        description="How far a message carries: the house, the sender's room, or so many metres.",
+    )
+    max_chars: int = Field(500, ge=0, le=1_000_000, description="The most characters in a message.")
+    kinds: tuple[ClaimKind, ...] = Field(
+        get_args(ClaimKind), description="The kinds of claim that the bus passes."
+    )
 
     @field_validator("range", mode="before")
     @classmethod

@@ -10,7 +10,7 @@ import numpy as np
 from pce.envs.goals import Sitting, TurnedOn
 from pce.envs.house import Furniture, Place, Room
 from pce.envs.messages import Heard
-from pce.envs.scenario import Object, Scenario
+from pce.envs.scenario import Briefing, Object, Scenario
 from pce.envs.state import NONE, State
 
 
@@ -32,6 +32,8 @@ class Body(NamedTuple):
     hands: tuple[Object, ...]
     packed: tuple[Object, ...]  # in a carrier that it holds
     seat: Furniture | None
+    grip: Object | None = None  # a heavy object that it holds on to, or carries with a partner
+    stride: int = 0  # the steps that it has put into its next move
 
     @property
     def carried(self) -> tuple[Object, ...]:
@@ -50,6 +52,7 @@ class Observation(NamedTuple):
     failure: str | None = None  # why the last action could not be done
     speaking: int = 0  # steps for which its message still takes the place of its turns
     pooled: tuple[Observation, ...] = ()  # the partners' own, for a privileged agent only
+    briefing: Briefing | None = None  # a new one, if it has just learnt more of an unknown house
 
 
 def chance_of_missing(look: Observation, miss_rate: float) -> float:
@@ -72,13 +75,13 @@ class Sight:
     """Everyone's eyes. It remembers views, and builds one again only when it has changed."""
 
     def __init__(
-        self, scenario: Scenario, miss_rate: float, rngs: Sequence[np.random.Generator]
+        self, scenario: Scenario, miss_rates: Sequence[float], rngs: Sequence[np.random.Generator]
     ) -> None:
-        self._scenario, self._miss_rate, self._rngs = scenario, miss_rate, rngs
+        self._scenario, self._miss_rates, self._rngs = scenario, miss_rates, rngs
         self._rooms: dict[int, View] = {}
         self._noticed: dict[int, tuple[View, View]] = {}  # by agent: a whole view, and its part
         self._everything: View | None = None
-        self._bodies: dict[tuple[int, int], Body] = {}  # by agent and cell
+        self._bodies: dict[tuple[int, int, int], Body] = {}  # by agent, cell and stride
 
     def forget(self, rooms: set[int]) -> None:
         """Drop the views of rooms that have changed, and bodies, which may have."""
@@ -88,7 +91,7 @@ class Sight:
             self._rooms.pop(room, None)
 
     def body(self, state: State, agent: int) -> Body:
-        key = agent, state.cell[agent]
+        key = agent, state.cell[agent], state.stride[agent]
         if body := self._bodies.get(key):
             return body
         objects, seat = self._scenario.objects, state.seat[agent]
@@ -100,8 +103,9 @@ class Sight:
             else:
                 packed += (objects[obj],)
         piece = None if seat == NONE else self._scenario.house.furniture[seat]
-        body = self._bodies[key] = Body(agent, state.cell[agent], hands, packed, piece)
-        return body
+        grip = None if state.grip[agent] == NONE else objects[state.grip[agent]]
+        self._bodies[key] = Body(agent, key[1], hands, packed, piece, grip, key[2])
+        return self._bodies[key]
 
     def view(self, state: State, agent: int, looked: bool, partners: Sequence[Body]) -> View:
         """The agent's room, less the objects that it has not noticed yet."""
@@ -114,17 +118,17 @@ class Sight:
                 if not (door := place.door) or state.open[door.index]
             ]
             whole = self._rooms[room] = self._build(state, (house.rooms[room],), places)
-        if not self._miss_rate:
+        if not (miss_rate := self._miss_rates[agent]):
             return whole
 
         noticed = state.noticed[agent]
         for partner in partners:
-            for obj in partner.carried:
+            for obj in (*partner.carried, partner.grip) if partner.grip else partner.carried:
                 noticed[obj.index] = True
         missed = [obj.index for obj, _ in whole.objects if not noticed[obj.index]] if looked else []
         if missed:
             for index, luck in zip(missed, self._rngs[agent].random(len(missed)), strict=True):
-                noticed[index] = bool(luck >= self._miss_rate)
+                noticed[index] = bool(luck >= miss_rate)
         source, part = self._noticed.get(agent, (None, None))
         if part is None or missed or source is not whole:
             seen = whole._replace(objects=tuple(o for o in whole.objects if noticed[o[0].index]))

@@ -7,6 +7,7 @@ from bisect import insort
 from collections.abc import Sequence
 
 from pce.envs.goals import Placed, Predicate, Sitting, TurnedOn
+from pce.envs.house import MAX_AGENTS
 from pce.envs.scenario import Scenario
 
 NONE = -1
@@ -15,13 +16,15 @@ NONE = -1
 class State:
     """Every entry is an index. Only `rules.advance` and the eyes of `Sight` change it."""
 
-    def __init__(self, scenario: Scenario, cells: Sequence[int], sharp_eyed: bool = True) -> None:
+    def __init__(self, scenario: Scenario, cells: Sequence[int]) -> None:
         house, count = scenario.house, len(scenario.objects)
         self.step = 0
         # By agent.
         self.cell = array("i", cells)
         self.seat = array("i", [NONE] * len(cells))
-        self.noticed = [bytearray([sharp_eyed]) * count for _ in cells]  # then by object
+        self.grip = array("i", [NONE] * len(cells))  # the heavy object that it has hold of
+        self.stride = array("i", [0] * len(cells))  # the steps put into its next move
+        self.noticed = [bytearray([1]) * count for _ in cells]  # then by object
         # By object. One in a carrier has the place of the carrier: the hand that holds it.
         self.place = array("i", [place.index for place in scenario.places])
         self.carrier = array("i", [NONE]) * count
@@ -46,6 +49,11 @@ class State:
 
     def in_hands(self, agent: int) -> list[int]:
         return [obj for obj in self.contents[agent] if self.carrier[obj] == NONE]
+
+    def leader(self, agent: int) -> int:
+        """Who walks with the heavy load that an agent helps to carry; `NONE` if none is lifted."""
+        load = self.grip[agent]
+        return NONE if load == NONE or self.place[load] >= MAX_AGENTS else self.place[load]
 
     def packed_in(self, carrier: int) -> list[int]:
         return [obj for obj in self.contents[self.place[carrier]] if self.carrier[obj] == carrier]

@@ -2,21 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple
+from itertools import chain
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from pce.envs.actions import WAIT, Action, Open, Wait
+from pce.envs.actions import WAIT, Action, Move, Open, Wait
 from pce.envs.bus import Bus, Dispatch
+from pce.envs.chart import Chart, pieces_in
 from pce.envs.errors import InputError, whole
 from pce.envs.house import MAX_AGENTS, OUTSIDE, Room
 from pce.envs.messages import Message
 from pce.envs.rules import advance
-from pce.envs.scenario import Briefing, Scenario
+from pce.envs.scenario import Briefing, Level, Role, Scenario
 from pce.envs.settings import Channel, Rules, WorldSettings, nested, validated
 from pce.envs.sight import Observation, Sight
 from pce.envs.state import State
 from pce.envs.streams import Streams
+from pce.envs.suites.tasks import USUAL_FAMILY
+
+T = TypeVar("T")
 
 #: What a ceiling is handed: its partners' observations, or the sight of the whole house.
 Privilege = Literal["pooled", "everything"]
@@ -50,11 +55,12 @@ class World:
     ) -> None:
         if team_size not in range(1, MAX_AGENTS + 1):
             raise InputError(f"team_size: a team has 1 to {MAX_AGENTS} agents, not {team_size!r}.")
-        scenario.check_team(team_size)
         if settings is not None:
             given = {"rules": dict(rules), "channel": dict(channel)}
             tree = validated(WorldSettings, nested(given, settings), "settings")
             rules, channel = tree.rules, tree.channel
+        self._private = (rules.goals or scenario.goals) == "private"
+        scenario.check_team(team_size, self._private)
         self.scenario, self.team_size, self.channel = scenario, team_size, channel
         self.max_steps = rules.max_steps or scenario.max_steps
         self.miss_rate = scenario.miss_rate if rules.miss_rate is None else rules.miss_rate
@@ -62,12 +68,19 @@ class World:
         self._privileges = [*privileges, *[None] * (team_size - len(privileges))]
 
         team = range(team_size)
-        self.state = State(scenario, [self._start(agent) for agent in team], not self.miss_rate)
+        self.roles = tuple(self._role(agent, rules) for agent in team)
+        rates = [role.abilities.miss_rate or 0.0 for role in self.roles]
+        self.state = State(scenario, [self._start(agent) for agent in team])
         for agent in team:
-            if self._privileges[agent] == "everything":
-                self.state.noticed[agent] = bytearray([True]) * len(scenario.objects)
-        self._eyes = [self.streams.of("sight", agent) for agent in team] if self.miss_rate else []
-        self._sight = Sight(scenario, self.miss_rate, self._eyes)
+            if rates[agent] and self._privileges[agent] != "everything":
+                self.state.noticed[agent] = bytearray(len(scenario.objects))
+        self._eyes = [self.streams.of("sight", agent) for agent in team] if any(rates) else []
+        self._sight = Sight(scenario, rates, self._eyes)
+        #: By agent, for those who are told only the rooms.
+        self.charts = {a: Chart(scenario) for a in team if self.roles[a].briefing == "rooms"}
+        self._briefings = [self._first_briefing(agent) for agent in team]
+        self._latest = list(self._briefings)
+        self._placed: dict[tuple[int, int], frozenset[int]] = {}  # by a message's sender and step
         self._bus = Bus(channel, scenario.house, self.streams)
         self._rng = self.streams.of("world")
         self._speaking = [0] * team_size
@@ -87,21 +100,12 @@ class World:
         return self.progress == 1 or self.state.step >= self.max_steps
 
     def briefing(self, agent: int) -> Briefing:
-        scenario = self.scenario
-        pooling = self._privileges[agent] == "pooled"  # what its partners were told, too
-        lists = scenario.known[: self.team_size] if pooling else scenario.known[agent : agent + 1]
-        known = dict.fromkeys(obj for told in lists for obj in told)
-        return Briefing(
-            agent,
-            self.team_size,
-            scenario.house,
-            scenario.objects,
-            scenario.goal,
-            tuple((obj, scenario.places[obj.index]) for obj in known),
-            self.max_steps,
-            self.miss_rate,
-            self.channel,
-        )
+        """What an agent is told before the first step."""
+        return self._briefings[agent]
+
+    def true(self, agent: int, value: T) -> T:
+        """An agent's action, claim or record, in terms of the scenario's own records."""
+        return chart.true(value) if (chart := self.charts.get(agent)) else value
 
     def step(self, turns: Sequence[Turn]) -> list[Observation]:
         """Take one turn from each agent, and return what each then observes."""
@@ -115,6 +119,9 @@ class World:
                 self._check(len(actions), message)
                 talking = True
             actions.append(action)
+        for agent, chart in self.charts.items():
+            if isinstance(actions[agent], Action) and not isinstance(actions[agent], Move | Wait):
+                actions[agent] = chart.true(actions[agent])
         self.actions, self.dispatches = actions, []
         if talking or any(speaking):
             self._speak(turns)
@@ -137,11 +144,66 @@ class World:
         state, speaking = self.state, self._speaking
         for agent, (_, message) in enumerate(turns):
             if message is not None and not speaking[agent]:
-                self.dispatches.append(self._bus.send(agent, message, state.step, state.cell))
+                dispatch = self._bus.send(agent, self.true(agent, message), state.step, state.cell)
+                self.dispatches.append(dispatch)
+                if self.charts:
+                    self._placed[agent, state.step] = self._places_told(agent, dispatch.message)
                 speaking[agent] = self.channel.cost
             if speaking[agent]:
                 speaking[agent] -= 1
                 self.actions[agent] = WAIT
+
+    def _places_told(self, sender: int, message: Message) -> frozenset[int]:
+        """To name a piece tells where it stands, if the sender knows."""
+        if chart := self.charts.get(sender):
+            return chart.placed_in(message)
+        return frozenset(piece.id for piece in pieces_in(message))
+
+    def _sources(self, agent: int) -> Sequence[int]:
+        """The agents whose briefings an agent gets: a telepath gets its partners' too."""
+        return range(self.team_size) if self._privileges[agent] == "pooled" else (agent,)
+
+    def _role(self, agent: int, rules: Rules) -> Role:
+        scenario, sources = self.scenario, self._sources(agent)
+        levels = {scenario.briefing[a] if a < len(scenario.briefing) else "house" for a in sources}
+        sees_all = self._privileges[agent] == "everything"
+        level: Level = "places" if "places" in levels else "house"
+        if (
+            rules.briefing == "rooms" or (not rules.briefing and levels == {"rooms"})
+        ) and not sees_all:
+            level = "rooms"
+        abilities = scenario.abilities_of(agent)
+        if abilities.miss_rate is None or rules.miss_rate is not None:
+            abilities = replace(abilities, miss_rate=self.miss_rate)
+        return Role(
+            abilities, level, sees_all or scenario.told(sources, self._private) == scenario.goal
+        )
+
+    def _first_briefing(self, agent: int) -> Briefing:
+        scenario, role, sources = self.scenario, self.roles[agent], self._sources(agent)
+        lists = [told for source, told in enumerate(scenario.known) if source in sources]
+        lists += [scenario.objects] if role.briefing == "places" else []
+        known = tuple((o, scenario.places[o.index]) for o in dict.fromkeys(chain(*lists)))
+        goal = scenario.goal if role.knows_goal else scenario.told(sources, self._private)
+        briefing = Briefing(
+            agent,
+            self.team_size,
+            scenario.house,
+            scenario.objects,
+            goal,
+            known,
+            self.max_steps,
+            role.abilities.miss_rate or 0.0,
+            self.channel,
+            self.roles,
+            None if role.knows_goal else scenario.family or USUAL_FAMILY,
+        )
+        if chart := self.charts.get(agent):
+            chart.learn(goal)
+            chart.learn(known, [piece.id for piece in pieces_in(known)])
+            chart.redraw()
+            return chart.briefing(replace(briefing, goal=chart.own(goal), known=chart.own(known)))
+        return briefing
 
     def _check(self, sender: int, message: object) -> None:
         if not isinstance(message, Message):
@@ -188,7 +250,27 @@ class World:
             observations.append(
                 Observation(state.step, me, partners, view, looked, heard, failure, speaking)
             )
-        return self._pool(observations) if "pooled" in self._privileges else observations
+        if "pooled" in self._privileges:
+            observations = self._pool(observations)
+        #: The observations in terms of the scenario's own records.
+        self.true_observations = observations
+        if self.charts:
+            return [self._charted(agent, seen) for agent, seen in enumerate(observations)]
+        return observations
+
+    def _charted(self, agent: int, seen: Observation) -> Observation:
+        if (chart := self.charts.get(agent)) is None:
+            return seen
+        for heard in seen.messages:
+            chart.hear(heard, self._placed[heard.sender, heard.step])
+        for look in (seen, *seen.pooled):
+            chart.see(look)
+        chart.redraw()
+        own, latest = chart.observation(seen), self._latest[agent]
+        if chart.house is latest.house and chart.objects is latest.objects:
+            return own
+        self._latest[agent] = chart.briefing(latest)
+        return own._replace(briefing=self._latest[agent])
 
     def _pool(self, own: list[Observation]) -> list[Observation]:
         """Give each telepath what its partners see, unless a partner sees everything."""

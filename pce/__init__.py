@@ -12,5 +12,6 @@ import lazy_loader
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 # Reading these names from `SUITES` would nearly double the time that `import pce` takes.
-for _suite in ("household", "evening", "informed", "noisy", "large", "transport"):
+_SUITES = "household evening informed noisy large transport unknown helper visitor unequal heavy"
+for _suite in _SUITES.split():
     gymnasium.register(f"{_suite.title()}-v0", "pce.gym:make_env", kwargs={"suite": _suite})

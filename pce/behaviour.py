@@ -35,12 +35,16 @@ WITHOUT_SEARCH = {
 
 #: Each setting that version 0.1.0 lacks, with the value under which pce behaves as it did without
 #: it. A results folder or a trace that lacks the setting is read as having this value.
-ADDED_SETTINGS: dict[str, Any] = {}
+ADDED_SETTINGS: dict[str, Any] = {"rules.briefing": None, "rules.goals": None}
+
+_FIRST_KINDS = ["at", "searched", "intent", "done", "question", "answer", "text"]
 
 #: Entries of (setting, stored value, the value that means the same today), such as the full list
 #: of `channel.kinds` before and after a kind is added. Only append: a fingerprint records the
 #: length of this list, so that an entry applies only to results that are older than it.
-RENAMED_VALUES: list[tuple[str, Any, Any]] = []
+RENAMED_VALUES: list[tuple[str, Any, Any]] = [
+    ("channel.kinds", _FIRST_KINDS, [*_FIRST_KINDS, "furniture", "need", "request", "meet"]),
+]
 
 #: Settings that are not compared in an arm without a model, so that their defaults may change.
 ONLY_WITH_A_MODEL = ("llm.max_tokens", "llm.max_tokens_field")

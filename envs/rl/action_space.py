@@ -6,12 +6,13 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from pce.envs.abilities import HAND_COUNT
 from pce.envs.actions import WAIT, Action, Grab, Move, Open, Put, PutIn, Sit, TurnOn, put
 from pce.envs.goals import Placed, Sitting, TurnedOn
 from pce.envs.house import DIRECTIONS, OUTSIDE, House, Place
 from pce.envs.rl.memory import Memory
 from pce.envs.rl.speech import TOPICS
-from pce.envs.scenario import CARRIER_SIZE, HAND_COUNT
+from pce.envs.scenario import CARRIER_SIZE
 from pce.envs.settings import Channel
 from pce.envs.sight import Observation
 

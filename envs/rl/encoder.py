@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from pce.envs.abilities import HAND_COUNT
 from pce.envs.actions import Action
 from pce.envs.errors import InputError
 from pce.envs.house import MAX_AGENTS, OUTSIDE
@@ -24,7 +25,7 @@ from pce.envs.rl.observation_table import (
     ways,
 )
 from pce.envs.rl.speech import TOPICS, Speech
-from pce.envs.scenario import CARRIER_SIZE, HAND_COUNT, Briefing
+from pce.envs.scenario import CARRIER_SIZE, Briefing
 from pce.envs.settings import Channel
 from pce.envs.sight import Observation
 from pce.envs.world import Turn

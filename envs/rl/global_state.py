@@ -3,10 +3,10 @@
 import numpy as np
 from gymnasium import spaces
 
+from pce.envs.abilities import HAND_COUNT
 from pce.envs.goals import Placed
 from pce.envs.house import MAX_AGENTS
 from pce.envs.rl.observation_table import Vector
-from pce.envs.scenario import HAND_COUNT
 from pce.envs.world import World
 
 GOALS, OBJECTS, WIDTH = 12, 48, 6

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from types import MappingProxyType
 
+from pce.envs.abilities import Abilities
 from pce.envs.errors import InputError, suggest
 from pce.envs.suites.catalogue import usual_places
 from pce.envs.suites.generator import Suite
@@ -47,6 +48,52 @@ _SUITES = (
         carriers=(3, 5),
         max_steps=TRANSPORT_STEPS,
         measure="progress",
+    ),
+    Suite(
+        "unknown",
+        "As household, but agents know only the rooms, as in C-WAH",
+        briefing=("rooms",),
+    ),
+    Suite(
+        "helper",
+        "Like Watch-And-Help: only agent 0 is told the goal",
+        goal_objects=(5, 7),
+        stock=(2, 5),
+        told=(0,),
+    ),
+    Suite(
+        "visitor",
+        "Agent 0 knows the goal and not the untidy house; agent 1 knows where everything is",
+        rooms=(6, 6),
+        room_kinds=_LARGE_HOUSE,
+        objects_per_room=(18, 22),
+        misplaced=0.5,
+        stock=(1, 3),
+        briefing=("rooms", "places"),
+        told=(0,),
+        max_steps=400,
+    ),
+    Suite(
+        "unequal",
+        "A scout who opens and cannot carry, and a slow porter who carries and cannot open",
+        rooms=(8, 8),
+        room_kinds=_LARGE_HOUSE,
+        objects_per_room=(14, 18),
+        misplaced=0.5,
+        goal_objects=(2, 3),
+        spare=1.0,
+        abilities=(Abilities(hands=0), Abilities(opens=False, pace=2, miss_rate=0.3)),
+        max_steps=500,
+    ),
+    Suite(
+        "heavy",
+        "Bring 1 or 2 small objects to one place, and a load for two to its room",
+        rooms=(10, 10),
+        room_kinds=_LARGE_HOUSE,
+        objects_per_room=(12, 16),
+        goal_objects=(1, 2),
+        heavy=(1, 1),
+        max_steps=400,
     ),
 )
 SUITES: Mapping[str, Suite] = MappingProxyType({suite.name: suite for suite in _SUITES})

@@ -1,13 +1,14 @@
 """Where things usually are: the agents' prior, from which the generator also draws."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pce.envs.house import MAX_AGENTS, House
+from pce.envs.house import MAX_AGENTS, Furniture, House, Room
+from pce.envs.suites.furnishing import usual_furniture
 from pce.envs.suites.names import recognise
 
 STRAY = 0.08  # the share of a row that is spread over the whole house
@@ -185,10 +186,16 @@ _FURNITURE_NAMES = frozenset(piece for _, piece in _HOLDERS if piece)
 _ROOM_NAMES = frozenset(filter(None, _ROOMS))
 
 
-def usual_places(house: House, kinds: Sequence[str]) -> NDArray[np.float64]:
+def usual_places(
+    house: House,
+    kinds: Sequence[str],
+    unseen: Collection[Room] = (),
+    unplaced: Collection[Furniture] = (),
+) -> NDArray[np.float64]:
     """Classes by places: the chance that an object of the class is at the place.
 
     Each row sums to 1, and is positive everywhere but in the hands. Any class names will do.
+    The floor of an `unseen` room stands for its usual furniture too. An `unplaced` piece has none.
     """
     columns = [
         _column(place.relation, piece.kind, piece.closable, place.room.kind)
@@ -197,11 +204,24 @@ def usual_places(house: House, kinds: Sequence[str]) -> NDArray[np.float64]:
         for place in house.places
         if place.room
     ]
+    counts = [float(place.furniture not in unplaced) for place in house.places if place.room]
+    known, floors = len(columns), []
+    for unknown in sorted(unseen, key=hash):
+        for kind, count, (surface, container, closable, *_) in usual_furniture(unknown.kind):
+            for relation in ("on",) * surface + ("inside",) * container:
+                columns.append(_column(relation, kind, closable, unknown.kind))
+                counts.append(count)
+                floors.append(house.floor(unknown).index)
     holder, room, stray = map(np.array, zip(*columns, strict=True))
-    usual = _BY_HOLDER[:, holder] * _BY_ROOM[:, room] / np.bincount(holder)[holder]
+    pieces = np.maximum(np.bincount(holder, counts), 1e-9)
+    usual = _BY_HOLDER[:, holder] * _BY_ROOM[:, room] * counts / pieces[holder]
     usual *= (1 - STRAY) / usual.sum(axis=1, keepdims=True)
+    stray *= counts
+    usual += stray * (STRAY / stray.sum())
     by_habit = np.zeros((len(usual), len(house.places)))
-    by_habit[:, MAX_AGENTS:] = usual + stray * (STRAY / stray.sum())
+    by_habit[:, MAX_AGENTS:] = usual[:, :known]
+    if floors:
+        np.add.at(by_habit.T, floors, usual[:, known:].T)
     return by_habit.take([_row(kind) for kind in kinds], axis=0)
 
 

@@ -1,10 +1,12 @@
 """What stands in each kind of room, and where."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from pce.envs.house import Furniture, House, Room
 from pce.envs.suites.dice import Dice, Span
 from pce.envs.suites.floorplan import FloorPlan
+from pce.envs.suites.names import recognise
 
 FIRST_ID = 10  # clear of the agents' numbers
 
@@ -73,6 +75,22 @@ _FLAGS = {
     for kind in kinds.split()
 }
 _FREE_STANDING = frozenset({"kitchentable", "coffeetable", "bench", "chair"})
+
+
+@cache
+def usual_furniture(room: str) -> tuple[tuple[str, float, tuple[bool, ...]], ...]:
+    """For a kind of room: each class of piece, its mean count, and its flags as in `Furniture`.
+
+    A kind that is not known is taken for a hallway.
+    """
+    spans = FURNISHINGS[recognise(room, frozenset(FURNISHINGS)) or "hallway"]
+    return tuple((kind, sum(span) / 2, _FLAGS[kind]) for kind, span in spans.items())
+
+
+def usual_count(room: str, piece: str) -> float:
+    """How many pieces of a class a kind of room has on average."""
+    name = recognise(piece, frozenset(_FLAGS))
+    return sum(count for kind, count, _ in usual_furniture(room) if kind == name)
 
 
 def furnish(plan: FloorPlan, room_kinds: Sequence[str], dice: Dice) -> House:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -11,10 +12,11 @@ from typing import Literal
 
 import numpy as np
 
+from pce.envs.abilities import Abilities
 from pce.envs.errors import InputError
-from pce.envs.goals import Placed, Predicate
-from pce.envs.house import MAX_AGENTS, OUTSIDE, House, Place
-from pce.envs.scenario import Object, Scenario
+from pce.envs.goals import GoalFamily, Placed, Predicate, Task
+from pce.envs.house import MAX_AGENTS, OUTSIDE, House, Place, Room, room_of
+from pce.envs.scenario import Level, Object, Scenario
 from pce.envs.suites.catalogue import OBJECT_KINDS, usual_places
 from pce.envs.suites.dice import Dice, Span
 from pce.envs.suites.floorplan import draw_floor_plan
@@ -22,13 +24,14 @@ from pce.envs.suites.furnishing import FIRST_ID, FURNISHINGS, furnish
 from pce.envs.suites.tasks import (
     GOAL_CLASSES,
     GOAL_OBJECTS,
+    HEAVY_KINDS,
     HOUSEHOLD_TASKS,
-    Task,
     draw_evening,
     draw_placements,
 )
 
 CARRIER = "basket"
+_TRIES = 1000  # goals that are drawn, before a stock is taken to be too small for any
 _ROW_OF = {kind: row for row, kind in enumerate(OBJECT_KINDS)}
 
 
@@ -55,6 +58,13 @@ class Suite:
     miss_rate: float = 0.0
     max_steps: int = 250
     measure: Literal["steps", "progress"] = "steps"
+    briefing: tuple[Level, ...] = ()  # by agent; further agents start over from the first
+    abilities: tuple[Abilities, ...] = ()  # likewise
+    told: tuple[int, ...] | None = None  # the agents who are told the goal, or None for all
+    # If given, the objects of each class of any task, whatever the goal. So a count of the objects
+    # does not give the goal away. `spare` is then not used.
+    stock: Span | None = None
+    heavy: Span = (0, 0)  # loads for two, which the goal also wants in the target's room
 
     def scenario(self, seed: int) -> Scenario:
         """The scenario for a seed from 0 up. It is the same for every team."""
@@ -62,17 +72,18 @@ class Suite:
         room_kinds = self._first_rooms(dice.within(self.rooms))
         house = furnish(draw_floor_plan(len(room_kinds), self.room_side, dice), room_kinds, dice)
 
-        task = dice.choice(self.tasks)
-        size = dice.within(self.goal_objects), dice.within(self.goal_classes)
-        goal: list[Predicate] = [*draw_placements(task, house, *size, dice)]
+        kinds = sorted({kind for task in self.tasks for kind in task.kinds})
+        stock = {kind: dice.within(self.stock) for kind in kinds} if self.stock else {}
+        task, wanted = self._draw_task(house, stock, dice)
+        goal: list[Predicate] = [*wanted]
         if self.evening:
             goal += draw_evening(house, dice)
         placements = [predicate for predicate in goal if isinstance(predicate, Placed)]
 
-        rows = self._draw_classes(house, placements, dice)
+        rows = self._draw_classes(house, placements, stock, dice)
         objects = tuple(map(_object, range(len(rows)), repeat(self._first_object_id), rows))
         indoors = np.flatnonzero(house.grid != OUTSIDE).tolist()
-        return Scenario(
+        scenario = Scenario(
             f"{self.name}-{seed}",
             house,
             objects,
@@ -84,7 +95,16 @@ class Suite:
             miss_rate=self.miss_rate,
             measure=self.measure,
             task=task.name,
+            briefing=tuple(islice(cycle(self.briefing), MAX_AGENTS)),
+            abilities=tuple(islice(cycle(self.abilities), MAX_AGENTS)),
         )
+        if self.heavy[1]:
+            scenario = self._with_loads(scenario, room_of(wanted[0].place), dice)
+        if self.told is not None:
+            family = GoalFamily(self.tasks, self.goal_objects, self.goal_classes)
+            owners = (self.told,) * len(scenario.goal)
+            scenario = replace(scenario, owners=owners, goals="private", family=family)
+        return scenario
 
     def scaled(self, factor: float) -> Suite:
         """This suite with `factor` times the rooms, and so the furniture and objects."""
@@ -105,16 +125,47 @@ class Suite:
     def _first_rooms(self, count: int) -> list[str]:
         return list(islice(cycle(self.room_kinds), count))
 
-    def _draw_classes(self, house: House, placements: Sequence[Placed], dice: Dice) -> list[int]:
+    def _draw_task(
+        self, house: House, stock: dict[str, int], dice: Dice
+    ) -> tuple[Task, list[Placed]]:
+        """A task, and a goal of it for which the stock is enough."""
+        for _ in range(_TRIES):
+            task = dice.choice(self.tasks)
+            size = dice.within(self.goal_objects), dice.within(self.goal_classes)
+            wanted = draw_placements(task, house, *size, dice)
+            if all(p.count <= stock.get(p.kind, p.count) for p in wanted):
+                return task, wanted
+        raise InputError(f"{self.name}: stock: it is too small for the goals. Raise it.")
+
+    def _with_loads(self, scenario: Scenario, target: Room, dice: Dice) -> Scenario:
+        """Add heavy objects, each in another room than the one where it is wanted."""
+        house, first = scenario.house, len(scenario.objects)
+        kinds = dice.sample(HEAVY_KINDS, dice.within(self.heavy))
+        floors = [house.floor(room) for room in house.rooms if room != target]
+        loads = [
+            Object(index, self._first_object_id + index, kind, heavy=True)
+            for index, kind in enumerate(kinds, first)
+        ]
+        return replace(
+            scenario,
+            objects=(*scenario.objects, *loads),
+            places=(*scenario.places, *(dice.choice(floors) for _ in loads)),
+            goal=(*scenario.goal, *(Placed(kind, house.floor(target)) for kind in kinds)),
+        )
+
+    def _draw_classes(
+        self, house: House, placements: Sequence[Placed], stock: dict[str, int], dice: Dice
+    ) -> list[int]:
         """Each object's class, as its position in `OBJECT_KINDS`.
 
         They are sorted, and places are drawn afterwards, so an id says nothing about a place.
         """
         rows = [_ROW_OF[CARRIER]] * dice.within(self.carriers)
-        for wanted in placements:
+        rows += [_ROW_OF[kind] for kind in Counter(stock).elements()]
+        for wanted in (p for p in placements if p.kind not in stock):
             spares = sum(dice.roll() < self.spare for _ in range(wanted.count))
             rows += [_ROW_OF[wanted.kind]] * (wanted.count + spares)
-        taken = {_ROW_OF[CARRIER], *rows}
+        taken = {_ROW_OF[CARRIER], *rows, *map(_ROW_OF.get, stock)}
         others = np.array([row for row in _ROW_OF.values() if row not in taken])
         least, most = (len(house.rooms) * count for count in self.objects_per_room)
         clutter = dice.rng.random(max(dice.within((least, most)) - len(rows), 0))

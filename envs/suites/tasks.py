@@ -2,11 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 from pce.envs.errors import InputError
-from pce.envs.goals import Placed, Predicate, Sitting, TurnedOn
+from pce.envs.goals import GoalFamily, Placed, Predicate, Sitting, Task, TurnedOn
 from pce.envs.house import HANDS, House, Place
 from pce.envs.scenario import Object
 from pce.envs.suites.catalogue import furniture_class, object_class
@@ -16,23 +14,14 @@ GOAL_OBJECTS = (3, 5)
 GOAL_CLASSES = (2, 3)
 
 
-@dataclass(frozen=True, slots=True)
-class Task:
-    """Bring objects of some of these classes to one piece of the class `target`."""
-
-    name: str
-    kinds: tuple[str, ...]
-    relation: Literal["on", "inside"]
-    target: str
-
-    def targets(self, house: House) -> list[Place]:
-        return [
-            place
-            for place in house.places
-            if place.relation == self.relation
-            and place.furniture
-            and furniture_class(place.furniture.kind) == self.target
-        ]
+def targets_of(task: Task, house: House) -> list[Place]:
+    return [
+        place
+        for place in house.places
+        if place.relation == task.relation
+        and place.furniture
+        and furniture_class(place.furniture.kind) == task.target
+    ]
 
 
 _TABLEWARE = ("plate", "cutleryfork", "wineglass", "waterglass")
@@ -48,6 +37,18 @@ TRANSPORT_TASKS = (
     Task("food", ("apple", "bananas", "breadslice", "chips", "cupcake", "juice"), "on", "bed"),
     Task("stuff", ("book", "candle", "cellphone", "mouse", "remotecontrol", "toy"), "on", "bed"),
 )
+#: The family of a scenario that names none: the tasks of Watch-And-Help, in their usual sizes.
+USUAL_FAMILY = GoalFamily(
+    (
+        *HOUSEHOLD_TASKS,
+        Task("baking", (*_TREATS, "pancake", "poundcake", "salmon"), "inside", "stove"),
+        Task("coffee", _TABLEWARE, "on", "coffeetable"),
+    ),
+    objects=(3, 7),
+    classes=(1, 3),
+)
+#: Classes that take two agents to lift. They stand on floors, and are in no catalogue.
+HEAVY_KINDS = ("armchair", "crate", "mattress", "rug", "trunk")
 _PASTIMES = ("remotecontrol", "book", "cellphone")  # in no household task
 
 
@@ -55,7 +56,7 @@ def draw_placements(
     task: Task, house: House, objects: int, classes: int, dice: Dice
 ) -> list[Placed]:
     """A goal for a house whose objects are yet to be made."""
-    target = dice.choice(task.targets(house))
+    target = dice.choice(targets_of(task, house))
     kinds = dice.sample(task.kinds, min(classes, objects))
     wanted = kinds + [dice.choice(kinds) for _ in range(objects - len(kinds))]
     return [Placed(kind, target, wanted.count(kind)) for kind in kinds]
@@ -88,7 +89,7 @@ def draw_goal(
     by_task = [
         (target, absent(target, task.kinds))
         for task in HOUSEHOLD_TASKS
-        for target in task.targets(house)
+        for target in targets_of(task, house)
     ]
     # Best first. Each entry is a target, with the classes that could be brought to it.
     for options in (

@@ -36,7 +36,7 @@ class Ask(Strategy):
             if not (mind.news or mind.observation.looked or mind.observation.messages):
                 return None  # nothing has changed since it last weighed the matter
             listeners = [max(listeners, key=inquiries.rate)]  # each would spend a turn answering
-        objects = [obj for obj in mind.offer.sought if not inquiries.awaits(obj)]
+        objects = [obj for obj in mind.offer.sought if obj.index >= 0 and not inquiries.awaits(obj)]
         lines = [self._line(mind, obj, listeners) for obj in objects]
 
         asked: list[Question] = []

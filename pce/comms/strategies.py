@@ -2,8 +2,9 @@
 
 from pce.envs.actions import Action, Move, Wait
 from pce.envs.bus import admit, passes
-from pce.envs.messages import At, Claim, Done, Intent, Message, Searched
+from pce.envs.messages import At, Claim, Done, Intent, Meet, Message, Need, Request
 from pce.mind import Mind
+from pce.mind.untold import is_background
 from pce.policy import Strategy
 
 _LONG_WALK = 6  # steps; a shorter one is not worth a step to claim
@@ -71,8 +72,13 @@ def _matters(mind: Mind, claim: Claim) -> bool:
         case At(obj) if obj in needs.cargo:  # nobody needs to look for this class any more
             return obj.kind not in needs.missing
         case At(obj) if obj in needs.lying and obj.kind in needs.wanted:  # too much for one
+            if obj.heavy or (
+                any(p.role.briefing == "rooms" for p in mind.partners)
+                and mind.briefing.role.briefing == "places"
+            ):
+                return True
             return sum(other.kind in needs.wanted for other in needs.lying) > needs.space
-    return isinstance(claim, Done)
+    return isinstance(claim, Done | Need | Meet | Request)
 
 
 def _contested(mind: Mind) -> bool:
@@ -99,6 +105,6 @@ def new_intent(mind: Mind) -> Intent | None:
 def bundle(mind: Mind, news: list[Claim]) -> Message | None:
     """The news and a claim on the subgoal, as far as they fit into one message."""
     claims = [*news, intent] if (intent := new_intent(mind)) else news
-    claims = sorted(claims, key=lambda claim: isinstance(claim, Searched))  # the first to be cut
+    claims = sorted(claims, key=is_background)  # the first to be cut
     message, _ = admit(mind.briefing.channel, Message(tuple(claims)))
     return message if message.claims else None

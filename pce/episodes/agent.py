@@ -57,6 +57,8 @@ class Agent:
         if observation.step:  # what `reset` noted belongs to the first step
             self.notes.clear()
         mind.update(observation)
+        if observation.briefing:
+            self.policy.context.briefing = self.strategy.context.briefing = observation.briefing
         self.policy._notice(mind)
         if self._answers:
             self._answering.listen(mind)

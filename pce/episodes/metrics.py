@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pce.envs.actions import Open
+from pce.envs.bus import strangers
+from pce.envs.chart import Chart
 from pce.envs.goals import Placed, Predicate
-from pce.envs.house import Place, Room
-from pce.envs.messages import Answer, At, Claim, Done, Question, Searched
+from pce.envs.house import Place, Room, room_of
+from pce.envs.messages import Answer, At, Claim, Done, Furnished, Heard, Need, Question, Searched
 from pce.envs.sight import View
 from pce.envs.sites import covered, sites_in
 from pce.envs.world import World
@@ -53,10 +56,10 @@ class Referee:
         else:
             self._past.append(self._past[-1])
         looking = []
-        for agent, seen in enumerate(world.observations):
-            for heard in seen.messages:
-                for claim in heard.message.claims:
-                    self._judge(claim, heard.sender, heard.step, self._minds[agent])
+        for agent, seen in enumerate(world.true_observations):
+            for heard, own in zip(seen.messages, world.observations[agent].messages, strict=True):
+                for claim, as_heard in zip(heard.message.claims, own.message.claims, strict=True):
+                    self._judge(claim, as_heard, heard, self._minds[agent])
             if seen.view is not self._views[agent]:
                 looking.append(agent)
         if looking:
@@ -65,10 +68,33 @@ class Referee:
     def after_turns(self) -> None:
         """Score the beliefs on which the turns were chosen."""
         for mind, sums in zip(self._minds, self.sums, strict=True):
-            misses = mind.belief.matrix.take(self._needed, 0)
-            misses -= self._truth
+            if chart := self._world.charts.get(mind.briefing.agent):
+                misses = self._charted_misses(mind, chart)
+            else:
+                misses = mind.belief.matrix.take(self._needed, 0)
+                misses -= self._truth
             sums["squares"] += np.vdot(misses, misses).item()
             sums["beliefs"] += len(misses)
+
+    def _charted_misses(self, mind: Mind, chart: Chart) -> NDArray[np.float64]:
+        """An unseen object is scored by its class's stand-in, and unseen furniture as its floor."""
+        scenario, belief = self._world.scenario, mind.belief
+        stand_ins = {obj.kind: obj for obj in belief.needed if obj.index < 0}
+        rows, columns = [], []
+        for obj in map(scenario.objects.__getitem__, self._needed.tolist()):
+            place = scenario.house.places[self._world.state.place[obj.index]]
+            if own := chart.own(obj) if chart.knows(obj) else stand_ins.get(obj.kind):
+                rows.append(own.index)
+                columns.append(
+                    (
+                        chart.own(place)
+                        if chart.knows(place)
+                        else scenario.house.floor(room_of(place))
+                    ).index
+                )
+        misses = belief.matrix[rows]
+        misses[range(len(rows)), columns] -= 1
+        return misses
 
     def _note_facts(self) -> None:
         state, scenario = self._world.state, self._world.scenario
@@ -78,21 +104,41 @@ class Referee:
         for row, obj in enumerate(self._needed.tolist()):
             self._truth[row, state.place[obj]] = 1
 
-    def _judge(self, claim: Claim, sender: int, sent: int, receiver: Mind) -> None:
+    def _judge(self, claim: Claim, as_heard: Claim, heard: Heard, receiver: Mind) -> None:
+        """`claim` is in the scenario's records, and `as_heard` in the receiver's."""
+        sender, sent = heard.sender, heard.step
+        if isinstance(claim, Need | Furnished):
+            self._judge_briefing(claim, sender, receiver)
         if not isinstance(claim, _AboutTheWorld) or getattr(claim, "yes", True) is None:
             return
         sums = self.sums[sender]
         sums["claims"] += 1
-        known = _knows(receiver, claim)
-        if isinstance(claim, Answer):
+        familiar = receiver.briefing.agent not in self._world.charts or not strangers(
+            as_heard, receiver.briefing
+        )
+        known = familiar and _knows(receiver, cast(_AboutTheWorld, as_heard))
+        if isinstance(as_heard, Answer) and isinstance(claim, Answer) and familiar:
             key = receiver.briefing.agent, claim.question
-            if key in self._answers and not receiver.belief.located(claim.question.object):
+            if key in self._answers and not receiver.belief.located(as_heard.question.object):
                 known |= self._answers[key] == bool(claim.yes)
             self._answers[key] = claim.yes
         sums["known_claims"] += known
         if not self._holds(claim, self._past[-1]):
             sums["false_claims"] += 1
             sums["stale_claims"] += self._holds(claim, self._past[min(max(claim.step, 0), sent)])
+
+    def _judge_briefing(self, claim: Need | Furnished, sender: int, receiver: Mind) -> None:
+        """The goal and the furniture never change, so such a claim cannot be stale."""
+        scenario, sums = self._world.scenario, self.sums[sender]
+        if isinstance(claim, Need):
+            holds = claim.predicate in scenario.goal and claim.total in (None, len(scenario.goal))
+            known = str(claim.predicate) in map(str, receiver.goal.stated)
+        else:
+            holds = {*claim.pieces} == {*scenario.house.furniture_in[claim.room.index]}
+            known = claim.room not in receiver.briefing.unseen
+        sums["claims"] += 1
+        sums["false_claims"] += not holds
+        sums["known_claims"] += known
 
     def _holds(self, claim: _AboutTheWorld, facts: _Facts) -> bool:
         house = self._world.scenario.house
@@ -114,13 +160,15 @@ class Referee:
         world = self._world
         new: dict[int, set[Place | Room]] = {}
         for agent in looking:
-            view = self._views[agent] = world.observations[agent].view
+            view = self._views[agent] = world.true_observations[agent].view
             new[agent] = set(sites_in(view))
             new[agent] -= self._seen[agent]
         # Of two who search one site at once, the one who opens it comes first.
         for agent in sorted(looking, key=lambda agent: not isinstance(world.actions[agent], Open)):
             action, subgoal = world.actions[agent], self._minds[agent].subgoal
-            site: object = subgoal.site if subgoal and subgoal.skill == "find" else None
+            site: object = (
+                world.true(agent, subgoal.site) if subgoal and subgoal.skill == "find" else None
+            )
             if isinstance(action, Open) and not world.observations[agent].failure:
                 site = world.scenario.house.inside(action.furniture)
             if isinstance(site, Place | Room) and site in new[agent]:

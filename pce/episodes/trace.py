@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass
+from functools import partial
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _STATE_ARRAYS = ("cell", "seat", "place", "carrier", "open", "on")
 _BELIEF_PLACES = 12  # the likeliest that are kept for each object
+_GUESSES = 8  # the likeliest classes and targets that are kept of a belief over goals
 _BELIEF_CHANGE = 0.02  # a belief is written again once an entry has moved by this much
 
 
@@ -46,7 +48,7 @@ class Recorder:
         self._world, self._agents = world, agents
         self._start = self._state = _snapshot(world)
         self._steps: list[dict[str, Any]] = []
-        self._beliefs: list[Any] = [np.inf] * len(agents)  # as last written
+        self._beliefs: list[dict[Object, Any]] = [{} for _ in agents]  # as last written
         self._subgoals: list[object] = [None] * len(agents)
         self._known: list[dict[str, Any]] = [{} for _ in agents]
 
@@ -101,30 +103,45 @@ class Recorder:
             turn["failure"] = failure
         if (subgoal := agent.mind.subgoal) != self._subgoals[index]:
             self._subgoals[index] = subgoal
-            turn["subgoal"] = subgoal and _aimed(subgoal, world.scenario.house)
+            turn["subgoal"] = subgoal and _aimed(world.true(index, subgoal), world.scenario.house)
         if agent.notes:
-            turn["notes"] = plain(agent.notes)
+            turn["notes"] = plain(agent.notes, partial(world.true, index))
         if beliefs := self._changed_beliefs(index):
             turn["beliefs"] = beliefs
-        before, now = self._known[index], _known(agent.mind)
+        before, now = self._known[index], _known(agent.mind, world)
         if now != before:
             self._known[index] = now
             turn["knows"] = {name: part for name, part in now.items() if part != before.get(name)}
         return turn
 
     def _changed_beliefs(self, index: int) -> list[Any]:
-        belief = self._agents[index].mind.belief
-        rows = belief.matrix[[obj.index for obj in belief.needed]]
-        moved = abs(rows - self._beliefs[index]).max(axis=1) >= _BELIEF_CHANGE
-        self._beliefs[index] = np.where(moved[:, None], rows, self._beliefs[index])
+        """By the true indexes. A stand-in is written as an unseen object of its class."""
+        world, mind, written = self._world, self._agents[index].mind, self._beliefs[index]
         changed = []
-        for number in np.flatnonzero(moved):
-            row = rows[number].round(3)
-            likeliest = np.argsort(-row, kind="stable")[:_BELIEF_PLACES].tolist()
-            changed.append(
-                [belief.needed[number].index, [[p, row.item(p)] for p in likeliest if row[p]]]
-            )
+        for obj, row in _rows(mind, world):
+            if obj not in written or abs(row - written[obj]).max() >= _BELIEF_CHANGE:
+                written[obj], row = row.copy(), row.round(3)
+                likeliest = np.argsort(-row, kind="stable")[:_BELIEF_PLACES].tolist()
+                changed.append([obj.index, [[p, row.item(p)] for p in likeliest if row[p]]])
         return changed
+
+
+def _rows(mind: Mind, world: World) -> Iterator[tuple[Object, Any]]:
+    """The needed objects' rows of the belief, in terms of the scenario's objects and places."""
+    chart, matrix = world.charts.get(mind.briefing.agent), mind.belief.matrix
+    if chart is None:
+        yield from ((obj, matrix[obj.index]) for obj in mind.belief.needed)
+        return
+    columns = [chart.true(place).index for place in mind.briefing.house.places]
+    known = {obj.id for obj in mind.briefing.objects}
+    unseen = [obj for obj in world.scenario.objects if obj.id not in known]
+    for own in mind.belief.needed:
+        row = np.bincount(columns, matrix[own.index], len(world.scenario.house.places))
+        if own.index >= 0:
+            yield chart.true(own), row
+        elif alike := [obj for obj in unseen if obj.kind == own.kind]:
+            unseen.remove(alike[0])
+            yield alike[0], row
 
 
 def shaping(settings: Settings, mode: str = "python") -> dict[str, Any]:
@@ -133,7 +150,7 @@ def shaping(settings: Settings, mode: str = "python") -> dict[str, Any]:
     return settings.model_dump(mode=mode, exclude=apart)
 
 
-def plain(value: object) -> Any:
+def plain(value: object, true: Callable[[Any], Any] = lambda record: record) -> Any:
     """Any value as JSON data. A room, piece, place or object becomes its kind and its index."""
     match value:
         case None | bool() | int() | str():
@@ -141,17 +158,17 @@ def plain(value: object) -> Any:
         case float():
             return float(value) if isfinite(value) else str(value)
         case np.generic() | np.ndarray():
-            return plain(value.tolist())
+            return plain(value.tolist(), true)
         case Room() | Furniture() | Place() | Object():
-            return {type(value).__name__.lower(): value.index}
+            return {type(value).__name__.lower(): true(value).index}
         case Mapping():
-            return {str(key): plain(item) for key, item in value.items()}
+            return {str(key): plain(item, true) for key, item in value.items()}
         case list() | tuple():
-            return [plain(item) for item in value]
+            return [plain(item, true) for item in value]
         case set() | frozenset():
             return sorted(map(str, value))
     if is_dataclass(value):
-        parts = {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+        parts = {field.name: plain(getattr(value, field.name), true) for field in fields(value)}
         return {"type": type(value).__name__, **parts}
     return str(value)
 
@@ -165,22 +182,35 @@ def _aimed(subgoal: Subgoal, house: House) -> dict[str, Any]:
     return _described(subgoal) | {"cell": site.cell if site else OUTSIDE}
 
 
-def _known(mind: Mind) -> dict[str, Any]:
-    """The house as one agent takes it to be."""
-    belief, briefing, lacking = mind.belief, mind.briefing, mind.unsatisfied
+def _known(mind: Mind, world: World) -> dict[str, Any]:
+    """The house and the goal as one agent takes them to be, by the scenario's indexes."""
+    belief, briefing, true = mind.belief, mind.briefing, partial(world.true, mind.briefing.agent)
     looks = mind.observation, *mind.observation.pooled
-    followed = dict.fromkeys([*belief.needed, *mind.carriers])
+    followed = dict.fromkeys(obj for obj in (*belief.needed, *mind.carriers) if obj.index >= 0)
     doors = ((place, place.door) for place in mind.house.sites.all if isinstance(place, Place))
     bodies = (body for look in looks for body in (look.me, *look.partners))
-    return {
+    met = {true(p): p.count - mind.unsatisfied.get(p, 0) for p in mind.goal.stated}
+    known: dict[str, Any] = {
         "sees": sorted({room.index for look in looks for room in look.view.rooms}),
         "visited": sorted(site.index for site in mind.house.looked_at if isinstance(site, Room)),
         "with": sorted({body.agent for body in bodies}),
         "partners": [[p.agent, p.cell] for p in mind.partners if p.cell is not None],
-        "located": [[obj.index, at.index] for obj in followed if (at := belief.located(obj))],
-        "open": [door.index for place, door in doors if door and not mind.house.is_closed(place)],
-        "met": [predicate.count - lacking.get(predicate, 0) for predicate in briefing.goal],
+        "located": [[true(o).index, true(at).index] for o in followed if (at := belief.located(o))],
+        "open": [true(door).index for at, door in doors if door and not mind.house.is_closed(at)],
+        "met": [met.get(predicate, 0) for predicate in world.scenario.goal],
     }
+    if briefing.role.briefing == "rooms":
+        placed = (piece for piece in briefing.house.furniture if piece not in briefing.unplaced)
+        known["furniture"] = sorted(true(piece).index for piece in placed)
+        known["unseen"] = sorted(room.index for room in briefing.unseen)
+    if guess := mind.goal.belief:
+        known["told"] = [n for n, predicate in enumerate(world.scenario.goal) if predicate in met]
+        chances = () if mind.goal.complete else guess.at_least.items()
+        known["guess"] = [
+            [kind, true(target).index if target else None, round(at_least[0].item(), 2)]
+            for (kind, target), at_least in sorted(chances, key=lambda item: -item[1][0])[:_GUESSES]
+        ]
+    return known
 
 
 def _message(dispatch: Dispatch) -> dict[str, Any]:
@@ -198,4 +228,5 @@ def _message(dispatch: Dispatch) -> dict[str, Any]:
 def _snapshot(world: World) -> dict[str, list[int]]:
     state, scenario = world.state, world.scenario
     met = [state.met(scenario, predicate) for predicate in scenario.goal]
-    return {name: list(getattr(state, name)) for name in _STATE_ARRAYS} | {"met": met}
+    names = _STATE_ARRAYS + ("grip",) * any(obj.heavy for obj in scenario.objects)
+    return {name: list(getattr(state, name)) for name in names} | {"met": met}

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from pce.clock import Halt
 from pce.llm.parsing import CUT_OFF, TOO_LONG, Reply
-from pce.llm.request import Request, digest
+from pce.llm.request import ChatRequest, digest
 from pce.llm.settings import ModelSettings
 from pce.storage.files import replace_file, user_cache
 from pce.storage.formats import Format
@@ -32,7 +32,7 @@ def folder_of(settings: ModelSettings) -> Path:
     return Path(os.path.expanduser(folder))  # noqa: PTH111 (Path's raises for an unknown user)
 
 
-def fetch(request: Request, server: str, send: Callable[[Keep], Reply]) -> Reply:
+def fetch(request: ChatRequest, server: str, send: Callable[[Keep], Reply]) -> Reply:
     """The stored reply, or else that of `send`, which is handed the way to store it."""
     settings = request.settings
     if settings.cache == "off":
@@ -71,7 +71,7 @@ def fetch(request: Request, server: str, send: Callable[[Keep], Reply]) -> Reply
         ) from None
 
 
-def _name(request: Request, server: str) -> Path:
+def _name(request: ChatRequest, server: str) -> Path:
     key = digest(request.identity())
     return Path(key[:2], f"{key}-{digest(server)[:12]}.json")
 
@@ -102,7 +102,7 @@ def _set_aside(path: Path) -> None:
         logging.getLogger("pce").warning("A damaged cache entry is asked again. It is now %s", kept)
 
 
-def _store(path: Path, request: Request, server: str, reply: Reply) -> None:
+def _store(path: Path, request: ChatRequest, server: str, reply: Reply) -> None:
     """It never fails, since the reply is paid for and the episode can still use it."""
     entry = REPLY.header | _Entry(server=server, reply=reply).model_dump()
     data, spare = [json.dumps(entry | {"request": request.identity()}).encode()], _spare(path)

@@ -14,7 +14,7 @@ from pce.llm import cache, dry_run, retry
 from pce.llm.http import address_of
 from pce.llm.ledger import Cap
 from pce.llm.parsing import BadReply, Reply, clean, read
-from pce.llm.request import Request, digest, prompt_of
+from pce.llm.request import ChatRequest, digest, prompt_of
 from pce.llm.schemas import json_schema
 from pce.llm.settings import ModelSettings
 from pce.llm.usage import Usage, estimate_tokens
@@ -73,7 +73,7 @@ class Model:
             limit = min(limit, whole(max_tokens, "ask: max_tokens", 1))
         shape = cast("type[BaseModel] | None", schema)
         form = None if shape is None else json_schema(shape)
-        request = Request(self.settings, _listed(messages), form, limit, self._repeat)
+        request = ChatRequest(self.settings, _listed(messages), form, limit, self._repeat)
         least = request.shortest().max_tokens
         if self.settings.budget is not None:
             left = int(self.settings.budget - self.tokens - request.bound(request.body()).prompt)
@@ -102,7 +102,7 @@ class Model:
             exchange["problem"] = bad.problem
             raise
 
-    def _fetch(self, request: Request, stage: str) -> Reply:
+    def _fetch(self, request: ChatRequest, stage: str) -> Reply:
         key, address = digest(request.shortest().identity()), address_of(self.settings)
         request = replace(request, sample=self._asked.get(key, 0))
         with excused():

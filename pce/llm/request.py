@@ -19,7 +19,7 @@ def digest(value: object) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ChatRequest:
     settings: ModelSettings
     messages: list[dict[str, str]]
     schema: Schema | None
@@ -27,12 +27,12 @@ class Request:
     repeat: int
     sample: int = 0  # how often the same was asked before
 
-    def shortest(self) -> "Request":
+    def shortest(self) -> "ChatRequest":
         """With the lowest limit that it may be given. A limit that the user chose stays."""
         yielding = self.settings.max_tokens == ROOMY_LIMIT
         return self.within(SHORT_LIMIT) if yielding else self
 
-    def within(self, limit: int) -> "Request":
+    def within(self, limit: int) -> "ChatRequest":
         return replace(self, max_tokens=min(self.max_tokens, limit))
 
     def identity(self) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from pce.llm import http, ledger
 from pce.llm.bodies import Fault
 from pce.llm.cache import Keep
 from pce.llm.parsing import CUT_OFF, REFUSED, TOO_LONG, Reply
-from pce.llm.request import TEMPLATE, Request, prompt_of
+from pce.llm.request import TEMPLATE, ChatRequest, prompt_of
 from pce.llm.schemas import BOUNDS, without_bounds
 from pce.llm.settings import ROOMY_LIMIT, SHORT_LIMIT, ModelSettings
 from pce.llm.usage import Usage, estimate_tokens
@@ -71,7 +71,7 @@ class _Habits:
 habits: dict[tuple[str, str | None], _Habits] = {}
 
 
-def send(request: Request, address: str, cap: ledger.Cap, stage: str, keep: Keep) -> Reply:
+def send(request: ChatRequest, address: str, cap: ledger.Cap, stage: str, keep: Keep) -> Reply:
     """A reply, which `keep` has stored, or `Halt`."""
     settings = request.settings
     key = http.key_of(settings, address)
@@ -168,7 +168,7 @@ def send(request: Request, address: str, cap: ledger.Cap, stage: str, keep: Keep
     return got
 
 
-def _doubts(reply: Reply, sent: Request, prompt: str, model: str) -> Iterator[str]:
+def _doubts(reply: Reply, sent: ChatRequest, prompt: str, model: str) -> Iterator[str]:
     """What the user should hear about a reply, although the run goes on."""
     settings, usage = sent.settings, reply.usage
     if reply.finish_reason == TOO_LONG:
@@ -200,7 +200,7 @@ def _doubts(reply: Reply, sent: Request, prompt: str, model: str) -> Iterator[st
         )
 
 
-def _lower_limit(fault: Fault, sent: Request) -> int | None:
+def _lower_limit(fault: Fault, sent: ChatRequest) -> int | None:
     """The reply limit to try next, if the server turned this one away as too high."""
     words, limit = fault.words, sent.max_tokens
     if limit <= SHORT_LIMIT or fault.status not in (400, 413, 416, 422, 500):
@@ -222,7 +222,7 @@ def _lower_limit(fault: Fault, sent: Request) -> int | None:
     return max(SHORT_LIMIT, fitting if fitting < limit else limit * 4 // 5)
 
 
-def _as_reply(fault: Fault, sent: Request) -> Reply | None:
+def _as_reply(fault: Fault, sent: ChatRequest) -> Reply | None:
     """An error about this one prompt is an answer: other prompts may do."""
     words, status = fault.words, fault.status
     if status == 400 and _USED_UP.search(words):  # the thoughts are billed

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pce.envs.goals import Placed
+from pce.envs.goals import Placed, Predicate
 from pce.envs.house import HANDS, Place, Room
 from pce.envs.messages import Answer, At, Searched
 from pce.envs.scenario import Briefing, Object
 from pce.envs.sight import Observation, View, chance_of_missing
 from pce.envs.sites import covered, within
+from pce.envs.suites.tasks import HEAVY_KINDS
+from pce.mind.prior import Prior
 from pce.settings import BeliefSettings
 
 NEVER = -1
 _STILL_THERE = 0.2  # below this, the place where an object was last known is given up
+_IN_THE_OPEN = 0.5  # the share of an unseen room's chance that is not behind a door
+_TINY = 1e-3  # what is left of a chance that evidence has all but ruled out
+_MOST_STAND_INS = 100  # for one predicate
 
 
 class Belief:
@@ -38,25 +44,106 @@ class Belief:
         self._sights: list[tuple[View, tuple[tuple[int, tuple[Object, ...]], ...]]] = []
         self._in_sight = np.zeros(objects, bool)
         self._in_view = np.zeros(places, bool)
-        self._partners = [a for a in range(briefing.team_size) if a != briefing.agent]
-
-        deliveries = [p for p in briefing.goal if isinstance(p, Placed)]
-        kinds = {p.kind for p in deliveries}
-        #: The objects of the goal's classes.
-        self.needed = tuple(obj for obj in briefing.objects if obj.kind in kinds)
-        self._rows = np.array([obj.index for obj in self.needed], np.intp)
-        self._targets = np.zeros((len(self.needed), places))
-        for predicate in deliveries:
-            if predicate.place.room:
-                of_kind = [obj.kind == predicate.kind for obj in self.needed]
-                self._targets[of_kind, predicate.place.index] = 1
-        self._destinations = [*self._partners, *{p.place.index for p in deliveries if p.place.room}]
-        # Half of what leaks goes to the partners' hands and half to the targets.
-        self._leak = self._targets / np.maximum(self._targets.sum(axis=1, keepdims=True), 1)
-        self._leak[:, self._partners] = 1 / max(len(self._partners), 1)
-        self._leak /= np.maximum(self._leak.sum(axis=1, keepdims=True), 1)
+        partners = (agent for agent in range(briefing.team_size) if agent != briefing.agent)
+        self._carriers = [agent for agent in partners if briefing.roles[agent].abilities.hands]
+        self._unsearched = np.ones(places)  # the chance that all looks would miss what is there
+        self._stand_ins: list[Object] = []  # all that ever were, by their rows from the last up
+        self.follow(briefing.goal, briefing.goal)
         for obj, place in briefing.known:
             self._pin([obj.index], [place.index])
+
+    def follow(self, goal: Sequence[Predicate], stated: Sequence[Predicate]) -> None:
+        """Say which predicates the agent works on, and of which of them it is sure."""
+        deliveries = [p for p in goal if isinstance(p, Placed)]
+        kinds = {p.kind for p in deliveries}
+        seen = [obj for obj in self._briefing.objects if obj.kind in kinds]
+        unseen = self._unseen(deliveries)
+        spare = {kind: [obj for obj in self._stand_ins if obj.kind == kind] for kind in unseen}
+        #: The objects of the goal's classes, with a stand-in for each that it has yet to see.
+        self.needed = (*seen, *(obj for kind, n in unseen.items() for obj in spare[kind][:n]))
+        self._stated = {p.kind for p in stated if isinstance(p, Placed)}
+        self._rows = np.array([obj.index for obj in self.needed], np.intp)
+        self._targets = np.zeros((len(self.needed), self._matrix.shape[1]))
+        for predicate in deliveries:
+            if predicate.place.room:
+                of_kind = np.array([obj.kind == predicate.kind for obj in self.needed], bool)
+                self._targets[of_kind, predicate.place.index] = 1
+        targets = {p.place.index for p in deliveries if p.place.room}
+        self._destinations = [*self._carriers, *targets]
+        # Half of what leaks goes to the partners' hands and half to the targets.
+        self._leak = self._targets / np.maximum(self._targets.sum(axis=1, keepdims=True), 1)
+        self._leak[:, self._carriers] = 1 / max(len(self._carriers), 1)
+        self._leak /= np.maximum(self._leak.sum(axis=1, keepdims=True), 1)
+
+    def grow(self, briefing: Briefing, goal: Sequence[Predicate], prior: Prior) -> None:
+        """Make room for the places and objects of a new briefing, and for a goal's stand-ins.
+
+        A stand-in has a negative index, and so a row at the end. Call `follow` afterwards.
+        """
+        before, self._briefing, self._sights = self._briefing, briefing, []
+        lacking = self._unseen([p for p in goal if isinstance(p, Placed)])
+        lacking -= Counter(obj.kind for obj in self._stand_ins)
+        heavy = {*HEAVY_KINDS, *(obj.kind for obj in briefing.objects if obj.heavy)}
+        first, models = len(self._stand_ins) + 1, {o.kind: o for o in self.needed if o.index < 0}
+        fresh = [
+            Object(-n, -n, k, heavy=k in heavy) for n, k in enumerate(lacking.elements(), first)
+        ]
+        self._stand_ins += fresh
+        self.prior = prior.table(briefing, [*briefing.objects, *reversed(self._stand_ins)])
+
+        added, at = (
+            [*briefing.objects[len(before.objects) :], *reversed(fresh)],
+            len(before.objects),
+        )
+        if briefing.house is not before.house:
+            self._furnish(before, np.delete(self.prior, range(at, at + len(added)), axis=0))
+        rows = self.prior[at : at + len(added)] * np.maximum(self._unsearched, _TINY)
+        for row, obj in zip(rows, added, strict=True):
+            if (model := models.get(obj.kind)) and not self.located(model):
+                row[:] = self._matrix[model.index]
+        where = [at] * len(added)
+        self._matrix = np.insert(
+            self._matrix, where, rows / rows.sum(axis=1, keepdims=True), axis=0
+        )
+        self._last_place[at:at] = [NEVER] * len(added)
+        self._evidence = np.insert(self._evidence, where, NEVER)
+        self._denied = np.insert(self._denied, where, NEVER, axis=0)
+        self._in_sight = np.insert(self._in_sight, where, False)
+        self._noticed = {a: np.insert(seen, where, False) for a, seen in self._noticed.items()}
+
+    def _unseen(self, deliveries: Sequence[Placed]) -> Counter[str]:
+        """By class: how many more objects must exist than it knows of."""
+        wanted: Counter[str] = Counter()
+        for predicate in deliveries if self._briefing.role.briefing == "rooms" else ():
+            wanted[predicate.kind] += min(predicate.count, _MOST_STAND_INS)
+        return wanted and wanted - Counter(obj.kind for obj in self._briefing.objects)
+
+    def _furnish(self, before: Briefing, prior: NDArray[np.float64]) -> None:
+        """The floor of an unseen room stands for all of it. New furniture takes its share."""
+        house, old = self._briefing.house, len(before.house.places)
+        more = 0, len(house.places) - old
+        self._matrix = np.pad(self._matrix, ((0, 0), more))
+        self._denied = np.pad(self._denied, ((0, 0), more), constant_values=NEVER)
+        self._checked = np.pad(self._checked, more, constant_values=NEVER)
+        self._in_view = np.pad(self._in_view, more)
+        self._unsearched = np.pad(self._unsearched, more, constant_values=1)
+        guessed = {piece.index for piece in before.unplaced}
+        for floor, *others in house.places_in:
+            new = [
+                place
+                for place in others
+                if place.furniture
+                and (place.index >= old or place.furniture.index in guessed)
+                and place.furniture not in self._briefing.unplaced
+            ]
+            if new:
+                columns = [place.index for place in (floor, *new)]
+                shares = prior[:, columns]
+                if self._checked[floor.index] != NEVER and floor.room not in self._briefing.unseen:
+                    shares *= [1 if place.door else _TINY for place in (floor, *new)]
+                moving = self._matrix[:, floor.index] * (np.array(self._last_place) != floor.index)
+                self._matrix[:, floor.index] -= moving
+                self._matrix[:, columns] += moving[:, None] * shares / shares.sum(axis=1)[:, None]
 
     @property
     def matrix(self) -> NDArray[np.float64]:
@@ -117,7 +204,9 @@ class Belief:
             return
         places = [p.index for p in covered(self._briefing.house, claim.site)]
         places = [place for place in places if self._checked[place] < when]
-        rows = [o.index for o in self.needed if o not in claim.besides]
+        if claim.site in self._briefing.unseen:
+            weight *= _IN_THE_OPEN
+        rows = [o.index for o in self.needed if o.kind in self._stated and o not in claim.besides]
         rows = [row for row in rows if self._evidence[row] < when]
         self._checked[places] = when
         entries = np.ix_(rows, places)
@@ -152,12 +241,12 @@ class Belief:
     def hear_done(self, predicate: Placed, confidence: float, step: int) -> None:
         """A delivery is complete: take it that the likeliest instances have arrived."""
         target = predicate.place
-        nearness = self._matrix[:, self._partners].sum(axis=1) + 2 * self._matrix[:, target.index]
+        nearness = self._matrix[:, self._carriers].sum(axis=1) + 2 * self._matrix[:, target.index]
         instances = [o for o in self.needed if o.kind == predicate.kind]
         instances = [
             o
             for o in instances
-            if self.located(o) in (None, target, *(HANDS[a] for a in self._partners))
+            if self.located(o) in (None, target, *(HANDS[a] for a in self._carriers))
         ]
         for obj in sorted(instances, key=lambda o: -nearness[o.index])[: predicate.count]:
             self.hear(At(obj, target, confidence, step), step)
@@ -171,7 +260,7 @@ class Belief:
             for look in looks
         ]
         unchanged = sights == self._sights and not observation.messages
-        if unchanged and not (self._briefing.miss_rate and any(look.looked for look in looks)):
+        if unchanged and not any(look.looked and self._miss_rate(look) for look in looks):
             self._drift(passed)
             self._evidence[self._in_sight] = self._checked[self._in_view] = self._step
             return
@@ -199,13 +288,20 @@ class Belief:
             self._matrix[obj.index] /= 2
             self._last_place[obj.index] = NEVER
 
+    def _miss_rate(self, look: Observation) -> float:
+        own = self._briefing.roles[look.me.agent].abilities.miss_rate
+        return self._briefing.miss_rate if own is None else own
+
     def _rule_out(self, look: Observation, seen: list[int]) -> None:
         """Weigh down the places in view, by the chance of missing an object that is there."""
         places = [place.index for place in look.view.places]
         hands = [body.agent for body in (look.me, *look.partners)]
         self._in_view[places + hands] = True
         self._matrix[:, hands] = 0
-        if miss_rate := self._briefing.miss_rate:
+        miss_rate = self._miss_rate(look)
+        if self._briefing.role.briefing == "rooms":
+            self._unsearched[places] *= chance_of_missing(look, miss_rate)
+        if miss_rate:
             noticed = self._noticed.setdefault(look.me.agent, np.zeros(len(self._matrix), bool))
             noticed[seen] = True
             missed = np.where(noticed, 0, chance_of_missing(look, miss_rate))
@@ -222,7 +318,7 @@ class Belief:
 
     def _drift(self, steps: int) -> None:
         """A partner may have moved a needed object: to its hands, or on to the target."""
-        if not (self._partners and self._settings.drift and steps):
+        if not (self._carriers and self._settings.drift and steps):
             return
         rows = self._matrix[self._rows]
         share = (1 - (1 - self._settings.drift) ** steps) * ~self._in_sight[self._rows, None]
@@ -254,13 +350,16 @@ class _EdgeBelief(Mapping[int, dict[str, list[Any]]]):
 
     def __init__(self, briefing: Briefing, matrix: NDArray[np.float64]) -> None:
         self._places, self._matrix = briefing.house.places, matrix
+        self._unplaced = briefing.unplaced
         self._rows = {obj.id: obj.index for obj in briefing.objects}
 
     def __getitem__(self, object_id: int) -> dict[str, list[Any]]:
         row, edges = self._matrix[self._rows[object_id]], {}
         for relation in ("inside", "on"):
-            mask = np.array([place.relation == relation for place in self._places])
-            ids = [place.id for place in self._places if place.relation == relation]
+            mask = np.array(
+                [p.relation == relation and p.furniture not in self._unplaced for p in self._places]
+            )
+            ids = [place.id for place, listed in zip(self._places, mask, strict=True) if listed]
             edges[relation.upper()] = [[None, *ids], np.append(row[~mask].sum(), row[mask])]
         return edges
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pce.envs.abilities import HAND_COUNT
 from pce.envs.actions import Subgoal
 from pce.envs.house import House, Place, Room, Site, room_of
-from pce.envs.scenario import HAND_COUNT
 from pce.mind.knowledge import Knowledge
 from pce.mind.options import Options
 from pce.mind.partners import Partner
@@ -21,6 +21,8 @@ HANDS_FULL = 0.2  # finding something that cannot be taken along yet
 DELIVERY = 0.5  # delivering one object while there is space for more
 ERRAND = 0.5  # a switch, a seat or a check
 CARRIER = 1.0  # a carrier, for each object in the agent's share beyond two
+BARRED = 0.3  # multiplies a delivery to a closed container that the agent cannot open
+CAUTION = 3  # the power of its target's chance that multiplies a delivery on a guess
 
 # The share of an option that is left to the agent when a partner ...
 RIVAL = 0.1  # is ahead of it, and would choose the same
@@ -52,8 +54,19 @@ def prospects(known: Knowledge, left: Remaining, offer: Options) -> dict[Subgoal
         option: searches.get(option) or _errand(known, left, offer, option)
         for option in offer.subgoals
     }
-    for option, share in _shares(known, table).items():
+    alone = {
+        option: prospect
+        for option, prospect in table.items()
+        if option in searches or option not in offer.joint
+    }
+    together = left.only_heavy and not any(map(known.team.in_touch, known.partners))
+    for option, share in (_keeping_up if together else _shares)(known, alone).items():
         table[option] = table[option]._replace(share=share)
+    for option, worth in offer.joint.items():
+        if option in table:
+            table[option] = Prospect(
+                1.0, 1.0, worth + (table[option].gain if option in searches else 0)
+            )
     if (
         known.wavered >= _WAVERINGS
         and (own := known.subgoal) in table
@@ -68,6 +81,9 @@ def _searches(known: Knowledge, left: Remaining, offer: Options) -> dict[Subgoal
     sites = known.house.sites
     lying = Counter(obj.kind for obj in left.lying if obj not in left.promised)
     weights = [1.0 if offer.wanted[obj.kind] > lying[obj.kind] else SPARE for obj in offer.sought]
+    if not known.goal.complete:
+        odds = (known.goal.chance_wanted(obj.kind, offer.wanted[obj.kind]) for obj in offer.sought)
+        weights = [weight * chance for weight, chance in zip(weights, odds, strict=True)]
     found = (np.array(weights)[:, None] * offer.chances).sum(axis=0)
     chances = 1 - np.prod(1 - np.minimum(offer.chances, 1), axis=0)
     # A site that is all but ruled out earns no credit, or agents would go in and out of its door.
@@ -84,14 +100,22 @@ def _searches(known: Knowledge, left: Remaining, offer: Options) -> dict[Subgoal
 def _errand(known: Knowledge, left: Remaining, offer: Options, option: Subgoal) -> Prospect:
     match option:
         case Subgoal("grab", Place() as place, obj) if obj:
-            worth = 1.0
+            worth = known.goal.chance_wanted(obj.kind, offer.wanted[obj.kind])
             if obj.kind not in offer.wanted:
                 share = (left.wanted.total() + len(left.cargo)) / known.briefing.team_size
                 worth = CARRIER * min(max(share - HAND_COUNT, 0.01), 3)
             return Prospect(known.belief.probability(obj, place), 1.0, worth)
-        case Subgoal("put" | "put_in", place):
+        case Subgoal("put" | "put_in", Place() as place, obj) if obj:
             load = max(sum(target == place for target in left.cargo.values()), 1)
-            return Prospect(1.0, 1.0, load * (DELIVERY if left.space > 0 else 1))
+            sure = known.goal.chance_of_target(obj.kind, place) ** CAUTION
+            return Prospect(
+                1.0,
+                1.0,
+                sure
+                * (BARRED if known.is_barred(place) else 1)
+                * load
+                * (DELIVERY if left.space > 0 else 1),
+            )
         case Subgoal("wait"):
             return Prospect(1.0, 1.0, 0.0)
     return Prospect(1.0, 1.0, ERRAND)
@@ -118,28 +142,73 @@ def _shares(known: Knowledge, table: dict[Subgoal, Prospect]) -> dict[Subgoal, f
         for option in table
         if option.skill in ("find", "grab", "turn_on") and (site := approach(known, option))
     }
-    shares = dict.fromkeys(sites, 1.0)
+    shares, own_pace = dict.fromkeys(sites, 1.0), known.briefing.role.abilities.pace
     for partner in known.partners if sites else ():
+        if not (theirs := _open_to(known, partner, sites)):
+            continue
         if (whereabouts := whereabouts_of(known, partner)) is None:
-            for option, site in sites.items():
+            for option, site in theirs.items():
                 owner = room_of(site).index % known.briefing.team_size
                 shares[option] *= AHEAD if option.skill == "find" and owner == partner.agent else 1
             continue
         cell, step = whereabouts
         age = now - step
-        full = len(partner.holding) >= HAND_COUNT and not any(o.carrier for o in partner.holding)
+        hands, pace = partner.role.abilities.hands, partner.role.abilities.pace
+        full = 0 < hands <= len(partner.holding) and not any(o.carrier for o in partner.holding)
         if full or age > MEMORY:
             continue
-        walks = {option: house.distance(cell, site) for option, site in sites.items()}
+        walks = {option: house.distance(cell, site) for option, site in theirs.items()}
         rates = {
-            option: table[option].gain * shares[option] / (walks[option] + 1) for option in sites
+            option: table[option].gain * shares[option] / (walks[option] + 1) for option in theirs
         }
         seen_walking = step == partner.last_seen and partner.came_from is not None
-        for option, site in sites.items() if seen_walking else ():
+        for option, site in theirs.items() if seen_walking else ():
             if house.distance(partner.came_from or 0, site) <= walks[option]:
                 rates[option] *= ASTRAY
         choice = max(rates, key=rates.__getitem__)
-        for option, site in sites.items():
-            if (walks[option] - age, partner.agent) < (house.distance(me.cell, site), me.agent):
+        for option, site in theirs.items():
+            if (walks[option] * pace - age, partner.agent) < (
+                house.distance(me.cell, site) * own_pace,
+                me.agent,
+            ):
                 shares[option] *= RIVAL if option == choice else AHEAD
+    return shares
+
+
+def _open_to(known: Knowledge, partner: Partner, sites: dict[Subgoal, Site]) -> dict[Subgoal, Site]:
+    """The options that a partner could take off the agent's hands."""
+    abilities, told = partner.role.abilities, partner.role.knows_goal or partner.knows.needs
+    if not told or not (abilities.hands or known.team.in_touch(partner)):
+        return {}
+    if abilities.hands and abilities.opens is True:
+        return sites
+    return {
+        option: site
+        for option, site in sites.items()
+        if (abilities.hands or option.skill != "grab")
+        and not (
+            isinstance(site, Place)
+            and site.door
+            and known.house.is_closed(site)
+            and not abilities.can_open(site.door)
+        )
+    }
+
+
+def _keeping_up(known: Knowledge, table: dict[Subgoal, Prospect]) -> dict[Subgoal, float]:
+    """Agents who look for a heavy load and cannot talk gain nothing by parting.
+
+    One goes where a partner with a lower number is going, or where any partner has just gone.
+    """
+    house, now, shares = known.briefing.house, known.observation.step, {}
+    for partner in known.partners:
+        cell, before, seen = partner.cell, partner.came_from, partner.last_seen
+        if cell is None or before is None or seen is None or partner.holding or now - seen > MEMORY:
+            continue
+        if partner.agent < known.briefing.agent or seen < now:
+            for option in table:
+                if option.site and house.distance(before, option.site) <= house.distance(
+                    cell, option.site
+                ):
+                    shares[option] = ASTRAY
     return shares

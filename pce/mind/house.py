@@ -16,5 +16,9 @@ class HouseKnowledge:
         """A container is taken to be closed until it is seen open."""
         return place.door is not None and place.door not in self._open
 
+    def grow(self, house: House) -> None:
+        """Take in a house with more furniture. The sites so far keep their columns."""
+        self.sites = Sites(house)
+
     def see(self, view: View) -> None:
         self._open = {piece for piece in self._open if piece.room not in view.rooms} | view.open

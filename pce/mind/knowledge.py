@@ -4,17 +4,19 @@ from typing import NamedTuple
 
 from pce.envs.actions import Action, Subgoal
 from pce.envs.bus import admit
+from pce.envs.chart import pieces_in
 from pce.envs.goals import Placed
 from pce.envs.house import HANDS, Place, Room
-from pce.envs.messages import Answer, At, Done, Heard, Message, Searched, Text
+from pce.envs.messages import Answer, At, Done, Heard, Intent, Meet, Message, Need, Searched, Text
 from pce.envs.scenario import Briefing, Object
 from pce.envs.sight import Observation, View
 from pce.envs.sites import sites_in
 from pce.mind.belief import NEVER, Belief
 from pce.mind.goal import GoalKnowledge
+from pce.mind.goal_belief import GoalBelief
 from pce.mind.house import HouseKnowledge
 from pce.mind.partners import Partner, TeamKnowledge
-from pce.mind.prior import prior_for
+from pce.mind.prior import Prior, prior_for
 from pce.mind.trust import Evidence, Trust, tells
 from pce.settings import Settings
 
@@ -53,11 +55,19 @@ class Knowledge:
         self._digest: tuple[object, ...] = ()
         self._learnt = True
         self._settings = settings.belief
+        self._prior: Prior | None = None
         self._observations: list[Observation] = []  # to think again without a liar
 
     @property
     def partners(self) -> tuple[Partner, ...]:
         return self.team.partners
+
+    def is_barred(self, place: Place) -> bool:
+        """Whether a place is behind a closed door that this agent cannot open."""
+        door = place.door
+        return bool(
+            door and self.house.is_closed(place) and not self.briefing.role.abilities.can_open(door)
+        )
 
     def heeded(self, observation: Observation) -> list[Heard]:
         """An observation's messages, but for those of senders who were caught lying."""
@@ -66,6 +76,8 @@ class Knowledge:
     def update(self, observation: Observation) -> None:
         """Take in one step's observation."""
         self.observation = observation
+        if observation.briefing:
+            self._learn_house(observation.briefing)
         if observation.failure and self.history:
             self.history[-1] = self.history[-1]._replace(failure=observation.failure)
         for heard in observation.messages:
@@ -80,7 +92,7 @@ class Knowledge:
             self._observations.append(observation)
             if self.trust.exposes(evidence, observation.messages):
                 self._think_again()
-        self.team.follow(observation.step, self.belief, self.carriers)
+        self.team.follow(observation, self.belief, self.carriers)
         self._note_news(observation)
 
     def record_message(self, message: Message) -> None:
@@ -97,13 +109,56 @@ class Knowledge:
         self._before = self.subgoal, len(self.house.looked_at)
         self.news = self._learnt = False
 
+    def _learn_house(self, briefing: Briefing) -> None:
+        if briefing.house is not self.briefing.house:
+            self.house.grow(briefing.house)
+            if self.subgoal and any(
+                piece in self.briefing.unplaced - briefing.unplaced
+                for piece in pieces_in(self.subgoal)
+            ):
+                self.subgoal = None  # its site was a guess, which has changed
+        self.briefing = briefing
+        self.carriers = tuple(obj for obj in briefing.objects if obj.carrier)
+        self.goal.update(briefing)
+        self._follow_goal()
+
+    def _learn_goal(self, observation: Observation, guess: GoalBelief) -> None:
+        for heard in self.heeded(observation):
+            for claim in heard.message.claims:
+                match claim:
+                    case Need(predicate, total):
+                        self.goal.hear_need(predicate, total)
+                    case Done(predicate):
+                        self.goal.hear_need(predicate)
+                    case At(obj) | Intent(Subgoal(object=Object() as obj)):
+                        if self.briefing.roles[heard.sender].knows_goal:
+                            guess.mention(obj.kind)
+        if observation is self.observation:
+            for look in (observation, *observation.pooled):
+                guess.see(look)
+        if self.goal.update(self.briefing):
+            self._follow_goal()
+
+    def _follow_goal(self) -> None:
+        """The goal or the house has changed, and with them the objects that matter."""
+        if self.briefing.role.briefing == "rooms":
+            self._prior = self._prior or Prior(self._settings.prior)
+            self.belief.grow(self.briefing, self.goal.predicates, self._prior)
+        self.belief.follow(self.goal.predicates, self.goal.stated)
+        self.trust.follow(self.goal.stated)
+        self._views = {}
+
     def _update_belief(self, observation: Observation) -> None:
         """First what is heard, and then what is seen, which wins."""
+        if self.goal.belief and not self.goal.complete:
+            self._learn_goal(observation, self.goal.belief)
         for heard in self.heeded(observation):
             for claim in heard.message.claims:
                 match claim:
                     case At() | Searched() | Answer():
                         self.belief.hear(claim, heard.step)
+                    case Meet(obj, place):
+                        self.belief.hear(At(obj, place, 1.0, heard.step), heard.step)
                     case Done(predicate, confidence, step):
                         when = min(step, heard.step)
                         believed = self.goal.hear_done(predicate, confidence, when)
@@ -113,8 +168,11 @@ class Knowledge:
 
     def _think_again(self) -> None:
         """Go over the episode so far, as if the liars had never spoken."""
-        self.belief = Belief(self.briefing, self.belief.prior, self._settings)
+        prior = self.belief.prior[: len(self.briefing.objects)]
+        self.belief = Belief(self.briefing, prior, self._settings)
         self.goal.forget_claims()
+        self.goal.update(self.briefing)
+        self._follow_goal()
         self.team.forget_claims(self.trust.liars)
         self.news = True
         for observation in self._observations:
@@ -137,6 +195,8 @@ class Knowledge:
         evidence = Evidence(in_sight, sites, tuple(body.agent for body in bodies), verdicts)
         self.house.looked_at.update(dict.fromkeys(sites, step))
         self.seen_at.update(dict.fromkeys(in_sight, step))
+        if not self.goal.complete:  # it may turn out later that other classes matter
+            self.seen_at.update({obj: step for obj, _ in view.objects})
         self.goal.seen_done.update({predicate: step for predicate, met in verdicts.items() if met})
         self.team.see(look, evidence, self.observation.me.cell)
         return evidence
@@ -144,9 +204,10 @@ class Knowledge:
     def _note_news(self, observation: Observation) -> None:
         places = [self.belief.located(obj) for obj in (*self.belief.needed, *self.carriers)]
         done = [self.goal.is_done(predicate) for predicate in self.goal.predicates]
-        digest = places, done, self.team.bringing, self.team.claimed
+        learnt = places, done, self.team.bringing, self.goal.predicates, observation.me.grip
+        digest = learnt, self.team.claimed, self.team.calls, self.team.gave_up
         typed = any(tells(c) for heard in self.heeded(observation) for c in heard.message.claims)
         self.news |= digest != self._digest or typed or bool(observation.failure)
         # Claims on subgoals teach nothing, or two agents could trade them for ever.
-        self._learnt |= digest[:3] != self._digest[:3] or bool(observation.failure)
+        self._learnt |= digest[:1] != self._digest[:1] or bool(observation.failure)
         self._digest = digest

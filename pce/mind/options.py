@@ -4,11 +4,14 @@ from collections import Counter
 
 import numpy as np
 
+from pce.envs.abilities import HAND_COUNT
 from pce.envs.actions import Subgoal
 from pce.envs.goals import Placed, Sitting, TurnedOn, named_agent
 from pce.envs.house import Place
-from pce.envs.scenario import HAND_COUNT, Object
+from pce.envs.scenario import Object
+from pce.mind.helping import leading, openings, requests, through_partners, trailing, watching
 from pce.mind.knowledge import Knowledge
+from pce.mind.lifting import lifts
 from pce.mind.remaining import Remaining
 
 WAITING = Subgoal("wait")
@@ -29,7 +32,11 @@ class Options:
         own = [delivery(obj, place) for obj, place in left.cargo.items()]
         own += [Subgoal("find", room) for room in known.goal.doubted]
         own += _handovers(known, left)
-        self._gather(known, left, own, respectful=True)
+        #: The options that come from the ways in which agents need each other, with their worth.
+        self.joint = _joint(known, left)
+        self._gather(known, left, [*own, *self.joint], respectful=True)
+        if me.grip and (holder := known.belief.located(me.grip)) and not holder.room:
+            self.subgoals = _carrying(known, left, me.grip, self.subgoals)
         seats = [p for p in known.goal.predicates if isinstance(p, Sitting) and p.agent == me.agent]
         if not self.subgoals and seats:  # sitting comes last, since any move undoes it
             self.subgoals = [Subgoal("sit", p.furniture) for p in seats if p in left.unsatisfied]
@@ -49,6 +56,8 @@ class Options:
             if left.space > 0
             and obj.kind in self.wanted.keys() - left.deferred
             and obj not in taken
+            and not obj.heavy
+            and not (respectful and known.is_barred(place))
         ]
         switches = [
             Subgoal("turn_on", p.furniture) for p in left.unsatisfied if isinstance(p, TurnedOn)
@@ -62,6 +71,8 @@ class Options:
         self.chances = known.house.sites.chances(
             known.belief.matrix[[obj.index for obj in self.sought]]
         )
+        if known.briefing.role.abilities.opens is not True:
+            self.chances = through_partners(known, self.chances)
         total = self.chances.sum(axis=0)
         likely = np.flatnonzero(total > _WORTH_A_LOOK * total.max())
         finds = [Subgoal("find", known.house.sites.all[column]) for column in likely]
@@ -73,8 +84,36 @@ def delivery(obj: Object, place: Place) -> Subgoal:
     return Subgoal("put_in" if place.relation == "inside" else "put", place, obj)
 
 
+def _joint(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
+    joint = watching(known, left)
+    if any(partner.role.abilities.opens is not True for partner in known.partners):
+        joint |= openings(known, left)
+    if not known.briefing.role.abilities.hands:
+        joint |= leading(known, left)
+    elif not all(partner.role.abilities.hands for partner in known.partners):
+        joint |= trailing(known, left)
+    if known.team.calls or any(obj.heavy for obj in known.belief.needed):
+        joint |= lifts(known, left)
+    return joint | requests(known, left)
+
+
+def _carrying(
+    known: Knowledge, left: Remaining, load: Object, usual: list[Subgoal]
+) -> list[Subgoal]:
+    """With a heavy load, the first of the two delivers it, and the second goes along."""
+    me, house = known.observation.me, known.briefing.house
+    if load in me.hands:
+        return [delivery(load, left.cargo.get(load) or house.floor(house.room_at(me.cell)))]
+    if known.team.gave_up == known.observation.step:  # the first has stopped for good
+        return [s for s in usual if s != WAITING] or [Subgoal("find", room) for room in house.rooms]
+    doors = openings(known, left)
+    return [s for s in doors if s.site and not house.distance(me.cell, s.site)] or [WAITING]
+
+
 def _carriers(known: Knowledge, left: Remaining) -> list[Subgoal]:
     """A carrier can pay only when more is left than two hands hold."""
+    if known.briefing.role.abilities.hands < HAND_COUNT:
+        return []
     if left.carrier or left.space <= 0 or left.wanted.total() + len(left.cargo) <= HAND_COUNT:
         return []
     return [

@@ -4,7 +4,7 @@ from collections import Counter
 
 from pce.envs.goals import Placed, Predicate, named_agent
 from pce.envs.house import Place
-from pce.envs.scenario import CARRIER_SIZE, HAND_COUNT, Object
+from pce.envs.scenario import CARRIER_SIZE, Object
 from pce.mind.knowledge import Knowledge
 
 
@@ -46,7 +46,14 @@ class Remaining:
         self.missing = +self.missing
 
         #: Objects whose place is known, and that are there for the taking.
-        self.lying = {o: at for o, at in located.items() if at.room and o not in self.settled}
+        self.lying = {
+            obj: place
+            for obj, place in located.items()
+            if place.room
+            and obj not in self.settled
+            and obj.index >= 0
+            and not known.goal.may_be_delivered(obj, place)
+        }
         claimed = [intent.object for intent in known.team.claimed if intent.skill == "grab"]
         #: Objects that a partner is counted on to deliver.
         self.promised = {obj for obj in claimed if obj in self.lying}
@@ -62,7 +69,8 @@ class Remaining:
             if isinstance(p, Placed) and named_agent(p) == me.agent
         )
         errands = (self.wanted - kept).total() + len(self.cargo)
-        late = errands > HAND_COUNT - holding
+        hands = known.briefing.role.abilities.hands
+        late = errands > hands - holding
         #: Classes that are worth finding now, but not yet worth picking up.
         self.deferred = {kind for kind in kept if late and self.wanted[kind] == kept[kind]}
 
@@ -73,6 +81,13 @@ class Remaining:
             for obj in me.carried
             if obj not in self.cargo and obj != self.carrier and (late or obj not in self.settled)
         ]
-        size = HAND_COUNT + (CARRIER_SIZE if self.carrier else 0)
+        size = hands + (CARRIER_SIZE if self.carrier else 0)
         #: How many more objects it can take, if it leaves its junk behind.
         self.space = size - len(me.carried) + len(self.junk)
+        fetchable = [
+            obj
+            for obj in belief.needed
+            if obj.kind in self.wanted and obj not in self.settled and obj not in self.promised
+        ]
+        #: Whether all that is left for it to fetch takes two to lift.
+        self.only_heavy = bool(fetchable) and all(obj.heavy for obj in fetchable)

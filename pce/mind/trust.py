@@ -50,14 +50,18 @@ class Trust:
         self.liars: set[int] = set()
         self._limit, self._miss_rate = settings.suspicion, briefing.miss_rate
         self._stall = _STALL * briefing.house.routes.diameter
-        self._targets = {(p.kind, p.place) for p in briefing.goal if isinstance(p, Placed)}
-        self._kinds = {kind for kind, _ in self._targets}
+        self.follow(briefing.goal)
         self._suspicion: defaultdict[int, float] = defaultdict(float)
         self._past: list[Evidence] = []  # by step
         self._seen: set[Hashable] = set()
         self._headway = 0  # the last step in which it saw something new
         self._said: dict[tuple[int, Hashable], int] = {}  # by sender and gist: the evidence's step
         self._untested: dict[tuple[int, Hashable], tuple[Report, int]] = {}
+
+    def follow(self, goal: Sequence[Predicate]) -> None:
+        """Say which predicates the agent is sure of. Claims on searches are about their classes."""
+        self._targets = {(p.kind, p.place) for p in goal if isinstance(p, Placed)}
+        self._kinds = {kind for kind, _ in self._targets}
 
     def exposes(self, evidence: Evidence, messages: Sequence[Heard]) -> bool:
         """Take in the next step. True if it shows someone up as a liar."""
@@ -124,6 +128,7 @@ class Trust:
             case Searched(site, besides=besides) if site in evidence.sites:
                 return not any(
                     site_of(place) == site
+                    and obj.kind in self._kinds
                     and obj not in besides
                     and (obj.kind, place) not in self._targets
                     for obj, place in evidence.objects.items()

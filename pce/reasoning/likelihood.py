@@ -71,7 +71,7 @@ class Outlook:
         site = option.site if option and option.skill == "find" else None
         if not site or isinstance(site, Furniture) or site in self._mind.goal.doubted:
             return None
-        return self._mind.house.sites.column.get(site)
+        return None if option in self._mind.offer.joint else self._mind.house.sites.column.get(site)
 
     def _searches(self, found: list[int], empty: list[int]) -> float:
         """The chance of something at each of `found`, and nothing at any of `empty`."""

@@ -34,7 +34,11 @@ class SearchEvaluator:
     def evaluate(self, mind: Mind, tree: Tree) -> list[Score]:
         paths = [(p, leaf.choice) for p, leaf in leaves(tree) if isinstance(leaf.choice, Subgoal)]
         subgoals = list(dict.fromkeys(choice for _, choice in paths))
-        problem = SearchProblem(mind) if len(subgoals) > 1 and not mind.goal.doubted else None
+        problem = (
+            SearchProblem(mind)
+            if len(subgoals) > 1 and mind.goal.complete and not mind.goal.doubted
+            else None
+        )
         if problem is None or NONE in map(problem.number, subgoals):
             return self._unsearched.evaluate(mind, tree)
 

@@ -11,10 +11,10 @@ from pce.envs.actions import Open, Subgoal
 from pce.envs.bus import latency
 from pce.envs.goals import Placed, Sitting, TurnedOn
 from pce.envs.house import HANDS, MAX_AGENTS, Place, Room, room_of
-from pce.envs.messages import At, Claim, Done, Intent, Searched
+from pce.envs.messages import At, Claim, Done, Intent, Meet, Need, Searched
 from pce.mind import Mind
 from pce.mind.gain import cell_of, whereabouts_of
-from pce.mind.partners import Partner
+from pce.mind.partners import Partner, load_of
 from pce.search.compiled import arrays
 from pce.search.compiled.arrays import (
     CARRIER,
@@ -32,6 +32,8 @@ from pce.search.compiled.arrays import (
 from pce.search.compiled.records import Records
 
 _PENALTY = 1.0  # house diameters charged for each unit of the goal that is left undone
+_STUCK = 3.0  # the same where agents can be stuck for want of each other, at the slowest pace
+RUMMAGING = 3  # steps that the containers of an unseen room are taken to need
 _LOST = 2  # house diameters without a sign of life, after which a partner is not counted on
 _ROOM_STEPS = 4.0  # for each room of the house: the steps in which a partner gets to most
 _THOROUGH = 0.5  # the share of a visited room's containers that it opens
@@ -48,10 +50,13 @@ class SearchProblem:
         briefing, me = mind.briefing, mind.observation.me
         self._mind, self._house, self._now = mind, briefing.house, mind.observation.step
         self.sites = mind.house.sites
-        self.objects = list(dict.fromkeys((*mind.belief.needed, *mind.carriers, *me.carried)))
+        loads = [*filter(None, [me.grip]), *mind.team.calls]
+        self.objects = list(
+            dict.fromkeys((*mind.belief.needed, *mind.carriers, *me.carried, *loads))
+        )
         self._rows = [obj.index for obj in self.objects]
         self._belief = mind.belief.matrix[self._rows]
-        self._kinds = [p.kind if isinstance(p, Placed) else None for p in briefing.goal]
+        self._kinds = [p.kind if isinstance(p, Placed) else None for p in mind.goal.predicates]
         self._anywhere = np.flatnonzero(self._house.grid.ravel() >= 0)
         self._starts = {me.agent: np.array([me.cell])}  # the cells in which each agent may be
 
@@ -59,7 +64,20 @@ class SearchProblem:
         bodies = np.zeros(team, arrays.BODY)
         bodies["subgoal"] = bodies["claim"] = bodies["came_from"] = bodies["met_cell"] = NONE
         bodies["stale"], bodies["met_time"] = True, LONG_AGO
-        options = np.zeros(sites + objects + len(briefing.goal), arrays.OPTION)
+        roles = briefing.roles[:team]
+        bodies["hands"] = [role.abilities.hands for role in roles]
+        bodies["pace"] = [role.abilities.pace for role in roles]
+        bodies["miss_rate"] = [role.abilities.miss_rate or 0 for role in roles]
+        bodies["informed"] = [role.briefing == "places" for role in roles]
+        bodies["grip"], bodies["informed"][me.agent] = NONE, False
+        for body in (me, *mind.observation.partners):
+            bodies[body.agent].stride = body.stride
+            if body.grip in self.objects and body.grip:
+                bodies[body.agent].grip = self.objects.index(body.grip)
+        dependent = any(o.heavy for o in self.objects) or any(
+            r.abilities.opens is not True for r in roles
+        )
+        options = np.zeros(sites + objects + len(mind.goal.predicates), arrays.OPTION)
         self.start = SimState(self._sites(), self._predicates(), self._objects(), bodies, options)
         chances = np.empty((team, objects, sites))
         chances[:] = self.sites.chances(mind.belief.prior[self._rows])
@@ -79,8 +97,8 @@ class SearchProblem:
             chances,
             me.agent,
             briefing.max_steps - self._now,
-            _PENALTY * routes.diameter,
-            float(briefing.miss_rate),
+            (_PENALTY if briefing.is_even else _STUCK * bodies["pace"].max()) * routes.diameter,
+            dependent,
             LONG_AGO,
             whim,
             NONE,
@@ -94,7 +112,7 @@ class SearchProblem:
         channel, me = mind.briefing.channel, problem.start.bodies[mind.briefing.agent]
         me.wakes = channel.cost
         if told is not None:
-            claiming = any(isinstance(claim, Intent) for claim in told)
+            claiming = any(isinstance(claim, Intent | Meet) for claim in told)
             site = next((c.subgoal.site for c in told if isinstance(c, Intent)), None)
             end = cell_of(self._house, site) if site else NONE
             me.claim_ends = mind.team.claim_life if claiming else me.claim_ends
@@ -136,10 +154,9 @@ class SearchProblem:
                 (luck[objects + agent] * len(cells)).astype(int)
             ]
         worlds["luck"][:, objects:] = rng.integers(1_000_000, size=(count, team))
-        if miss_rate := self._mind.briefing.miss_rate:
-            worlds["misses"][:, :objects, :team] = (
-                rng.geometric(1 - miss_rate, (count, objects, team)) - 1
-            )
+        if (rates := self.start.bodies["miss_rate"]).any():
+            misses = rng.geometric(1 - rates, (count, objects, team)) - 1
+            worlds["misses"][:, :objects, :team] = misses
         return worlds
 
     def assign(self, agent: int, subgoal: Subgoal | None, state: SimState | None = None) -> None:
@@ -173,6 +190,15 @@ class SearchProblem:
         sites["route"] = [house.route(site) for site in self.sites.all]
         sites["room"], sites["unseen"] = self.sites.rooms, 1
         sites["open"] = [isinstance(s, Room) or not mind.house.is_closed(s) for s in self.sites.all]
+        for room in mind.briefing.unseen:
+            own = sites[room.index]
+            own.open, own.effort, own.route = False, RUMMAGING, house.route(house.floor(room))
+        for agent, role in enumerate(mind.briefing.roles):
+            if role.abilities.opens is not True:
+                doors = [site.door if isinstance(site, Place) else None for site in self.sites.all]
+                sites["barred"][:, agent] = [
+                    bool(d and not role.abilities.can_open(d)) for d in doors
+                ]
         sites["shut"] = 1 - sites["open"][:, None]
         watched = np.array([mind.house.looked_at.get(room, LONG_AGO) for room in house.rooms])
         sites["watched"] = watched[self.sites.rooms] - self._now
@@ -201,6 +227,7 @@ class SearchProblem:
         packed = [obj for body in (seen.me, *seen.partners) for obj in body.packed]
         objects = np.zeros(len(self.objects), arrays.OBJECT)
         objects["predicate"] = objects["told"] = NONE
+        objects["heavy"] = [obj.heavy for obj in self.objects]
         objects["packed"] = [obj in packed for obj in self.objects]
         objects["kind"] = [
             self._kinds.index(obj.kind)
@@ -239,15 +266,20 @@ class SearchProblem:
             for place in map(knows.places.get, self.objects)
         ]
         searched = [self.sites.column[site] for site in knows.searched if site in self.sites.column]
-        start.sites["unseen"][searched, agent] = mind.briefing.miss_rate
+        start.sites["unseen"][searched, agent] = partner.role.abilities.miss_rate or 0
         start.sites["shut"][len(self._house.rooms) :, agent] = True  # but for those it saw open
         start.sites["shut"][searched, agent] = False
         start.goal["done"][:, agent] = [p in knows.done for p in mind.goal.predicates]
+        if not partner.role.knows_goal:
+            start.goal["untold"][:, agent] = [
+                str(p) not in knows.needs for p in mind.goal.predicates
+            ]
         since, self._starts[agent] = self._whereabouts(partner)
         start.sites["visited"][:, agent] = self._visited(partner, since)
         body, me = start.bodies[agent], start.bodies[mind.briefing.agent]
         body.idle = self._now - partner.active > _LOST * self._house.routes.diameter
         body.idle |= (partner.last_seen or 0) - partner.active > _STILL
+        body.idle &= mind.briefing.is_even  # or else it may have good reason to wait
         body.wakes = 0 if body.idle else since - self._now
         if partner.came_from is not None and since == partner.last_seen:
             body.came_from = partner.came_from
@@ -257,6 +289,10 @@ class SearchProblem:
                 body.subgoal,
                 partner.intent_step + mind.team.claim_life - self._now,
             )
+        for load, place in mind.team.calls.items():
+            if load_of(partner) == load:
+                self.assign(agent, Subgoal("grab", place, load))
+                body.claim, body.claim_ends = body.subgoal, mind.briefing.max_steps
         if met := whereabouts_of(mind, partner):
             me.met_cell[agent], me.met_time[agent] = met[0], met[1] - self._now
         if partner.saw_me_at is not None:
@@ -298,10 +334,12 @@ class SearchProblem:
         mind, start = self._mind, self.start
         for claim in told:
             match claim:
-                case At(obj, place) if obj in self.objects:
+                case At(obj, place) | Meet(obj, place) if obj in self.objects:
                     start.objects["told"][self.objects.index(obj)] = place.index
                 case Searched(site) if site in self.sites.column:
                     start.sites["told"][self.sites.column[site]] = True
+                case Need(predicate) if predicate in mind.goal.predicates:
+                    start.goal["told"][mind.goal.predicates.index(predicate)] = True
                 case Done(predicate) if predicate in mind.goal.predicates:
                     start.goal["done"][mind.goal.predicates.index(predicate)] = True
 

@@ -9,6 +9,7 @@ from pce.envs.actions import Subgoal
 from pce.envs.bus import admit, in_range
 from pce.envs.messages import Claim, Intent, Message, Searched, gist
 from pce.mind import Mind
+from pce.mind.untold import is_background
 from pce.policy import Context
 from pce.search.encoding import SearchProblem
 from pce.search.planning import rollouts
@@ -30,7 +31,7 @@ def draft(mind: Mind, subgoal: Subgoal | None) -> Message | None:
         return None
     if subgoal and subgoal.skill != "wait":
         claims.append(Intent(subgoal))
-    claims.sort(key=lambda claim: isinstance(claim, Searched))  # the first to be cut
+    claims.sort(key=is_background)  # the first to be cut
     message, _ = admit(mind.briefing.channel, Message(tuple(claims)))
     return message if message.claims and _reach(mind) else None
 

@@ -1,8 +1,12 @@
 """Small houses and scripted players for tests."""
 
+from dataclasses import replace
+
 import pce
 from pce.envs import Message, Turn, Wait, World
 from pce.envs.formats import scenario_from_data
+from pce.envs.goals import Placed
+from pce.envs.scenario import Object
 from pce.envs.settings import Channel, Rules
 from pce.episodes.episode import Episode
 from pce.episodes.team import Team
@@ -83,3 +87,11 @@ class Idle(pce.Policy):
 
     def act(self, mind):
         return Wait()
+
+
+def with_heavy(scenario):
+    """The flat with a crate on the kitchen's floor, and the goal of having it in the hall."""
+    kitchen, hall = map(scenario.house.floor, scenario.house.rooms)
+    crate = Object(len(scenario.objects), 99, "crate", heavy=True)
+    objects, places = (*scenario.objects, crate), (*scenario.places, kitchen)
+    return replace(scenario, objects=objects, places=places, goal=(Placed("crate", hall),))

@@ -23,20 +23,24 @@ _EACH = (np.int32, MAX_AGENTS)  # a field with an entry for each agent: what tha
 PLACE = record("route", "site", "room")
 SITE = record(
     *("route", "room", "open", "told"),
+    "effort",  # steps of opening that an unseen room takes, in place of its unknown containers
     "watched",  # when the searching agent last saw its room
     unseen=(np.float64, MAX_AGENTS),  # the chance that all looks so far would miss what is here
     visited=(np.float64, MAX_AGENTS),  # the chance that it searched here, out of my sight
     shut=_EACH,
+    barred=_EACH,  # whether it cannot open this
 )
 PREDICATE = record(
     *("role", "count", "place", "route", "room", "agent"),
     "on",  # switched on, or a delivery that is taken to be complete
     "kind",  # the number of the first predicate that asks for the same class
     *("lacks", "wanted", "lying"),  # for the agent who is choosing; the last two are by kind
+    "told",
     done=_EACH,  # seen to be switched on, or said to be met
+    untold=_EACH,  # whether it has yet to learn of this predicate
 )
 OBJECT = record(
-    *("kind", "place", "packed", "told"),
+    *("kind", "place", "packed", "told", "heavy"),
     "predicate",  # what its holder means it for
     known=_EACH,  # a place, NONE or GONE
     misses=_EACH,  # how many more looks will miss it
@@ -49,6 +53,9 @@ BODY = record(
     "came_from",  # the cell that it was seen to leave: a hint at its first subgoal
     "luck",  # drawn for each world: what it has searched unseen, and which subgoals it overrates
     "stale",  # whether it has reason to choose again
+    *("hands", "pace", "stride", "grip"),
+    "informed",  # whether it was told where everything is
+    miss_rate=np.float64,
     met_cell=_EACH,  # where and when it last saw each partner
     met_time=_EACH,
 )
@@ -66,7 +73,7 @@ class Constants(NamedTuple):
     me: int
     horizon: int  # the steps that are left
     penalty: float  # steps charged for each unit of the goal that is left undone
-    miss_rate: float
+    dependent: bool  # whether an agent may have to wait for another
     news_time: int  # when partners hear what is marked `told`
     whim: float  # by what share an agent may misjudge a subgoal
     goal_cell: int  # where the claimed subgoal takes the searching agent

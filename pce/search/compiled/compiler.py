@@ -12,12 +12,13 @@ import numba
 from numba.core.cpu import CPUTargetOptions
 from numba.extending import register_jitable
 
-from pce.envs import scenario
-from pce.mind import gain
+from pce.envs import abilities, scenario
+from pce.mind import gain, helping, lifting
 from pce.storage.files import user_cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_WITH_CONSTANTS = abilities, scenario, gain, helping, lifting  # that the compiled code holds
 _UNUSED_FOR = 30 * 24 * 3600  # seconds, after which another version's compiled code is deleted
 _OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True, "error_model": "numpy"}
 
@@ -37,7 +38,7 @@ def entry_point(function: F) -> F:
     """A compiled function that Python calls. It is kept on disk, with all that it calls."""
     # numba watches only the function's own file, so the cache is named after all that goes in.
     here = Path(__file__).parent
-    files = [*sorted(here.glob("*.py")), Path(gain.__file__), Path(scenario.__file__)]
+    files = [*sorted(here.glob("*.py")), *(Path(str(m.__file__)) for m in _WITH_CONSTANTS)]
     digest = f"_{crc32(b''.join(file.read_bytes() for file in files)):08x}"
     function.__qualname__ += digest
     jitted: Any = numba.njit(**_OPTIONS)(function)

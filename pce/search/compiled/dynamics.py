@@ -1,7 +1,7 @@
 """The compiled form of the rules, the skills and sight. Tests hold it to the readable form."""
 
 from pce.envs.house import MAX_AGENTS
-from pce.envs.scenario import CARRIER_SIZE, HAND_COUNT
+from pce.envs.scenario import CARRIER_SIZE
 from pce.mind.gain import ERRAND_WALK
 from pce.search.compiled.arrays import CARRIER, GONE, NONE, SIT, SWITCH, Constants, SimState
 from pce.search.compiled.compiler import compiled
@@ -29,6 +29,8 @@ def begin(fixed: Constants, start: SimState, state: SimState, worlds: Records, w
             obj.known[obj.place] = obj.place
         for agent in range(len(state.bodies)):
             obj.misses[agent] = drawn.misses[agent]
+            if state.bodies[agent].informed and obj.known[agent] == NONE:
+                obj.known[agent] = obj.place
     for agent in range(len(state.bodies)):
         if agent != fixed.me:
             _recall(fixed, state, agent)
@@ -48,7 +50,7 @@ def _recall(fixed: Constants, state: SimState, agent: int) -> None:
         site = state.sites[index]
         drawn = luck(state.bodies[agent].luck, len(state.options) + site.room)
         if drawn < site.visited[agent]:
-            site.unseen[agent] = fixed.miss_rate
+            site.unseen[agent] = state.bodies[agent].miss_rate
             for other in range(len(state.objects)):
                 obj = state.objects[other]
                 there = obj.place >= MAX_AGENTS and fixed.places[obj.place].site == index
@@ -80,11 +82,8 @@ def route_of(fixed: Constants, state: SimState, agent: int, subgoal: int) -> int
     """Where a subgoal takes an agent, by what that agent knows."""
     sites, objects = len(state.sites), len(state.objects)
     if subgoal < sites:  # a room's route is its number
-        return int(
-            state.sites[subgoal].route
-            if state.sites[subgoal].shut[agent]
-            else state.sites[subgoal].room
-        )
+        site = state.sites[subgoal]
+        return int(site.route if site.shut[agent] and not site.barred[agent] else site.room)
     if subgoal < sites + objects:
         return int(fixed.places[state.objects[subgoal - sites].known[agent]].route)
     return int(state.goal[subgoal - sites - objects].route)
@@ -101,16 +100,63 @@ def act(fixed: Constants, state: SimState, agent: int, time: int) -> bool:
         there = fixed.room_of[cell]
         if time < 0 and there != room and state.sites[there].watched == 0:
             return False  # it did not come in, or the searching agent would see it now
-        body.cell, body.seated, body.looked = cell, False, there != room
-        return bool(body.looked)
+        return _move(state, agent, cell, there != room)
 
     if subgoal < sites:
-        state.sites[subgoal].open = body.looked = body.stale = True
+        site = state.sites[subgoal]
+        if site.effort:
+            site.effort -= 1
+            return False
+        site.open |= not site.barred[agent]
+        body.looked = body.stale = True
     elif subgoal < sites + objects:
         _grab(fixed, state, agent, subgoal - sites)
     else:
         _serve(fixed, state, agent, subgoal - sites - objects)
-    return True
+    return bool(body.subgoal != NONE)
+
+
+@compiled
+def leader(state: SimState, agent: int) -> int:
+    """Who walks with the heavy load that an agent helps to carry; `NONE` if none is lifted."""
+    load = state.bodies[agent].grip
+    return (
+        int(state.objects[load].place)
+        if load != NONE and state.objects[load].place < MAX_AGENTS
+        else NONE
+    )
+
+
+@compiled
+def _move(state: SimState, agent: int, cell: int, entering: bool) -> bool:
+    """A move is made in the last of the steps that it takes. A load goes at the slower pace."""
+    body, second = state.bodies[agent], agent
+    if body.grip != NONE and leader(state, agent) == agent:
+        for other in range(len(state.bodies)):
+            if other != agent and state.bodies[other].grip == body.grip:
+                second = other
+    else:
+        body.grip = NONE
+    body.stride += 1
+    if body.stride < max(body.pace, state.bodies[second].pace):
+        return False
+    body.stride, body.seated = 0, False
+    body.cell = state.bodies[second].cell = cell
+    body.looked = state.bodies[second].looked = entering
+    return entering
+
+
+@compiled
+def _take_hold(state: SimState, agent: int, index: int) -> None:
+    """The first to grab a heavy object holds on, and waits. The second lifts it."""
+    body = state.bodies[agent]
+    if body.grip == index:
+        body.subgoal = NONE
+    for other in range(len(state.bodies)):
+        if other != agent and state.bodies[other].grip == index:
+            state.objects[index].place = other
+            state.bodies[other].stale = body.stale = True
+    body.grip = index
 
 
 @compiled
@@ -118,7 +164,10 @@ def _opens(fixed: Constants, state: SimState, agent: int, place: int) -> bool:
     site = state.sites[fixed.places[place].site]
     if site.open:
         return False
-    site.open = state.bodies[agent].looked = True
+    if site.barred[agent]:
+        state.bodies[agent].subgoal = NONE  # it waits, until something changes
+    else:
+        site.open = state.bodies[agent].looked = True
     return True
 
 
@@ -142,7 +191,9 @@ def _grab(fixed: Constants, state: SimState, agent: int, index: int) -> None:
             elif not obj.packed:
                 loose = other
                 junk = other if obj.predicate == NONE else junk
-    if hands < HAND_COUNT or loose == NONE:
+    if state.objects[index].heavy and loose == NONE:
+        _take_hold(state, agent, index)
+    elif (hands < body.hands and not state.objects[index].heavy) or loose == NONE:
         state.objects[index].place, body.stale = agent, True
     elif junk == NONE and carriers and packed < CARRIER_SIZE:
         state.objects[loose].packed = True
@@ -173,6 +224,10 @@ def _serve(fixed: Constants, state: SimState, agent: int, index: int) -> None:
             tipped = tipping and obj.place == agent and (obj.packed or obj.kind == CARRIER)
             if tipped or other == chosen:
                 obj.place, obj.packed = predicate.place, False
+        load = int(body.grip)
+        for other in range(len(state.bodies) if load != NONE else 0):
+            if state.bodies[other].grip == load:
+                state.bodies[other].grip, state.bodies[other].stale = NONE, True
     body.stale = True
 
 
@@ -180,7 +235,7 @@ def _serve(fixed: Constants, state: SimState, agent: int, index: int) -> None:
 def look(fixed: Constants, state: SimState, agent: int, time: int) -> None:
     """An agent takes in its room. This is the only way from the truth to what it knows."""
     body = state.bodies[agent]
-    room, looked = fixed.room_of[body.cell], bool(body.looked) or not fixed.miss_rate
+    room, looked = fixed.room_of[body.cell], bool(body.looked) or not state.bodies[agent].miss_rate
     body.looked, company = False, 0  # `company` has a bit for each agent in the room
     for other in range(len(state.bodies)):
         present = state.bodies[other].wakes <= time or time >= 0
@@ -192,7 +247,7 @@ def look(fixed: Constants, state: SimState, agent: int, time: int) -> None:
         if site.room == room and site.open:
             site.shut[agent] = False
             if looked and site.unseen[agent]:
-                site.unseen[agent] *= fixed.miss_rate
+                site.unseen[agent] *= state.bodies[agent].miss_rate
                 body.stale = True
     for index in range(len(state.goal)):
         predicate = state.goal[index]
@@ -210,6 +265,10 @@ def look(fixed: Constants, state: SimState, agent: int, time: int) -> None:
             obj.misses[agent] -= looked
         if seen:
             obj.known[agent], body.stale = obj.place, True
+            if obj.kind >= 0 and (
+                obj.place < MAX_AGENTS or obj.place == state.goal[obj.kind].place
+            ):
+                state.goal[obj.kind].untold[agent] = False  # it guesses from what a partner took
         elif known >= 0 and _in_view(fixed, state, room, company, known):
             obj.known[agent], body.stale = GONE, True
 
@@ -231,6 +290,8 @@ def hear(fixed: Constants, state: SimState) -> None:
             if fixed.claiming and fixed.goal_cell != NONE:
                 state.bodies[agent].met_cell[fixed.me] = fixed.goal_cell
                 state.bodies[agent].met_time[fixed.me] = ERRAND_WALK
+            for index in range(len(state.goal)):
+                state.goal[index].untold[agent] &= not state.goal[index].told
             for index in range(len(state.sites)):
                 if state.sites[index].told:
                     state.sites[index].unseen[agent] = 0

@@ -92,7 +92,9 @@ def _play(
                 continue
             if changed or time == body.wakes or time == 0:
                 look(fixed, state, agent, time)
-            if body.stale or (body.subgoal == NONE and time <= 0):
+            if body.stale or (
+                body.subgoal == NONE and (time <= 0 or (changed and fixed.dependent))
+            ):
                 count = list_options(fixed, state, agent, time)
                 if time != body.wakes or not _can_go_on(state, agent):
                     body.subgoal = (

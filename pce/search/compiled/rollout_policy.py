@@ -6,10 +6,13 @@ a search gets no credit for the rest of its room, is not rated with full hands, 
 while its gain is slight. It also guesses a partner's choice without regard to its heading.
 """
 
+from pce.envs.abilities import HAND_COUNT
 from pce.envs.house import MAX_AGENTS
-from pce.envs.scenario import CARRIER_SIZE, HAND_COUNT
+from pce.envs.scenario import CARRIER_SIZE
 from pce.mind.gain import AHEAD, ASTRAY, DELIVERY, ERRAND, MEMORY, RIVAL, SPARE
 from pce.mind.gain import CARRIER as CARRIER_WORTH
+from pce.mind.helping import OPENING
+from pce.mind.lifting import CALL, LIFT
 from pce.search.compiled.arrays import (
     CARRIER,
     DELIVER,
@@ -22,7 +25,7 @@ from pce.search.compiled.arrays import (
     SimState,
 )
 from pce.search.compiled.compiler import compiled
-from pce.search.compiled.dynamics import luck, route_of
+from pce.search.compiled.dynamics import leader, luck, route_of
 
 _SLIGHT = 0.02  # a gain below this is a reason to walk only when there is nothing else to do
 
@@ -31,6 +34,8 @@ _SLIGHT = 0.02  # a gain below this is a reason to walk only when there is nothi
 def list_options(fixed: Constants, state: SimState, agent: int, time: int) -> int:
     """Put an agent's options, with their gain per step, first in `state.options`, and count."""
     options, count = state.options, 0
+    if leader(state, agent) not in (NONE, agent):
+        return 0
     for attempt in range(2):  # what partners have promised is left to them, if there is a choice
         respectful = attempt == 0
         for subgoal in range(len(options)):
@@ -38,10 +43,13 @@ def list_options(fixed: Constants, state: SimState, agent: int, time: int) -> in
         errands = _take_stock(state, agent, respectful)
         _gains_of_objects(fixed, state, agent, errands, respectful)
         seat = _gains_of_predicates(state, agent)
+        if fixed.dependent:
+            _gains_of_helping(fixed, state, agent, time)
         for other in range(len(state.bodies)):
             claim = state.bodies[other].claim  # a delivery is claimed for one object, not for all
             predicate = claim - len(state.sites) - len(state.objects)
             shared = predicate >= 0 and state.goal[predicate].role == DELIVER
+            shared |= _is_lift(state, claim)
             if respectful and other != agent and claim != NONE and not shared:
                 options[claim].rate = 0
         for subgoal in range(len(options)):
@@ -58,7 +66,7 @@ def list_options(fixed: Constants, state: SimState, agent: int, time: int) -> in
     came_from, state.bodies[agent].came_from = state.bodies[agent].came_from, NONE
     for index in range(count):
         option = options[index]
-        option.rate /= max(option.walk + option.handling, 1)
+        option.rate /= max(option.walk * state.bodies[agent].pace + option.handling, 1)
         option.rate *= 1 + fixed.whim * (2 * luck(state.bodies[agent].luck, option.subgoal) - 1)
         if came_from != NONE and fixed.steps[option.route, came_from] <= option.walk:
             option.rate *= ASTRAY
@@ -78,7 +86,7 @@ def best_option(state: SimState, count: int) -> int:
 def _take_stock(state: SimState, agent: int, respectful: bool) -> int:
     """Work out what an agent still wants and has space for. Returns the deliveries left to it."""
     body, errands, kept = state.bodies[agent], 0, 0
-    body.space = HAND_COUNT
+    body.space = body.hands if body.grip == NONE or leader(state, agent) == NONE else 1
     for index in range(len(state.goal)):
         state.goal[index].wanted = state.goal[index].lying = state.goal[index].lacks = 0
     for index in range(len(state.objects)):
@@ -116,12 +124,12 @@ def _take_stock(state: SimState, agent: int, respectful: bool) -> int:
                 lacks -= 1
                 body.space -= 1
                 errands += predicate.role == DELIVER
-        predicate.lacks = max(lacks - promised, 0)
+        predicate.lacks = max(lacks - promised, 0) * (not predicate.untold[agent])
         state.goal[predicate.kind].wanted += predicate.lacks
         state.goal[predicate.kind].lying -= there
         errands += predicate.lacks * (predicate.role == DELIVER)
         kept += predicate.count * (predicate.role == HOLD)
-    body.late = kept > 0 and errands > HAND_COUNT - kept
+    body.late = kept > 0 and errands > body.hands - kept
     return errands
 
 
@@ -131,7 +139,7 @@ def _promised(state: SimState, agent: int, obj: int) -> bool:
     promised = place == GONE or (0 <= place < MAX_AGENTS and place != agent)
     for other in range(len(state.bodies)):
         if other != agent and state.bodies[other].claim == len(state.sites) + obj:
-            promised |= place >= MAX_AGENTS
+            promised |= place >= MAX_AGENTS and not state.objects[obj].heavy
     return bool(promised)
 
 
@@ -146,13 +154,20 @@ def _gains_of_objects(
     for index in range(len(state.objects)):
         kind, place = state.objects[index].kind, state.objects[index].known[agent]
         if kind == CARRIER:
-            if place >= MAX_AGENTS and not carrying and body.space > 0 and errands > HAND_COUNT:
+            useful = body.space > 0 and errands > HAND_COUNT == body.hands
+            if place >= MAX_AGENTS and not carrying and useful:
                 share = errands / len(state.bodies) - HAND_COUNT
                 options[sites + index].rate = CARRIER_WORTH * min(max(share, 0.01), 3.0)
-        elif kind < 0 or not state.goal[kind].wanted or body.space <= 0:
+        elif kind < 0 or not state.goal[kind].wanted or body.space <= 0 < body.hands:
             continue
         elif place >= MAX_AGENTS:
-            options[sites + index].rate = _free(state, agent, index)
+            door = state.sites[fixed.places[place].site]
+            able = (
+                body.hands
+                and not state.objects[index].heavy
+                and (door.open or not door.barred[agent])
+            )
+            options[sites + index].rate = _free(state, agent, index) and able != 0
         elif place == NONE or (place == GONE and not respectful):
             left = 1e-12
             for site in range(sites):
@@ -160,7 +175,51 @@ def _gains_of_objects(
             worth = (1.0 if state.goal[kind].wanted > state.goal[kind].lying else SPARE) / left
             for site in range(sites):
                 chance = fixed.chances[agent, index, site] * state.sites[site].unseen[agent]
-                options[site].rate += worth * chance
+                # One who cannot open a container is taken to come by once a partner has.
+                if state.sites[site].open or not state.sites[site].barred[agent]:
+                    options[site].rate += worth * chance
+
+
+@compiled
+def _gains_of_helping(fixed: Constants, state: SimState, agent: int, time: int) -> None:
+    """Rate opening for a partner, and lifting: a call first, and else after all light work."""
+    body, sites, light = state.bodies[agent], len(state.sites), False
+    for index in range(len(state.goal)):
+        predicate = state.goal[index]
+        if predicate.role == DELIVER and not (predicate.done[agent] or predicate.untold[agent]):
+            _rate_opening(state, agent, fixed.places[predicate.place].site)
+    load, called = NONE, False
+    for index in range(len(state.objects)):
+        obj = state.objects[index]
+        wanted = obj.kind >= 0 and state.goal[obj.kind].wanted > 0
+        lying = wanted and obj.known[agent] >= MAX_AGENTS and _free(state, agent, index)
+        if obj.place == agent and obj.predicate != NONE:
+            return
+        if lying:
+            _rate_opening(state, agent, fixed.places[obj.known[agent]].site)
+        light |= not obj.heavy and (lying or (wanted and obj.known[agent] == NONE))
+        if obj.heavy and lying and not called:
+            for other in range(len(state.bodies)):
+                partner = state.bodies[other]
+                waits = partner.grip == index and body.met_time[other] == time
+                called |= other != agent and (waits or partner.claim == sites + index)
+            load = index if called or load == NONE else load
+    if load != NONE and body.hands and (called or body.grip == load or not light):
+        state.options[sites + load].rate = CALL if called else LIFT
+
+
+@compiled
+def _rate_opening(state: SimState, agent: int, index: int) -> None:
+    site = state.sites[index]
+    for other in range(len(state.bodies)):
+        if site.shut[agent] and site.barred[other] and not site.barred[agent]:
+            state.options[index].rate = max(state.options[index].rate, OPENING)
+
+
+@compiled
+def _is_lift(state: SimState, subgoal: int) -> bool:
+    index = subgoal - len(state.sites)
+    return bool(0 <= index < len(state.objects) and state.objects[index].heavy != 0)
 
 
 @compiled
@@ -213,12 +272,13 @@ def _offer(
         option.contested = predicate.role == SWITCH
     elif subgoal >= sites:
         site = fixed.places[state.objects[subgoal - sites].known[agent]].site
+        option.contested = not _is_lift(state, subgoal)
     if time < state.sites[site].watched:  # the searching agent has since seen no sign of it there
         return False
     option.subgoal, option.rate = subgoal, state.options[subgoal].rate
     option.route = route_of(fixed, state, agent, subgoal)
     option.walk = fixed.steps[option.route, state.bodies[agent].cell]
-    option.handling += state.sites[site].shut[agent]
+    option.handling += state.sites[site].shut[agent] * (1 + state.sites[site].effort)
     return True
 
 
@@ -227,6 +287,8 @@ def _share(
     fixed: Constants, state: SimState, agent: int, other: int, time: int, count: int
 ) -> None:
     """Leave to a partner what it is nearer to, judging by where it was last seen."""
+    if not state.bodies[other].hands or (len(state.goal) and state.goal[0].untold[other]):
+        return
     cell, age = state.bodies[agent].met_cell[other], time - state.bodies[agent].met_time[other]
     if cell == NONE:
         for index in range(count):
@@ -237,7 +299,7 @@ def _share(
             ):
                 state.options[index].rate *= AHEAD
         return
-    space = HAND_COUNT
+    space = state.bodies[other].hands
     for index in range(len(state.objects)):
         if state.objects[index].known[agent] == other:
             space += CARRIER_SIZE - 1 if state.objects[index].kind == CARRIER else -1
@@ -248,7 +310,9 @@ def _share(
         option = state.options[index]
         if option.contested:
             walk = int(fixed.steps[option.route, cell])
-            ahead = walk - age < option.walk + (other < agent)
+            ahead = walk * state.bodies[other].pace - age < option.walk * state.bodies[
+                agent
+            ].pace + (other < agent)
             if option.rate > highest * (walk + 1):
                 choice, highest = index if ahead else NONE, option.rate / (walk + 1)
             option.rate *= AHEAD if ahead else 1.0

@@ -56,7 +56,8 @@ def assert_numbered(scenario):
 def test_every_scenario_can_be_solved_by_any_team_and_starts_with_nothing_done(name):
     for scenario in sample(name):
         scenario.check()
-        scenario.check_team(1)
+        for size in range(2 if name in ("unequal", "heavy") else 1, MAX_AGENTS + 1):
+            scenario.check_team(size)
         assert State(scenario, scenario.starts).progress(scenario) == 0
         assert all(place.room for place in scenario.places)
         assert len(set(scenario.starts)) == MAX_AGENTS

@@ -113,9 +113,16 @@ def test_an_object_that_has_gone_is_put_down_to_a_partner():
     assert mind.partners[0].holding == (apple,) and mind.team.bringing == [apple]
 
 
-@given(st.integers(0, 10**6), st.sampled_from(list(SUITES)), st.sampled_from(["greedy", "random"]))
+FOR_ONE = [name for name in SUITES if name not in ("unequal", "heavy")]
+
+
+@given(st.integers(0, 10**6), st.sampled_from(FOR_ONE), st.sampled_from(["greedy", "random"]))
 def test_a_lone_agent_never_gives_the_truth_probability_zero(seed, suite, policy):
-    episode = episode_of(SUITES[suite].scenario(seed), policy, settings={"rules.max_steps": 40})
+    episode = episode_of(
+        SUITES[suite].scenario(seed),
+        policy,
+        settings={"rules.max_steps": 40, "rules.briefing": "house"},
+    )
     while not episode.world.over:
         truth = list(episode.world.state.place)
         episode.step()

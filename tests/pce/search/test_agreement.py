@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from houses import episode_of
 
-from pce.envs import SUITES, Open, Wait
+from pce.envs import SUITES, Move, Open, Wait
 from pce.envs.rl.memory import Memory
 from pce.policy.budget import greedy_choice
 from pce.search.compiled import dynamics, rollout_policy
@@ -34,6 +34,15 @@ def simulated(problem, world):
     return state
 
 
+def _walks_alike(agent, world):
+    """A walk on a guess, or to a door that it cannot open, may lead elsewhere in the search."""
+    return (
+        world.scenario.abilities_of(agent).opens
+        and world.roles[agent].knows_goal
+        and not world.charts.get(agent)
+    )
+
+
 @each_suite
 # A rare event, such as opening a door with full hands, comes in about one episode of ten.
 @pytest.mark.parametrize(
@@ -41,8 +50,11 @@ def simulated(problem, world):
 )
 def test_the_compiled_rules_follow_an_episode_step_by_step(suite, seed):
     scenario = SUITES[suite].scenario(seed)
-    episode = episode_of(scenario, "greedy,greedy", "silent", {"rules.miss_rate": 0})
-    world, problem = episode.world, SearchProblem(informed_of(episode))
+    episode = episode_of(scenario, "greedy,greedy", "confident", {"rules.miss_rate": 0})
+    # The compiled state is laid out by an agent who is told the house and the goal.
+    told = {"rules.miss_rate": 0, "rules.briefing": "house", "rules.goals": "shared"}
+    world = episode.world
+    problem = SearchProblem(informed_of(episode_of(scenario, "greedy,greedy", "silent", told)))
     fixed, state = problem.constants, simulated(problem, world)
     rows, sites = [obj.index for obj in problem.objects], problem.sites.all
     for agent in range(2):
@@ -51,7 +63,7 @@ def test_the_compiled_rules_follow_an_episode_step_by_step(suite, seed):
         time = world.state.step
         for agent in range(2):
             dynamics.look(fixed, state, agent, time)
-            for obj, place in world.observations[agent].view.objects:
+            for obj, place in world.true_observations[agent].view.objects:
                 if obj in problem.objects:
                     assert state.objects[problem.objects.index(obj)].known[agent] == place.index
         episode.step()
@@ -59,13 +71,23 @@ def test_the_compiled_rules_follow_an_episode_step_by_step(suite, seed):
             repeated = isinstance(action, Open) and action in world.actions[:agent]
             if isinstance(action, Wait) or repeated or world.observations[agent].failure:
                 continue
-            subgoal = episode.agents[agent].mind.subgoal
+            subgoal = world.true(agent, episode.agents[agent].mind.subgoal)
+            if isinstance(action, Move) and not _walks_alike(agent, world):
+                # The search has no such subgoal, so the move itself is played.
+                step = action.dy * scenario.house.width + action.dx
+                dynamics._move(state, agent, state.bodies[agent].cell + step, False)
+                continue
             problem.assign(agent, subgoal, state)
             rollout_policy.list_options(fixed, state, agent, time)  # says what each load is for
             if subgoal.skill in ("put", "put_in"):  # a compiled delivery names only its class
                 state.objects["predicate"][np.array(rows) != subgoal.object.index] = NONE
             dynamics.act(fixed, state, agent, time)
         assert state.bodies["cell"].tolist() == list(world.state.cell)
+        grips = [NONE if grip == NONE else rows[grip] for grip in state.bodies["grip"]]
+        assert (grips, state.bodies["stride"].tolist()) == (
+            list(world.state.grip),
+            list(world.state.stride),
+        )
         assert state.objects["place"].tolist() == [world.state.place[row] for row in rows]
         assert state.objects["packed"].tolist() == [world.state.carrier[r] != NONE for r in rows]
         doors = [getattr(site, "door", None) for site in sites]
