@@ -29,7 +29,7 @@ def with_former_limit(
         if marks[name].get(_LIMIT) == SHORT_LIMIT and has_model(marks[name])
     }
     if names:
-        names &= {row["arm"] for _, row in results.placed_rows() if row["error"] is None}
+        names &= {row["arm"] for row in results.rows if row["error"] is None}
     arms = dict(plan.arms)
     for name in sorted(names):
         kept = nested(arms[name].set, {_LIMIT: SHORT_LIMIT})
