@@ -7,7 +7,6 @@ A cell is the number `y * width + x`.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -15,7 +14,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from pce.envs.routes import Routes
+from pce.envs.routes import Routes, alike
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -162,7 +161,7 @@ class House:
 
     def copy(self) -> House:
         """A house that shares only frozen records with this one, and has its routes worked out."""
-        twin = copy(self)
+        twin = alike(self)
         twin._handed_out = True
         twin.routes = self.routes.copy()
         twin.grid = self.grid.copy()

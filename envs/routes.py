@@ -1,11 +1,21 @@
 """Shortest walks from every cell to every destination, as tables."""
 
 from collections.abc import Sequence
-from copy import copy
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+T = TypeVar("T")
+
+
+def alike(original: T) -> T:
+    """A shallow copy. Python reads its attributes faster than those of one from `copy.copy`."""
+    twin = object.__new__(type(original))
+    for name, value in vars(original).items():
+        setattr(twin, name, value)
+    return twin
 
 
 class Routes:
@@ -54,10 +64,10 @@ class Routes:
 
     def copy(self) -> "Routes":
         """Tables of its own. Copying them is far quicker than working them out again."""
-        twin = copy(self)
+        twin = alike(self)
         twin.row_of, twin.moves = self.row_of.copy(), self.moves.copy()
         twin.steps, twin.next = self.steps.copy(), self.next.copy()
-        vars(twin).pop("arrival", None)  # most policies do without it
+        twin.arrival = self.arrival.copy()
         return twin
 
     @cached_property

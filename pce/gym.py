@@ -1,6 +1,7 @@
 """What `gymnasium.make` calls, and a wrapper that adds the belief to the observation."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, SupportsIndex
 
 import gymnasium
@@ -13,9 +14,12 @@ from pce.envs.rl.encoder import Encoded, Encoder
 from pce.envs.rl.episodes import METADATA, ScenarioSource, refuse_unknown
 from pce.envs.rl.gymnasium_env import LearnerEnv
 from pce.envs.rl.observation_table import CONTAINERS, GOALS, ROOMS, Vector
+from pce.envs.sight import Observation
 from pce.envs.suites import Suite
+from pce.envs.world import Turn, World
 from pce.episodes.team import Comm, Entry, Team, listed, refuse_unread
 from pce.mind import Mind
+from pce.policy.isolation import SameFolder
 from pce.settings import Settings, settings_from
 
 # Holds the learner's seat in the team, so that `agents.1.*` means the first partner.
@@ -40,7 +44,7 @@ def make_env(
     return LearnerEnv(
         suite,
         scenario=scenario,
-        partner=team.agent,
+        partner=partial(_Partner, team),
         partners=len(team.members) - 1,
         privileges=team.privileges,
         settings=tree.model_dump(include={"rules", "channel", "goal"}),
@@ -50,6 +54,17 @@ def make_env(
 
 # Gymnasium reads this from the entry point, to offer modes such as `rgb_array_list`.
 make_env.metadata = METADATA  # type: ignore[attr-defined]
+
+
+class _Partner:
+    """An agent that cannot move the training loop to another folder."""
+
+    def __init__(self, team: Team, index: int, world: World) -> None:
+        self._agent = team.agent(index, world)
+
+    def step(self, observation: Observation) -> Turn:
+        with SameFolder():
+            return self._agent.step(observation)
 
 
 def _team(partners: list[Any], comms: list[Any], tree: Settings) -> Team:

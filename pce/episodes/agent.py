@@ -49,10 +49,6 @@ class Agent:
                 part.reset(part.context)
 
     def step(self, observation: Observation) -> Turn:
-        with SameFolder():
-            return self._turn(observation)
-
-    def _turn(self, observation: Observation) -> Turn:
         mind = self.mind
         if observation.step:  # what `reset` noted belongs to the first step
             self.notes.clear()

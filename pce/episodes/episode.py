@@ -22,7 +22,7 @@ from pce.episodes.trace import Recorder, Trace, plain
 from pce.llm import ledger
 from pce.policy import Forfeit
 from pce.policy.base import finite_counts
-from pce.policy.isolation import process_restored
+from pce.policy.isolation import process_restored, return_to, working_folder
 
 #: What each agent's share of a row holds, and the row itself in total.
 TALLIES = (
@@ -109,6 +109,11 @@ class Episode:
             privileges=team.privileges,
         )
         self.agents = [team.agent(index, self.world) for index in range(len(team.members))]
+        self._folder = working_folder()
+        self._plugged_in = [
+            not all(part.__module__.startswith("pce.") for part in (m.policy, m.strategy))
+            for m in team.members
+        ]
         self.turns: list[Turn] = []
         self.exchanges: list[dict[str, Any]] = []  # every prompt and reply so far
         self.forfeited = False
@@ -130,6 +135,8 @@ class Episode:
                 self.forfeited, agent.counts["forfeits"] = True, 1
                 return
             finally:
+                if self._plugged_in[index]:  # asking the system would add 1% to a built-in's time
+                    return_to(self._folder)
                 if asked := agent.model.exchanges:
                     place = {"step": world.state.step, "agent": index}
                     self.exchanges += [place | plain(exchange) for exchange in asked]

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from copy import copy, deepcopy
 from dataclasses import replace
 from functools import lru_cache
-from operator import is_
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,6 +19,7 @@ from pce.envs.streams import Streams
 
 Tree = TypeVar("Tree", bound=BaseModel)
 
+_SPARE = np.random.MT19937(0)  # swapping numpy's generator is quicker than saving its state
 _PLAIN = frozenset({str, int, float, bool, tuple, type(None)})
 # Where the classes are that a plug-in is handed instances of, or builds on.
 _HANDED = (
@@ -58,11 +58,10 @@ class SameFolder:
     """A block after which the working folder is the one from before, so that paths still hold."""
 
     def __enter__(self) -> None:
-        self._folder = _folder()
+        self._folder = working_folder()
 
     def __exit__(self, *_: object) -> None:
-        if self._folder and _folder() != self._folder:
-            os.chdir(self._folder)
+        return_to(self._folder)
 
 
 @contextmanager
@@ -100,17 +99,23 @@ def _seeded(streams: Streams | None) -> Iterator[None]:
     if streams is None:
         yield
         return
-    python, numpy = random.getstate(), np.random.get_state(legacy=False)
+    python, numpy = random.getstate(), np.random.mtrand.get_bit_generator()
+    np.random.mtrand.set_bit_generator(_SPARE)
     random.seed(repr(streams))
     np.random.seed(random.getrandbits(32))
     try:
         yield
     finally:
         random.setstate(python)
-        np.random.set_state(numpy)
+        np.random.mtrand.set_bit_generator(numpy)
 
 
-def _folder() -> str | None:
+def return_to(folder: str | None) -> None:
+    if folder and working_folder() != folder:
+        os.chdir(folder)
+
+
+def working_folder() -> str | None:
     try:
         return os.getcwd()  # noqa: PTH109 (this runs in every step, and Path is slow)
     except OSError:  # it has been deleted, as a temporary one is
@@ -132,8 +137,11 @@ def _handed_classes(imported: int) -> list[type]:
 
 def _put_back(cls: type, attributes: dict[str, Any]) -> None:
     now = vars(cls)
-    if len(now) == len(attributes) and all(map(is_, now.values(), attributes.values())):
-        return
+    try:
+        if now == attributes:
+            return
+    except Exception:  # a new value, such as an array, may not let itself be compared
+        pass
     for name in now.keys() - attributes.keys():
         if not name.startswith("__"):  # Python keeps caches under such names
             delattr(cls, name)

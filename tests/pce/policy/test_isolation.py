@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from types import FunctionType, MethodType, ModuleType
 
+import gymnasium
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -266,3 +267,18 @@ def test_an_arm_that_shares_a_worker_with_a_careless_one_has_its_own_rows(tmp_pa
         else:
             assert found["counts"] == {"read": 0, "not_finite.ratio": 2}
     assert "'ratio' is left out" in report.records[0]["remarks"]
+
+
+def test_each_step_leaves_the_working_folder_as_it_was(tmp_path, monkeypatch):
+    class Climbing(Idle):
+        def act(self, mind):
+            assert Path.cwd() == tmp_path
+            os.chdir("..")
+            return Wait()
+
+    monkeypatch.chdir(tmp_path)
+    pce.run_episode(team=[Climbing, Climbing], settings={"rules.max_steps": 2})
+    env = gymnasium.make("pce:Household-v0", partner=Climbing)
+    env.reset(seed=0)
+    env.step(0)
+    assert Path.cwd() == tmp_path
