@@ -10,3 +10,5 @@ arms:
   no Evaluator: {team: [pce, pce], comm: policy, set: {pce.evaluator: false}}
   silent: {team: [pce, pce], comm: silent}
   greedy: {team: [greedy, greedy], comm: confident}
+  floor-nearest: {team: [floor-nearest, floor-nearest], comm: confident}
+  floor-random: {team: [floor-random, floor-random], comm: confident}

@@ -14,6 +14,8 @@ arms:
   no Planner: {team: [pce, pce], comm: policy, set: {pce.planner: false}}
   no Composer: {team: [pce, pce], comm: policy, set: {pce.composer: false}}
   no Evaluator: {team: [pce, pce], comm: policy, set: {pce.evaluator: false}}
+  floor-nearest: {team: [floor-nearest, floor-nearest], comm: silent}
+  floor-random: {team: [floor-random, floor-random], comm: silent}
 notes:
   - "Departures from the paper: a grid and not Unity, so steps cannot be set beside its figures."
   - Agents know the floor plan and its furniture, so any container can be chosen before its room is seen.

@@ -12,6 +12,8 @@ set:
 arms:
   coela: {team: [coela, coela], comm: policy}
   pce: {team: [pce, pce], comm: policy}
+  floor-nearest: {team: [floor-nearest, floor-nearest], comm: silent}
+  floor-random: {team: [floor-random, floor-random], comm: silent}
 notes:
   - "Departures from the paper: a grid and not Unity, so steps cannot be set beside its figures."
   - Agents know the floor plan and its furniture, so any container can be chosen before its room is seen.

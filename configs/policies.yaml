@@ -9,4 +9,6 @@ arms:
   pce with search: {team: [pce, pce], comm: confident, set: {pce.gain: search}}
   mcts: {team: [mcts, mcts], comm: confident}
   mcts with voi: {team: [mcts, mcts], comm: voi}
+  floor-nearest: {team: [floor-nearest, floor-nearest], comm: confident}
+  floor-random: {team: [floor-random, floor-random], comm: confident}
   oracle: {team: [oracle, oracle], comm: silent}

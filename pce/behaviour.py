@@ -11,6 +11,8 @@ VERSIONS = {
     "prompts": 1,  # and how replies are read; only for arms with a model
     "trained": 2,  # a TrainedPolicy; only for arms in which speaking may take several steps
     "policy coela": 1,
+    "policy floor-nearest": 1,
+    "policy floor-random": 1,
     "policy greedy": 1,
     "policy mcts": 1,
     "policy oracle": 1,
@@ -28,6 +30,7 @@ VERSIONS = {
 
 #: Every other policy or strategy, a user's included, is taken to depend on the search.
 WITHOUT_SEARCH = {
+    *("policy floor-nearest", "policy floor-random"),
     *("policy greedy", "policy oracle", "policy random"),
     *("strategy always", "strategy ask", "strategy confident", "strategy periodic"),
     *("strategy policy", "strategy silent", "strategy telepathy"),

@@ -50,7 +50,8 @@ def _summaries(group: "Group") -> Iterator[tuple[str, str]]:
         if own is not None:
             yield from _settings(own, f"  plugins.{section_of(part)}.")
         for package, point in list(points.items())[1:]:
-            yield "", f"{package} cannot take this built-in name. Name its class as {point.value}"
+            why = "gives this name up" if package == "pce-sim" else "cannot take this built-in name"
+            yield "", f"{package} {why}. Name its class as {point.value}"
 
 
 def _settings(section: "BaseModel", prefix: str = "") -> Iterator[tuple[str, str]]:

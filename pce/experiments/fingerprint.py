@@ -24,7 +24,7 @@ from pce.episodes.trace import shaping
 from pce.experiments.config import names_a_file
 from pce.experiments.loaded_files import LoadedFiles
 from pce.experiments.local_imports import imported_by, sources_of
-from pce.policy.registry import FILES, Group, registered
+from pce.policy.registry import FILES, Group, claimants
 from pce.settings import MemberSettings
 from pce.storage.compatibility import (
     BEHAVIOUR,
@@ -105,7 +105,8 @@ def behaviour_of(team: Team, with_model: bool) -> dict[str, int]:
     for member in team.members:
         parts: dict[Group, type] = {"policy": member.policy, "strategy": member.strategy}
         for group, cls in parts.items():
-            known = {point.value: f"{group} {name}" for name, point in registered(group).items()}
+            ours = {name: points.get("pce-sim") for name, points in claimants(group).items()}
+            known = {point.value: f"{group} {name}" for name, point in ours.items() if point}
             lineage = [known.get(f"{base.__module__}:{base.__name__}") for base in cls.__mro__]
             names |= {name for name in lineage if name in behaviour.VERSIONS}
             if lineage[0] not in behaviour.WITHOUT_SEARCH:

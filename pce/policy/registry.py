@@ -19,6 +19,11 @@ T = TypeVar("T")
 
 _ENTRY_POINTS = {"policy": "pce.policies", "strategy": "pce.strategies"}
 _OURS = "pce-sim"
+# The names of version 0.1.0. A user may have registered any other before it became a built-in.
+_KEPT = {
+    "policy": {"coela", "greedy", "mcts", "oracle", "pce", "random"},
+    "strategy": {"always", "ask", "confident", "periodic", "policy", "silent", "telepathy", "voi"},
+}
 
 #: The path and source of each `file.py` that has been run, by the name of its module.
 FILES: dict[str, tuple[str, bytes]] = {}
@@ -32,12 +37,12 @@ def registered(group: Group) -> dict[str, EntryPoint]:
 
 @cache
 def claimants(group: Group) -> dict[str, dict[str, EntryPoint]]:
-    """For each name, the packages that register it. Ours comes first, and so keeps its names."""
+    """For each name, the packages that register it. The first of them has the name."""
     found: dict[str, dict[str, EntryPoint]] = {}
     for point in entry_points(group=_ENTRY_POINTS[group]):
         found.setdefault(point.name, {})[point.dist.name if point.dist else ""] = point
     return {
-        name: dict(sorted(points.items(), key=lambda item: item[0] != _OURS))
+        name: dict(sorted(points.items(), key=lambda p: (p[0] == _OURS) != (name in _KEPT[group])))
         for name, points in sorted(found.items())
     }
 
@@ -99,9 +104,10 @@ def _entry_point(name: str, group: Group) -> EntryPoint:
     points = claimants(group).get(name)
     if not points:
         raise InputError(f"unknown {group} {name!r}. {suggest(name, registered(group))}")
-    if len(points) > 1 and _OURS not in points:
+    others = [package for package in points if package != _OURS]
+    if len(others) > 1 and name not in _KEPT[group]:
         raise InputError(
-            f"{group} {name!r}: {' and '.join(points)} both register this name. "
+            f"{group} {name!r}: {' and '.join(others)} both register this name. "
             f"Write {' or '.join(point.value for point in points.values())} instead."
         )
     return registered(group)[name]

@@ -81,6 +81,17 @@ def test_a_package_takes_no_name_from_us_or_from_another(install, capsys):
     assert "aaa cannot take this built-in name" in capsys.readouterr().out
 
 
+def test_a_built_in_that_is_newer_than_the_release_gives_its_name_up(install, capsys):
+    assert registry.resolve("floor-nearest", "policy", pce.Policy).__name__ == "FloorNearest"
+    install("zzz", "floor-nearest = their_code:Mine")
+    assert registry.resolve("floor-nearest", "policy", pce.Policy).__name__ == "Mine"
+    inventory()
+    assert "pce-sim gives this name up" in capsys.readouterr().out
+    install("aaa", "floor-nearest = their_bug:Mine")
+    with pytest.raises(pce.InputError, match="both register this name"):
+        run("floor-nearest")
+
+
 class Inner(BaseModel):
     depth: int = 1
 
