@@ -4,6 +4,8 @@ suite: household
 episodes: 10
 baseline: coela
 set:
+  rules.briefing: rooms
+  closable: cwah
   llm.order: chronological
   llm.talk: text
   llm.fallback: wait
@@ -16,7 +18,8 @@ arms:
   floor-random: {team: [floor-random, floor-random], comm: silent}
 notes:
   - "Departures from the paper: a grid and not Unity, so steps cannot be set beside its figures."
-  - Agents know the floor plan and its furniture, so any container can be chosen before its room is seen.
+  - As in C-WAH, agents are told the rooms and find the furniture for themselves. They also know the floor plan.
+  - In a C-WAH file, only its seven classes of container have doors. A generated house keeps all of its own.
   - The prompts are our own, and so is the scaling of the cost C.
   - Reasoning is asked for in under 40 words, and the Composer sees that reasoning in place of the facts.
   - Options come from the agent's memory of what it saw; where only one is left, no model is asked.

@@ -73,6 +73,8 @@ class Scenario:
         """The predicates that any of these agents is told of."""
         if not (private and self.owners):
             return self.goal
+        if len(self.owners) != len(self.goal):
+            raise InputError("owners: give one entry for each predicate of the goal, or none.")
         pairs, own = zip(self.goal, self.owners, strict=True), set(agents)
         return tuple(p for p, owners in pairs if owners is None or own.intersection(owners))
 
@@ -92,8 +94,10 @@ class Scenario:
             raise InputError(f"rooms: no door leads from {cut_off[0][0]} to {first[0]}. Add one.")
         if not self.goal:
             raise InputError("goal: it is empty. Give at least one predicate.")
-        if len(self.owners) not in (0, len(self.goal)):
-            raise InputError("owners: give one entry for each predicate of the goal, or none.")
+        # A shared goal may be replaced without a thought for its owners.
+        self.told((), self.goals == "private")
+        if () in self.owners:
+            raise InputError("owners: give each predicate at least one agent, or None for all.")
         for name, given, choices in (
             ("briefing", self.briefing, get_args(Level)),
             ("goals", (self.goals,), ("shared", "private")),

@@ -22,6 +22,8 @@ ClaimKind = Literal[
     "request",
     "meet",
 ]
+#: Which containers of a scene graph keep their doors.
+Closable = Literal["all", "cwah"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 

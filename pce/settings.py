@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 
 from pce.envs.errors import InputError
 from pce.envs.house import MAX_AGENTS
-from pce.envs.settings import Channel, Rules, Section, nested, validated
+from pce.envs.settings import Channel, Closable, Rules, Section, nested, validated
 from pce.llm.ledger import Cap
 from pce.llm.settings import ModelSettings
 
@@ -203,6 +203,10 @@ class Settings(MemberSettings):
     )
     goal: tuple[str, ...] | None = Field(
         None, description="Predicates that replace a scenario file's goal, separated by semicolons."
+    )
+    closable: Closable = Field(
+        "all",
+        description="A VirtualHome scene's containers with doors: all, or cwah's seven classes.",
     )
     agents: dict[int, dict[str, Any]] = Field(
         {}, description="Settings for one member of the team, as in agents.1.belief.trust."

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
-from pce.envs.errors import InputError
+from pce.envs.errors import InputError, suggest
 from pce.envs.formats.native.goal_text import parse_goal
 from pce.envs.formats.native.read import build_scenario, read_fields
 from pce.envs.formats.native.schema import ScenarioFile
@@ -20,6 +20,7 @@ from pce.envs.parsing.documents import read_document
 from pce.envs.parsing.fields import located, printable, tidy_keys
 from pce.envs.parsing.limits import MAX_SCENARIOS, at_most
 from pce.envs.scenario import Scenario
+from pce.envs.settings import Closable
 
 _FOREIGN_KEYS = {"nodes", "task_goal", *GRAPH_KEYS}
 _READABLE = (
@@ -61,12 +62,19 @@ class Imported(NamedTuple):
 
 
 def load_scenarios(
-    path: str | PathLike[str], *, goal: Sequence[str] | None = None, seed: int = 0
+    path: str | PathLike[str],
+    *,
+    goal: Sequence[str] | None = None,
+    seed: int = 0,
+    closable: Closable = "all",
 ) -> Loaded:
     """Read our own file, a Watch-And-Help task file or log, or a VirtualHome scene graph.
 
-    `goal` replaces the file's. A scene graph without one has it drawn from `seed`.
+    `goal` replaces the file's. A scene graph without one has it drawn from `seed`. With
+    `closable="cwah"`, only C-WAH's seven classes of container have doors in a scene graph.
     """
+    if closable not in (choices := get_args(Closable)):
+        raise InputError(f"closable: {closable!r} is unknown. {suggest(closable, choices)}")
     document = read_document(path)
     notes: Notes = Counter()
     uses: Counter[str] = Counter()
@@ -87,7 +95,7 @@ def load_scenarios(
                     episode = read_episode(record)
                     task_id = episode.task_id
                     name = unique("scene" if task_id is None else f"task-{task_id}")
-                    scenario = build_episode(episode, wishes, name, seed, notes)
+                    scenario = build_episode(episode, wishes, name, seed, closable, notes)
                 else:
                     file = read_fields(record)
                     task_id = file.task_id
@@ -135,9 +143,10 @@ def import_file(
     *,
     goal: Sequence[str] | None = None,
     seed: int = 0,
+    closable: Closable = "all",
 ) -> Imported:
     """Write each scenario of a file as YAML. If any would replace another file, write none."""
-    loaded, folder = load_scenarios(path, goal=goal, seed=seed), Path(out_dir)
+    loaded, folder = load_scenarios(path, goal=goal, seed=seed, closable=closable), Path(out_dir)
     files: dict[Path, bytes] = {}
     for scenario, task_id in zip(loaded.scenarios, loaded.task_ids, strict=True):
         data = scenario_to_data(scenario)

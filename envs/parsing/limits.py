@@ -18,6 +18,9 @@ MAX_DOORS = 1_000
 MAX_FURNITURE = 2_000
 MAX_OBJECTS = 5_000
 MAX_PREDICATES = 100
+MAX_TASKS = 100  # of a suite, or of a goal's family
+MAX_CLASSES = 100  # in one list
+MAX_GOAL_OBJECTS = 100  # that a suite or a family may ask for
 MAX_NODES = 20_000  # of a scene graph
 MAX_EDGES = 1_000_000
 # `Routes` needs memory for destinations times cells, and time for that times the longest walk.

@@ -12,7 +12,7 @@ from pce.envs.errors import InputError, suggest
 from pce.envs.house import MAX_AGENTS
 from pce.envs.render.text import as_text
 from pce.envs.scenario import Scenario
-from pce.envs.settings import WorldSettings, nested, validated
+from pce.envs.settings import Closable, WorldSettings, nested, validated
 from pce.envs.suites import Suite, suite_named
 from pce.envs.world import Privilege, World
 
@@ -24,6 +24,7 @@ ScenarioSource = Scenario | str | PathLike[str]
 
 class _Settings(WorldSettings):
     goal: tuple[str, ...] | None = None  # replaces a scenario file's
+    closable: Closable = "all"
 
     @field_validator("goal", mode="before")
     @classmethod
@@ -48,9 +49,9 @@ class Episodes:
         self.rules, self.channel = tree.rules, tree.channel
         self.team_size, self._privileges = team_size, tuple(privileges)
         self._suite = suite_named(suite or "household")
-        self._scenarios = _scenarios(scenario, tree.goal)
+        self._scenarios = _scenarios(scenario, tree.goal, tree.closable)
         for each in self._scenarios:
-            each.check_team(team_size)
+            each.check_team(team_size, (self.rules.goals or each.goals) == "private")
 
     def world(self, seed: int | None, rng: np.random.Generator | None) -> World:
         """The episode of that number, or one drawn from `rng`, or else from the system's entropy.
@@ -70,7 +71,9 @@ class Episodes:
         )
 
 
-def _scenarios(source: ScenarioSource | None, goal: Sequence[str] | None) -> tuple[Scenario, ...]:
+def _scenarios(
+    source: ScenarioSource | None, goal: Sequence[str] | None, closable: Closable
+) -> tuple[Scenario, ...]:
     if goal is not None and not isinstance(source, str | PathLike):
         raise InputError("settings: goal: it replaces a file's goal. Give a scenario file too.")
     match source:
@@ -82,7 +85,7 @@ def _scenarios(source: ScenarioSource | None, goal: Sequence[str] | None) -> tup
         case str() | PathLike():
             from pce.envs.formats import load_scenarios  # slow to import
 
-            return tuple(load_scenarios(source, goal=goal).scenarios)
+            return tuple(load_scenarios(source, goal=goal, closable=closable).scenarios)
     raise InputError(f"scenario: give a file's path or a Scenario, not {type(source).__name__}.")
 
 

@@ -22,7 +22,9 @@ def convert(
     ] = 0,
     pairs: Annotated[
         list[str] | None,
-        Option("--set", metavar="goal=GOAL", help="Replace the goal. No other setting is stored."),
+        Option(
+            "--set", metavar="KEY=VALUE", help="Set goal or closable. No other setting is stored."
+        ),
     ] = None,
 ) -> None:
     """Convert VirtualHome and Watch-And-Help files to scenario files."""
@@ -32,9 +34,11 @@ def convert(
     from pce.settings import settings_from
 
     settings = settings_from(flags.settings_of(pairs))
-    if others := sorted(settings.model_fields_set - {"goal"}):
-        raise InputError(f"--set {others[0]}: a scenario file stores only the setting `goal`.")
-    paths, report = import_file(file, out, goal=settings.goal, seed=seed)
+    if others := sorted(settings.model_fields_set - {"goal", "closable"}):
+        raise InputError(f"--set {others[0]}: a scenario file stores only `goal` and `closable`.")
+    paths, report = import_file(
+        file, out, goal=settings.goal, seed=seed, closable=settings.closable
+    )
     say(report)
     for path in paths:
         print(text(path).plain)

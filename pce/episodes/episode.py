@@ -243,7 +243,8 @@ def run_episode(
     members = Team.of(team, comm, settings)
     refuse_unread([members])
     tasks = None if task is None else [task]
-    source = Source.of(suite, scenario, tasks, seed=seed, goal=members.settings.goal)
+    goal, closable = members.settings.goal, members.settings.closable
+    source = Source.of(suite, scenario, tasks, seed=seed, goal=goal, closable=closable)
     if len(source) > 1:
         raise InputError(f"{scenario}: it holds {len(source)} episodes. Pick one with task=ID.")
     for member in members.members:

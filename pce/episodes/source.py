@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pce.envs.errors import InputError, whole
 from pce.envs.scenario import Scenario
+from pce.envs.settings import Closable
 from pce.envs.suites import Suite, suite_named
 
 MAX_SEED = 2**53  # whole numbers beyond this do not survive every JSON reader
@@ -33,6 +34,7 @@ class Source:
         seed: int = 0,
         episodes: int | None = None,
         goal: Sequence[str] | None = None,
+        closable: Closable = "all",
     ) -> Source:
         """A suite's scenarios from `seed` on, or a file's: all, its `tasks`, or its first few."""
         if (seed := whole(seed, "seed")) > MAX_SEED:
@@ -56,7 +58,7 @@ class Source:
 
         from pce.envs.formats import load_scenarios  # suites do without the readers' imports
 
-        loaded = load_scenarios(Path(scenario), goal=goal, seed=seed)
+        loaded = load_scenarios(Path(scenario), goal=goal, seed=seed, closable=closable)
         if tasks is not None:
             loaded = loaded.select(map(_task_id, tasks))
         held = len(loaded.scenarios)
@@ -68,6 +70,11 @@ class Source:
 
     def __len__(self) -> int:
         return self.episodes
+
+    def check_team(self, size: int, goals: str | None) -> None:
+        """Refuse a team that cannot solve them. `goals` is the setting `rules.goals`."""
+        for scenario in self.scenarios or [self.scenario(0)]:
+            scenario.check_team(size, (goals or scenario.goals) == "private")
 
     def seed_of(self, number: int) -> int:
         return self.seed + number if self.suite else self.seed

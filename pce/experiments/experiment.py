@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from pce.envs.errors import InputError, suggest
 from pce.envs.parsing.fields import located
 from pce.envs.parsing.limits import at_most
-from pce.envs.settings import dotted
+from pce.envs.scenario import Scenario
+from pce.envs.settings import Closable, dotted
 from pce.episodes.source import Source
 from pce.episodes.team import Team, refuse_unread
 from pce.experiments import fingerprint
@@ -33,7 +34,7 @@ class Cell:
     arm: str
     point: dict[str, Any]
     team: Team
-    source: Source  # the same in every cell, but for the setting `goal`
+    source: Source  # the same in every cell, but for the settings `goal` and `closable`
     packed: PackedTeam
 
     @property
@@ -109,10 +110,16 @@ class Experiment:
         points = [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
 
         @cache
-        def source(goal: tuple[str, ...] | None) -> Source:
+        def source(goal: tuple[str, ...] | None, closable: Closable) -> Source:
             episodes = plan.episodes or (None if plan.scenario else suite_episodes)
             return Source.of(
-                plan.suite, plan.scenario, plan.tasks, seed=plan.seed, episodes=episodes, goal=goal
+                plan.suite,
+                plan.scenario,
+                plan.tasks,
+                seed=plan.seed,
+                episodes=episodes,
+                goal=goal,
+                closable=closable,
             )
 
         cells = []
@@ -122,10 +129,9 @@ class Experiment:
                 settings = settings_from(arm.set, with_paths_in(folder, point))
                 team = Team.of(arm.team or (), arm.comm, settings, folder)
                 packed = PackedTeam.of(team)
-            scenarios = source(settings.goal)
+            scenarios = source(settings.goal, settings.closable)
             with located(where):
-                for scenario in scenarios.scenarios or [scenarios.scenario(0)]:
-                    scenario.check_team(len(team.members))
+                scenarios.check_team(len(team.members), settings.rules.goals)
             cells.append(Cell(name, point, team, scenarios, packed))
         _check_cap(cells)
         refuse_unread(cell.team for cell in cells)
@@ -142,6 +148,8 @@ class Experiment:
             marks = fingerprint.of_arm(team, list(sweep), files)
             for cell in (cell for cell in cells if cell.arm == name):
                 marks |= fingerprint.of_members(cell.team, cell.point, files, loaded)
+            if plan.scenario and ("rules.goals" in sweep or team.settings.rules.goals == "private"):
+                marks["owners of the goal"] = fingerprint.of_owners(_whole_file(plan, cells[0]))
             arms[name] = {
                 "team": [member.policy_name for member in team.members],
                 "comm": [member.strategy_name for member in team.members],
@@ -196,11 +204,17 @@ def _values(setting: str, written: list[Any], folder: Path) -> list[Any]:
 
 
 def _origin(plan: Description, cell: Cell) -> dict[str, Any]:
-    suite, source = cell.source.suite, cell.source
+    suite = cell.source.suite
     blank: dict[str, Any] = dict.fromkeys(("suite", "suite_version", "scenario", "digest"))
     if suite:
         return blank | {"suite": suite.name, "suite_version": suite.version}
-    if plan.tasks or plan.episodes:  # the digest is of the whole file, so that tasks can be added
-        source = Source.of(scenario=plan.scenario, seed=plan.seed, goal=cell.team.settings.goal)
     name = getattr(plan.scenario, "name", None) or Path(plan.scenario).name
-    return blank | {"scenario": name, "digest": fingerprint.of_scenarios(source.scenarios)}
+    return blank | {"scenario": name, "digest": fingerprint.of_scenarios(_whole_file(plan, cell))}
+
+
+def _whole_file(plan: Description, cell: Cell) -> tuple[Scenario, ...]:
+    """Digests are of all of a file as it is, so that tasks and arms can be added later."""
+    settings = cell.team.settings
+    if plan.tasks or plan.episodes or settings.closable != "all":
+        return Source.of(scenario=plan.scenario, seed=plan.seed, goal=settings.goal).scenarios
+    return cell.source.scenarios

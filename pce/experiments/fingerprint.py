@@ -6,6 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -115,7 +116,13 @@ def behaviour_of(team: Team, with_model: bool) -> dict[str, int]:
 
 
 def of_scenarios(scenarios: Iterable[Scenario]) -> str:
-    return _digest(json.dumps(scenario_to_data(scenario)) for scenario in scenarios)
+    """Without the owners of a shared goal, which shape a row only under `rules.goals=private`."""
+    played = (replace(s, owners=()) if s.goals == "shared" else s for s in scenarios)
+    return _digest(json.dumps(scenario_to_data(scenario)) for scenario in played)
+
+
+def of_owners(scenarios: Iterable[Scenario]) -> str:
+    return _digest(json.dumps(scenario.owners) for scenario in scenarios)
 
 
 def of_value(value: object) -> str:

@@ -12,6 +12,7 @@ from pce.envs.parsing.fields import located, tidy
 from pce.envs.parsing.limits import MAX_NAME, MAX_PREDICATES, at_most
 
 _CALL = re.compile(r"\s*([\w -]+)\((.*)\)\s*(?:[x*\u00d7]\s*(\d{1,6})\s*)?", re.IGNORECASE)
+_OWNED = re.compile(r"(.*\)[^()]*?)\s*\bfor\b([^()]*)", re.IGNORECASE)
 _AGENT = r"\s*(?:agent\s*)?(?P<agent>\d{1,6})\s*"
 _PLACED = r"(?P<kind>.+),(?P<target>[^,]+)"
 #: By relation: the pattern of its arguments, and an example.
@@ -47,6 +48,31 @@ def parse_goal(lines: Sequence[str], verbatim: bool = False) -> list[Wish]:
 
 
 def parse_predicate(line: str) -> Wish:
+    if len(line) <= 4 * MAX_NAME and (owned := _OWNED.fullmatch(line)):
+        return _unowned(owned[1])._replace(owners=_owners(owned[2]))
+    return _unowned(line)
+
+
+def _owners(text: str) -> tuple[int, ...]:
+    """The agents in `agent 0`, `agents 0, 1` or `agent 0 and agent 2`."""
+    if tidy(text) in ("all", "everyone"):
+        return ()
+    words = re.sub(r"agents?|and|[,&]", " ", text.lower()).split()
+    if not words or not all(word.isdecimal() for word in words):
+        raise InputError(
+            f"'for {text.strip()[:60]}' names no agents. End the line like "
+            "`x2 for agent 0`, or `for agents 0 and 1`."
+        )
+    return tuple(dict.fromkeys(map(int, words)))
+
+
+def owners_of(wishes: Sequence[Wish]) -> tuple[tuple[int, ...] | None, ...]:
+    """As `Scenario.owners` has them."""
+    owners = tuple(wish.owners or None for wish in wishes)
+    return owners if any(owners) else ()
+
+
+def _unowned(line: str) -> Wish:
     if len(line) > 4 * MAX_NAME or not (call := _CALL.fullmatch(line)):
         raise InputError(
             f"{line[:60]!r} is not a predicate. Write it like on(plate, table) x2, "
@@ -77,8 +103,9 @@ def resolve_goal(
 
 
 def _resolve(wish: Wish, house: House, sites: Directory[Room | Furniture]) -> Predicate:
-    if not 0 <= wish.agent < MAX_AGENTS:
-        raise InputError(f"there is no agent {wish.agent}. They count from 0 to {MAX_AGENTS - 1}.")
+    for agent in (wish.agent, *wish.owners):
+        if not 0 <= agent < MAX_AGENTS:
+            raise InputError(f"there is no agent {agent}. They count from 0 to {MAX_AGENTS - 1}.")
     if wish.relation == "holds":
         return Placed(wish.kind, HANDS[wish.agent], wish.times)
     site = sites.one(wish.target)
@@ -87,6 +114,13 @@ def _resolve(wish: Wish, house: House, sites: Directory[Room | Furniture]) -> Pr
     if isinstance(site, Room):
         raise InputError(f"{site} is a room. Name a piece of furniture.")
     return TurnedOn(site) if wish.relation == "turned_on" else Sitting(wish.agent, site)
+
+
+def write_owners(owners: Sequence[int] | None) -> str:
+    """What follows a predicate that is not everyone's."""
+    if not owners:
+        return ""
+    return f" for agent{'s' * (len(owners) > 1)} {' and '.join(map(str, owners))}"
 
 
 def write_predicate(predicate: Predicate, sites: Directory[Room | Furniture]) -> str:

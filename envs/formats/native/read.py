@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
-from pce.envs.errors import InputError
+from pce.envs.abilities import Abilities
+from pce.envs.errors import InputError, suggest
 from pce.envs.formats import floorplan
 from pce.envs.formats.floorplan import Grid
-from pce.envs.formats.native.goal_text import Wish, parse_goal, resolve_goal
+from pce.envs.formats.native.goal_text import Wish, owners_of, parse_goal, resolve_goal
 from pce.envs.formats.native.references import Directory, place_at, sites
 from pce.envs.formats.native.schema import VERSION, Entry, ObjectEntry, Position, ScenarioFile
+from pce.envs.goals import GoalFamily, Placed, Predicate
 from pce.envs.house import OUTSIDE, Furniture, House, Place, Room
 from pce.envs.parsing import limits
 from pce.envs.parsing.fields import located, printable, tidy, tidy_keys
@@ -55,7 +57,7 @@ def _check_version(version: object) -> None:
             f"version: the file has version {number:g}, and this pce reads up to {VERSION}. "
             "Upgrade pce-sim."
         )
-    if number != VERSION:
+    if number not in range(1, VERSION + 1):
         raise InputError(f"version: it is missing or unknown. Write `version: {VERSION}`.")
 
 
@@ -107,15 +109,22 @@ class _Builder:
                     for obj in object_names.all(name)
                 ]
                 known.append(tuple(dict.fromkeys(told)))
+        replaced = wishes is not None
         if wishes is None:
             wishes = parse_goal(file.goal, file.verbatim)
         pieces = list(zip(house.furniture, file.furniture, strict=True))
+        goal, owners = resolve_goal(wishes, house, site_names), owners_of(wishes)
+        if file.goals == "private" and not owners and not file.verbatim and not replaced:
+            raise InputError(
+                "goals: it is private, but no predicate says whose it is. "
+                "End one with `for agent 0`."
+            )
         return Scenario(
             self.spell(file.name or ("" if file.verbatim else name)),
             house,
             tuple(objects),
             tuple(places),
-            resolve_goal(wishes, house, site_names),
+            goal,
             tuple(starts),
             frozenset(piece for piece, entry in pieces if "open" in entry.traits),
             frozenset(piece for piece, entry in pieces if "on" in entry.traits),
@@ -124,7 +133,38 @@ class _Builder:
             file.miss_rate,
             file.measure,
             self.spell(file.task or ""),
+            briefing=tuple(file.briefing),
+            abilities=self._abilities(house),
+            owners=owners,
+            goals=file.goals or ("private" if owners else "shared"),
+            family=self._family(goal),
         )
+
+    def _abilities(self, house: House) -> tuple[Abilities, ...]:
+        team = tuple(entry.abilities(self.spell) for entry in self.file.abilities)
+        doors = {piece.kind for piece in house.furniture if piece.closable}
+        for agent, own in enumerate(() if self.file.verbatim else team):
+            for kind in () if isinstance(own.opens, bool) else own.opens:
+                if kind not in doors:
+                    raise InputError(
+                        f"abilities[{agent}].opens: no closable container has the class "
+                        f"{kind!r}. {suggest(kind, doors)}"
+                    )
+        return team
+
+    def _family(self, goal: Sequence[Predicate]) -> GoalFamily | None:
+        """The sizes that the file leaves out run from 1 to the goal's own."""
+        if (entry := self.file.family) is None:
+            return None
+        placed = [predicate for predicate in goal if isinstance(predicate, Placed)]
+        objects = entry.objects or (1, max(1, sum(predicate.count for predicate in placed)))
+        classes = entry.classes or (1, max(1, len({predicate.kind for predicate in placed})))
+        for field, (least, most) in (("objects", objects), ("classes", classes)):
+            if least < 1 or most > limits.MAX_GOAL_OBJECTS:
+                raise InputError(
+                    f"family.{field}: give numbers from 1 to {limits.MAX_GOAL_OBJECTS}."
+                )
+        return GoalFamily(tuple(task.task(self.spell) for task in entry.tasks), objects, classes)
 
     def _given_ids(self) -> dict[str, str]:
         given: dict[str, str] = {}
@@ -291,7 +331,9 @@ class _Builder:
                 places += [self._place(entry, house, site_names)] * entry.count
             for _ in range(entry.count):
                 kind = self.spell(entry.kind)
-                objects.append(Object(len(objects), self._id(entry), kind, entry.carrier))
+                objects.append(
+                    Object(len(objects), self._id(entry), kind, entry.carrier, entry.heavy)
+                )
         return objects, places
 
     def _place(

@@ -9,9 +9,18 @@ from pce.envs.errors import suggest
 from pce.envs.house import MAX_AGENTS
 from pce.envs.parsing import limits
 from pce.envs.parsing.fields import Integer, Line, Many, Name, Number, Record, Whole, Word, tidy
+from pce.envs.parsing.team_fields import (
+    AbilitiesEntry,
+    BriefingField,
+    ByAgent,
+    SpanField,
+    TaskEntry,
+)
 from pce.envs.settings import MAX_STEPS
 
-VERSION = 1
+VERSION = 2  # adds briefings, abilities, owners, the family and heavy objects
+
+_OWNER = re.compile(r"(and |agent )*\d[^()]*", re.IGNORECASE)
 
 Trait = Literal["surface", "container", "closable", "switch", "seat", "open", "on"]
 
@@ -97,6 +106,19 @@ class ObjectEntry(Entry):
     inside: Line | None = Field(None, alias="in")
     count: Integer = Field(1, ge=1, le=limits.MAX_OBJECTS)
     carrier: bool = False
+    heavy: bool = False
+
+
+class FamilyEntry(Record):
+    tasks: Many[TaskEntry] = Field(min_length=1, max_length=limits.MAX_TASKS)
+    objects: SpanField | None = None
+    classes: SpanField | None = None
+
+
+def _sharing(value: object) -> object:
+    if _tidied(value) not in ("shared", "private"):
+        raise ValueError("it should be shared or private. The predicates go in `goal`")
+    return _tidied(value)
 
 
 def _two_ends(value: object) -> object:
@@ -112,11 +134,12 @@ def _doors(value: Any) -> object:
 
 def _rejoined(value: object) -> object:
     """YAML splits `[on(plate, table)]` at the comma, which is not what anyone means."""
-    if not isinstance(value, list) or not all(isinstance(part, str) for part in value):
+    if not isinstance(value, list) or not all(type(part) in (str, int) for part in value):
         return value
     lines: list[str] = []
-    for part in value:
-        if lines and "(" in lines[-1] and ")" not in lines[-1] and "(" not in part:
+    for part in map(str, value):
+        unclosed = lines and "(" in lines[-1] and ")" not in lines[-1] and "(" not in part
+        if unclosed or (lines and _OWNER.fullmatch(part) and "for" in lines[-1].lower()):
             lines[-1] += f", {part}"
         else:
             lines.append(part)
@@ -140,6 +163,10 @@ class ScenarioFile(Record):
     goal: Annotated[Many[Line], BeforeValidator(_rejoined)] = Field([])
     starts: Team[Position] = Field([])
     known: Team[Many[Line]] = Field([])
+    briefing: ByAgent[BriefingField] = Field([])
+    abilities: ByAgent[AbilitiesEntry] = Field([])
+    goals: Annotated[Literal["shared", "private"] | None, BeforeValidator(_sharing)] = None
+    family: FamilyEntry | None = None
     max_steps: Integer = Field(250, ge=1, le=MAX_STEPS)
     miss_rate: Number = Field(0.0, ge=0, lt=1)
     measure: Annotated[Literal["steps", "progress"], BeforeValidator(_tidied)] = "steps"

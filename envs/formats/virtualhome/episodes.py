@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field
 
-from pce.envs.formats.native.goal_text import Wish, resolve_goal
+from pce.envs.formats.native.goal_text import Wish, owners_of, resolve_goal
 from pce.envs.formats.native.references import Directory, sites
 from pce.envs.formats.virtualhome.furnish import furnish
 from pce.envs.formats.virtualhome.goals import goal_fields, read_goal
@@ -14,7 +14,7 @@ from pce.envs.formats.virtualhome.graph import Foreign, Notes, SceneGraph
 from pce.envs.house import MAX_AGENTS, Room
 from pce.envs.parsing.fields import Line, Many, Whole, Word, located, tidy_keys
 from pce.envs.scenario import Scenario
-from pce.envs.settings import validated
+from pce.envs.settings import Closable, validated
 
 GRAPH_KEYS = ("init_graph", "init_unity_graph")
 
@@ -38,7 +38,12 @@ def read_episode(record: dict[str, Any]) -> TaskRecord:
 
 
 def build_episode(
-    episode: TaskRecord, wishes: Sequence[Wish] | None, name: str, seed: int, notes: Notes
+    episode: TaskRecord,
+    wishes: Sequence[Wish] | None,
+    name: str,
+    seed: int,
+    closable: Closable,
+    notes: Notes,
 ) -> Scenario:
     """`wishes` replace the episode's goal. With neither, one is drawn from `seed`."""
     scene = SceneGraph(episode.graph, notes)
@@ -47,7 +52,7 @@ def build_episode(
     if wishes is None:
         ids = [node.id for node in characters]
         wishes = read_goal(episode.goals, ids, notes) if episode.goals else []
-    scenario = furnish(scene, wishes, own, notes)
+    scenario = furnish(scene, wishes, own, closable, notes)
     house = scenario.house
     if own and not episode.goals:
         from pce.envs.suites import draw_goal  # brings in the catalogue, which few files need
@@ -63,6 +68,9 @@ def build_episode(
         names = episode.init_rooms or _first_rooms(episode.obs) or stood_in[:MAX_AGENTS]
         starts = tuple(_start(rooms, name, notes) for name in names)
     scenario = replace(scenario, name=name, goal=goal, starts=starts, task=episode.task_name or "")
+    if owners := owners_of(wishes):
+        # The file's own goal is shared, as in C-WAH, until `rules.goals` says otherwise.
+        scenario = replace(scenario, owners=owners, goals="shared" if own else "private")
     scenario.check()
     return scenario
 

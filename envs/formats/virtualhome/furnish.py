@@ -11,6 +11,7 @@ from pce.envs.formats.virtualhome.graph import Node, Notes, SceneGraph
 from pce.envs.house import Furniture, House, Place, Room
 from pce.envs.parsing import limits
 from pce.envs.scenario import Object, Scenario
+from pce.envs.settings import Closable
 
 _STRUCTURE = {"rooms", "walls", "floor", "floors", "ceiling", "doors", "windows", "characters"}
 _ORNAMENT = {"lamps", "decor"}  # kept only where the goal names them
@@ -23,7 +24,15 @@ _TRAITS = {
 _NEEDS = {"on": "surface", "inside": "container", "turned_on": "switch", "sitting": "seat"}
 
 
-def furnish(scene: SceneGraph, wishes: Sequence[Wish], trusted: bool, notes: Notes) -> Scenario:
+#: The classes of container that C-WAH's agents search.
+CWAH_CONTAINERS = frozenset(
+    ["bathroomcabinet", "kitchencabinet", "cabinet", "fridge", "stove", "dishwasher", "microwave"]
+)
+
+
+def furnish(
+    scene: SceneGraph, wishes: Sequence[Wish], trusted: bool, closable: Closable, notes: Notes
+) -> Scenario:
     """The scene as a scenario without name or goal, keeping whatever the wishes name.
 
     A `trusted` goal comes from the same file, so its targets can do what it asks of them.
@@ -48,6 +57,11 @@ def furnish(scene: SceneGraph, wishes: Sequence[Wish], trusted: bool, notes: Not
         notes["dropped nodes that play no part, such as walls, lamps and decor"] += dropped
 
     fixed = [node for node in nodes if node.id in traits]
+    for node in fixed if closable == "cwah" else ():
+        has = traits[node.id]
+        if "closable" in has and node.class_name.replace("_", "") not in CWAH_CONTAINERS:
+            has.remove("closable")
+            notes["took the doors off containers that C-WAH's agents do not search"] += 1
     cells = _cells(plan, fixed, room_of)
     pieces = {
         node.id: Furniture(

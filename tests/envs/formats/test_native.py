@@ -89,8 +89,8 @@ def rooms(*sizes):
 
 SNAKE = ["k" * 99, "." * 98 + "k", "k" * 99, "k" + "." * 98] * 20
 WRONG = [
-    ({"version": 2, "storeys": 3}, "version: the file has version 2, and this pce reads up to 1"),
-    ({"version": None}, "Write `version: 1`"),
+    ({"version": 3, "storeys": 3}, "version: the file has version 3, and this pce reads up to 2"),
+    ({"version": None}, "Write `version: 2`"),
     ({"furnitur": []}, "furnitur: unknown name. Did you mean 'furniture'?"),
     ({"Goal": []}, "the key 'goal' is given twice"),
     ({"max_steps": True}, "max_steps: it should be a number"),
@@ -192,7 +192,7 @@ def test_odd_names_survive_the_round_trip_and_the_import(own, save, facts, tmp_p
     assert facts(load_scenarios(path).scenarios[0]) == facts(scenario)
 
 
-@pytest.mark.parametrize("name", ["flat.yaml", "workshop.yaml"])
+@pytest.mark.parametrize("name", ["flat.yaml", "moving.yaml", "workshop.yaml"])
 def test_the_examples_survive_the_import(examples, facts, tmp_path, name):
     [path], report = import_file(examples / name, tmp_path)
     assert (path.name, report) == (name, "")

@@ -4,6 +4,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+import pce
 from pce.envs.formats import import_file, load_scenarios
 
 load = cache(load_scenarios)
@@ -78,3 +79,32 @@ def test_an_imported_file_gives_the_very_same_scenarios(data, facts, tmp_path, n
         again = load_scenarios(path)
         assert (again.task_ids, again.report) == ((task_id,), "")
         assert facts(again.scenarios[0]) == facts(scenario)
+
+
+def test_closable_cwah_takes_off_80_doors_that_hide_nothing_of_a_goal(data):
+    usual = load(data / "cwah_test.json").scenarios
+    fewer = load(data / "cwah_test.json", closable="cwah").scenarios
+    doors = [sum(p.closable for s in them for p in s.house.furniture) for them in (usual, fewer)]
+    assert doors == [225, 145]
+    for before, after in zip(usual, fewer, strict=True):
+        wanted = [o.index for o in before.objects if o.kind in {p.kind for p in before.goal}]
+        hidden = [
+            [(s.places[o].id, bool(s.places[o].door)) for o in wanted] for s in (before, after)
+        ]
+        assert hidden[0] == hidden[1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("comm", ["silent", "confident"])
+@pytest.mark.parametrize(
+    ("name", "goals", "episodes"),
+    [("owah_train.pik", "private", 20), ("cwah_test.json", "shared", 10)],
+)
+def test_a_greedy_pair_that_is_told_only_the_rooms_solves_every_episode(
+    data, name, goals, episodes, comm
+):
+    settings = {"rules.briefing": "rooms", "rules.goals": goals}
+    how = {"team": "greedy,greedy", "comm": comm, "settings": settings, "trace": False}
+    results = [pce.run_episode(scenario=each, **how) for each in load(data / name).scenarios]
+    assert len(results) == episodes
+    assert [result.scenario for result in results if not result.success] == []
