@@ -12,8 +12,8 @@ from pce.envs.goals import Placed
 from pce.envs.house import MAX_AGENTS
 from pce.envs.rl.encoder import Encoded, Encoder
 from pce.envs.rl.episodes import METADATA, ScenarioSource, refuse_unknown
-from pce.envs.rl.gymnasium_env import LearnerEnv
-from pce.envs.rl.observation_table import CONTAINERS, GOALS, ROOMS, Vector
+from pce.envs.rl.gymnasium_env import LearnerEnv, checked_seat
+from pce.envs.rl.observation_table import CONTAINERS, GOALS, OBJECTS, ROOMS, Vector
 from pce.envs.sight import Observation
 from pce.envs.suites import Suite
 from pce.envs.world import Turn, World
@@ -22,7 +22,7 @@ from pce.mind import Mind
 from pce.policy.isolation import SameFolder
 from pce.settings import Settings, settings_from
 
-# Holds the learner's seat in the team, so that `agents.1.*` means the first partner.
+# Holds the learner's seat in the team, so that `agents.1.*` means agent 1 of the world.
 _LEARNER = {"policy": "random", "comm": "silent"}
 
 
@@ -31,21 +31,26 @@ def make_env(
     *,
     partner: Entry | Sequence[Entry] | None = "greedy",
     comm: Comm | Sequence[Comm] | None = None,
+    seat: int = 0,
     scenario: ScenarioSource | None = None,
     settings: Settings | Mapping[str, Any] | None = None,
     render_mode: str | None = None,
     **unknown: object,
 ) -> LearnerEnv:
-    """One learner beside the named partners, whose strategies `comm` names, or alone."""
+    """One learner beside the named partners, whose strategies `comm` names, or alone.
+
+    The learner is agent `seat`, and the partners take the other numbers in order.
+    """
     refuse_unknown(unknown, make_env)
     tree = settings_from(settings)
-    team = _team(_listed(partner), _listed(comm), tree)
+    team = _team(_listed(partner), _listed(comm), seat, tree)
     refuse_unread([team])
     return LearnerEnv(
         suite,
         scenario=scenario,
         partner=partial(_Partner, team),
         partners=len(team.members) - 1,
+        seat=seat,
         privileges=team.privileges,
         settings=tree.model_dump(include={"rules", "channel", "goal"}),
         render_mode=render_mode,
@@ -67,7 +72,7 @@ class _Partner:
             return self._agent.step(observation)
 
 
-def _team(partners: list[Any], comms: list[Any], tree: Settings) -> Team:
+def _team(partners: list[Any], comms: list[Any], seat: int, tree: Settings) -> Team:
     count = tree.team_size - 1 if tree.team_size else len(partners)
     if count >= MAX_AGENTS or (count and not partners):
         raise InputError(f"partner: name 1 to {MAX_AGENTS - 1} partners, not {len(partners)}.")
@@ -81,7 +86,10 @@ def _team(partners: list[Any], comms: list[Any], tree: Settings) -> Team:
     if count < len(partners):
         Team.of(partners, comms or None)  # a wrong name is refused even if `team_size` cuts it
     entries, strategies = (partners * count)[:count], ((comms or [None]) * count)[:count]
-    return Team.of([_LEARNER, *entries], ["silent", *strategies], tree)
+    seat = checked_seat(seat, count + 1)
+    entries.insert(seat, _LEARNER)
+    strategies.insert(seat, "silent")
+    return Team.of(entries, strategies, tree)
 
 
 def _listed(value: Any) -> list[Any]:
@@ -96,6 +104,7 @@ class BeliefObservation(
 
     For each goal row, it holds the chance of finding such an object in each room and container.
     It is the belief that the built-in agents have, and `settings` may hold its `belief.*`.
+    Extended spaces also get `goal_belief`: that each goal row and object row is really wanted.
     """
 
     def __init__(
@@ -111,14 +120,42 @@ class BeliefObservation(
         self._learner: LearnerEnv = env.unwrapped
         self._settings: Settings = settings_from(settings)
         belief = gymnasium.spaces.Box(0, 1, (GOALS, ROOMS + CONTAINERS), np.float32)
-        self.observation_space = gymnasium.spaces.Dict({**space, "belief": belief})
+        added = {"belief": belief}
+        if self._learner.extended:
+            added["goal_belief"] = gymnasium.spaces.Box(0, 1, (GOALS + OBJECTS,), np.float32)
+        self.observation_space = gymnasium.spaces.Dict({**space, **added})
 
     def observation(self, observation: Encoded) -> Encoded:
-        encoder, seen = self._learner.encoder, self._learner.world.observations[0]
+        world, seat = self._learner.world, self._learner.seat
+        seen = world.observations[seat]
         if not seen.step:
-            self.mind = Mind(encoder.briefing, self._settings)
+            self.mind = Mind(world.briefing(seat), self._settings)
         self.mind.update(seen)
-        return {**observation, "belief": chances(self.mind, encoder)}
+        return observation | beliefs(self.mind, self._learner.encoder)
+
+
+def beliefs(mind: Mind, encoder: Encoder) -> Encoded:
+    """The keys that `BeliefObservation` adds."""
+    added = {"belief": chances(mind, encoder)}
+    return added | {"goal_belief": _wanted(mind, encoder)} if encoder.extended else added
+
+
+def _wanted(mind: Mind, encoder: Encoder) -> Vector:
+    """That the goal has each goal row's predicate, and names each object row's class."""
+    memory, ranking = encoder.memory, encoder.ranking
+    guess = None if memory.knows_goal else mind.goal.belief
+    odds = guess.at_least if guess else {}
+    vector = np.zeros(GOALS + OBJECTS, np.float32)
+    for row, number in enumerate(ranking.goals):
+        clue = memory.goal[number] if number >= len(memory.stated) else None
+        if guess and isinstance(clue, Placed):
+            vector[row] = guess.chance(clue.kind, clue.place, clue.count)
+        else:
+            vector[row] = clue is None
+    for row, obj in enumerate(ranking.objects, GOALS):
+        chance = sum(counts[0] for (kind, _), counts in odds.items() if kind == obj.kind)
+        vector[row] = obj.kind in memory.kinds or chance
+    return np.minimum(vector, 1)
 
 
 def chances(mind: Mind, encoder: Encoder) -> Vector:
@@ -131,7 +168,7 @@ def chances(mind: Mind, encoder: Encoder) -> Vector:
         covers[encoder.memory.sites.all[number].index, column] = 1
     table = np.zeros((GOALS, ROOMS + CONTAINERS), np.float32)
     for row, number in enumerate(ranking.goals):
-        if isinstance(goal := briefing.goal[number], Placed):
+        if isinstance(goal := encoder.memory.goal[number], Placed):
             rows = mind.belief.matrix[[o.index for o in mind.belief.needed if o.kind == goal.kind]]
             rows[:, goal.place.index] = 0  # what has been delivered is no find
             table[row] = 1 - np.prod(1 - np.minimum(rows @ covers, 1), axis=0)

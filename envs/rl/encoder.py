@@ -11,8 +11,19 @@ from pce.envs.abilities import HAND_COUNT
 from pce.envs.actions import Action
 from pce.envs.errors import InputError
 from pce.envs.house import MAX_AGENTS, OUTSIDE
-from pce.envs.rl.action_space import STEPS, VERBS, Offer, around, choices, mask_of, offers, walks
-from pce.envs.rl.memory import Memory
+from pce.envs.rl import extension
+from pce.envs.rl.action_space import (
+    FIRST_TOPIC,
+    STEPS,
+    Offer,
+    around,
+    choices,
+    goes_along,
+    mask_of,
+    offers,
+    walks,
+)
+from pce.envs.rl.memory import Memory, is_uneven
 from pce.envs.rl.observation_table import (
     CODE,
     FLAGS,
@@ -43,14 +54,14 @@ _Shown = tuple[Vector, int, NDArray[np.int8]]  # ways, legal actions as bits, an
 _TURNS = tuple(map(Turn, STEPS))
 
 
-def action_space(channel: Channel) -> spaces.Discrete[Any]:
-    return spaces.Discrete(len(choices(channel.cost == 0)))
+def action_space(channel: Channel, extended: bool) -> spaces.Discrete[Any]:
+    return spaces.Discrete(len(choices(channel.cost == 0, extended)))
 
 
-def observation_space(channel: Channel) -> spaces.Space[Any]:
+def observation_space(channel: Channel, extended: bool) -> spaces.Space[Any]:
     return spaces.Dict(
-        observation=spaces.Box(-1, 1, (SIZE,), np.float32),
-        action_mask=spaces.Box(0, 1, (len(choices(channel.cost == 0)),), np.int8),
+        observation=spaces.Box(-1, 1, (SIZE + extended * extension.SIZE,), np.float32),
+        action_mask=spaces.Box(0, 1, (len(choices(channel.cost == 0, extended)),), np.int8),
     )
 
 
@@ -58,18 +69,21 @@ class Encoder:
     """One agent's translator for one episode. It knows only the briefing and what it is shown.
 
     Call `observe` with every observation, in order, and `turn` with the action chosen for it.
+    `extended` says whether to use the longer spaces. Left out, they are used if the briefing shows
+    an unknown house, a private goal, unusual abilities or a heavy object.
     """
 
-    def __init__(self, briefing: Briefing) -> None:
+    def __init__(self, briefing: Briefing, extended: bool | None = None) -> None:
         self.briefing = briefing
+        self.extended = is_uneven(briefing) if extended is None else extended
         self.memory = Memory(briefing)
         self.ranking = Ranking()
         self._table, self._ways = ObservationTable(self.memory), ways(briefing.house)
         self._walks = walks(briefing.house)
         self._around: dict[int, set[int]] = {}  # by cell: those from which it is within reach
         self._free_speech = briefing.channel.cost == 0
-        self._choices = choices(self._free_speech)
-        self._speech = Speech(self.memory) if briefing.team_size > 1 else None
+        self._choices = choices(self._free_speech, self.extended)
+        self._speech = Speech(self.memory, self.extended) if briefing.team_size > 1 else None
         self._vector: Vector = np.zeros(SIZE, np.float32)
         self._vector[NUMBER + briefing.agent] = 1
         self._vector[PARTNERS:WAYS:PARTNER][: briefing.team_size - 1] = 1
@@ -78,7 +92,9 @@ class Encoder:
         self._routes = np.zeros(ROWS, np.intp)
         self._offers: list[Offer] = []
         self._verbs: dict[int, int] = {}  # by the cell that must be in reach
-        self._topics = 0
+        self._topics: list[int] = []
+        self._topic_bits = 0
+        self._led = False
         self._shown: dict[int, _Shown] = {}  # by the agent's cell
 
         self._step, self._cell, self._legal = 0, 0, 1
@@ -97,12 +113,15 @@ class Encoder:
             self._add_partners(vector, observation)
         if observation.speaking:
             vector[SPEAKING] = self._legal = 1
-            mask = mask_of(self._legal, self._free_speech)
+            mask = mask_of(self._legal, self._free_speech, self.extended)
+        if self.extended:
+            seen = self.memory, observation, self.ranking, self._topics, self._ways[cell]
+            vector = np.concatenate([vector, extension.extension(*seen)])
         return {"observation": vector, "action_mask": mask.copy()}
 
     def mask(self) -> NDArray[np.bool_]:
         """Which actions are legal after the last observation."""
-        return mask_of(self._legal, self._free_speech).astype(bool)
+        return mask_of(self._legal, self._free_speech, self.extended).astype(bool)
 
     def turn(self, action: SupportsIndex) -> Turn:
         """What an action's number means now. A verb or a topic that is masked does nothing."""
@@ -117,21 +136,25 @@ class Encoder:
         if not self._legal >> verb & 1:
             verb = 0
         turn = _TURNS[verb] if verb < len(_TURNS) else Turn(self._meaning(verb))
-        if topic is None or not self._speech or not self._legal >> len(VERBS) + topic & 1:
+        if topic is None or not self._speech or not self._legal >> FIRST_TOPIC + topic & 1:
             return turn
-        message = self._speech.say(topic, self.ranking, self._step)
+        message = self._speech.say(topic, self.ranking, self._step, self._cell)
         self._find_topics(self._speech)
         return Turn(turn.action, message)
 
     def _refresh(self, observation: Observation) -> None:
         memory, me, vector = self.memory, observation.me, self._vector
+        if memory.briefing.house is not self.briefing.house:
+            self._table, self._ways = ObservationTable(memory), ways(memory.briefing.house)
+        self.briefing, self._led = memory.briefing, goes_along(observation)
         self.ranking, vector[TABLE:], self._routes = self._table.fill(observation)
         self._offers, self._verbs, self._shown = offers(memory, observation), {}, {}
         for verb, _, there in self._offers:
             self._verbs[there] = self._verbs.get(there, 0) | 1 << verb
         for there in self._verbs.keys() - self._around.keys() - {OUTSIDE}:
             self._around[there] = around(self.briefing.house, there)
-        vector[PROGRESS] = sum(memory.met) / sum(p.count for p in self.briefing.goal)
+        total = sum(predicate.count for predicate in memory.stated)
+        vector[PROGRESS] = sum(memory.met[: len(memory.stated)]) / (total or 1)
         vector[HANDS] = len(me.hands) / HAND_COUNT
         vector[PACKED] = min(len(me.packed) / CARRIER_SIZE, 1)
         vector[CARRIER] = any(obj.carrier for obj in me.hands)
@@ -141,17 +164,17 @@ class Encoder:
 
     def _show(self, cell: int) -> _Shown:
         way = self._ways[cell].take(self._routes, 0).ravel()
-        legal = self._walks[cell] | self._topics
+        legal = (1 if self._led else self._walks[cell]) | self._topic_bits
         for there, verbs in self._verbs.items():
             if there == OUTSIDE or cell in self._around[there]:
                 legal |= verbs
-        shown = self._shown[cell] = way, legal, mask_of(legal, self._free_speech)
+        shown = self._shown[cell] = way, legal, mask_of(legal, self._free_speech, self.extended)
         return shown
 
     def _find_topics(self, speech: Speech) -> None:
-        topics = speech.topics(self.ranking, self._step)
+        self._topics = topics = speech.topics(self.ranking, self._step, self._cell)
         self._shown = {}
-        self._topics = sum(1 << len(VERBS) + topic for topic in topics)
+        self._topic_bits = sum(1 << FIRST_TOPIC + topic for topic in topics)
         self._vector[NEWS:NUMBER] = [topic in topics for topic in range(len(TOPICS))]
 
     def _meaning(self, verb: int) -> Action:

@@ -11,6 +11,7 @@ from pydantic import field_validator
 from pce.envs.errors import InputError, suggest
 from pce.envs.house import MAX_AGENTS
 from pce.envs.render.text import as_text
+from pce.envs.rl.memory import is_uneven
 from pce.envs.scenario import Scenario
 from pce.envs.settings import Closable, WorldSettings, nested, validated
 from pce.envs.suites import Suite, suite_named
@@ -50,8 +51,12 @@ class Episodes:
         self.team_size, self._privileges = team_size, tuple(privileges)
         self._suite = suite_named(suite or "household")
         self._scenarios = _scenarios(scenario, tree.goal, tree.closable)
-        for each in self._scenarios:
-            each.check_team(team_size, (self.rules.goals or each.goals) == "private")
+        # Making a world also refuses a team that cannot meet the goal. A suite gives the agents
+        # the same roles in all its scenarios, but need not put a load into each.
+        worlds = (self.world(seed, None) for seed in range(len(self._scenarios) or 1))
+        uneven = [is_uneven(world.briefing(0)) for world in worlds]
+        #: Whether the environment has the longer spaces, in all its episodes.
+        self.extended = any(uneven) or (not self._scenarios and self._suite.heavy[1] > 0)
 
     def world(self, seed: int | None, rng: np.random.Generator | None) -> World:
         """The episode of that number, or one drawn from `rng`, or else from the system's entropy.

@@ -1,4 +1,4 @@
-"""The Gymnasium environment: one learner, agent 0, alone or beside partners."""
+"""The Gymnasium environment: one learner, alone or beside partners."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol, SupportsIndex
@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from pce.envs.errors import whole
+from pce.envs.errors import InputError, whole
 from pce.envs.rl import episodes
 from pce.envs.rl.action_space import action_names
 from pce.envs.rl.encoder import Encoded, Encoder, action_space, observation_space
@@ -24,10 +24,20 @@ class PartnerAgent(Protocol):
     def step(self, observation: Observation) -> Turn: ...
 
 
-class LearnerEnv(gymnasium.Env[Encoded, SupportsIndex]):
-    """`partner(index, world)` makes each of the agents from 1 on, anew for every episode.
+def checked_seat(seat: int, team_size: int) -> int:
+    if (seat := whole(seat, "seat")) >= team_size:
+        raise InputError(
+            f"seat: this team's agents are 0 to {team_size - 1} (got {seat}). "
+            "Give one of those, or name more partners."
+        )
+    return seat
 
-    A `scenario` takes the place of the suite. `privileges` are by agent, the learner included.
+
+class LearnerEnv(gymnasium.Env[Encoded, SupportsIndex]):
+    """`partner(index, world)` makes each agent but the learner, anew for every episode.
+
+    `seat` is the learner's number in the team. A `scenario` takes the place of the suite.
+    `privileges` are by agent, the learner included.
     """
 
     metadata = episodes.METADATA
@@ -39,6 +49,7 @@ class LearnerEnv(gymnasium.Env[Encoded, SupportsIndex]):
         scenario: ScenarioSource | None = None,
         partner: Callable[[int, World], PartnerAgent] | None = None,
         partners: int = 1,
+        seat: int = 0,
         privileges: Sequence[Privilege | None] = (),
         settings: Mapping[str, Any] | None = None,
         render_mode: str | None = None,
@@ -46,15 +57,17 @@ class LearnerEnv(gymnasium.Env[Encoded, SupportsIndex]):
         self.render_mode = episodes.checked_render_mode(render_mode)
         self.metadata = dict(self.metadata)  # vector environments write into it
         team_size = 1 + partners if partner else 1
+        self.seat = checked_seat(seat, team_size)
         self._episodes = Episodes(suite, scenario, team_size, settings, privileges)
         self._make_partner = partner
-        self._partners: list[PartnerAgent] = []
+        self._partners: dict[int, PartnerAgent] = {}
         self._playing: tuple[World, Encoder] | None = None
-        channel = self._episodes.channel
-        self.action_names = action_names(channel)
-        self.action_space = action_space(channel)
-        self.observation_space = observation_space(channel)
-        self.state_space = state_space()
+        channel, extended = self._episodes.channel, self._episodes.extended
+        self.extended = extended
+        self.action_names = action_names(channel, extended)
+        self.action_space = action_space(channel, extended)
+        self.observation_space = observation_space(channel, extended)
+        self.state_space = state_space(extended)
 
     @property
     def world(self) -> World:
@@ -70,20 +83,20 @@ class LearnerEnv(gymnasium.Env[Encoded, SupportsIndex]):
         seed = None if seed is None else whole(seed, "seed")
         super().reset(seed=seed)
         world = self._episodes.world(seed, self._np_random)
-        encoder = Encoder(world.briefing(0))
+        encoder = Encoder(world.briefing(self.seat), self.extended)
         self._playing = world, encoder
         if make := self._make_partner:
-            self._partners = [make(index, world) for index in range(1, world.team_size)]
+            self._partners = {i: make(i, world) for i in range(world.team_size) if i != self.seat}
         if self.render_mode == "human":
             self.render()
-        return encoder.observe(world.observations[0]), episodes.info(world)
+        return encoder.observe(world.observations[self.seat]), episodes.info(world)
 
     def step(self, action: SupportsIndex) -> tuple[Encoded, float, bool, bool, dict[str, Any]]:
         world, encoder = self._episode()
-        turns, before = [encoder.turn(action)], world.progress
-        for partner in self._partners:
-            turns.append(partner.step(world.observations[len(turns)]))
-        seen = encoder.observe(world.step(turns)[0])
+        own, before = encoder.turn(action), world.progress
+        turns = [partner.step(world.observations[i]) for i, partner in self._partners.items()]
+        turns.insert(self.seat, own)
+        seen = encoder.observe(world.step(turns)[self.seat])
         if self.render_mode == "human":
             self.render()
         reward, terminated, truncated = episodes.outcome(world, before)
@@ -95,7 +108,7 @@ class LearnerEnv(gymnasium.Env[Encoded, SupportsIndex]):
 
     def state(self) -> Vector:
         """The true state, for a critic."""
-        return true_state(self.world)
+        return true_state(self.world, self.extended)
 
     def render(self) -> Any:
         return episodes.render(self.world, self.render_mode)

@@ -35,11 +35,15 @@ class Ranking(NamedTuple):
     containers: Sequence[int] = ()
 
 
+@lru_cache(maxsize=1 << 12)
+def code_of(kind: str) -> tuple[int, ...]:
+    """A class as bits of its name's checksum, which needs no list of all the names."""
+    return tuple(crc32(kind.encode()) >> bit & 1 for bit in range(CODE))
+
+
 @lru_cache(maxsize=1 << 14)
 def _encoded(kind: str, flags: tuple[float, ...]) -> bytes:
-    """A row. The class is bits of its name's checksum, which needs no list of all the names."""
-    code = crc32(kind.encode()) >> np.arange(CODE) & 1
-    return np.array([*flags, *code], np.float32).tobytes()
+    return np.array([*flags, *code_of(kind)], np.float32).tobytes()
 
 
 def ways(house: House) -> Vector:
@@ -63,17 +67,11 @@ class ObservationTable:
         self._site_routes = [house.route(site) for site in memory.sites.all]
         self._containers = [memory.sites.column[p] for room in memory.hidden_in for p in room]
         self._site_steps = np.ascontiguousarray(house.routes.steps[self._site_routes].T)
-        self._goal_routes = [
-            NOWHERE if isinstance(site, Place) and not site.room else house.route(site)
-            for site in (
-                p.place if isinstance(p, Placed) else p.furniture for p in memory.briefing.goal
-            )
-        ]
 
     def fill(self, observation: Observation) -> tuple[Ranking, Vector, NDArray[np.intp]]:
         """The ranking; each row's flags and class code; and each row's route, for `ways`."""
         memory, cell = self._memory, observation.me.cell
-        house, goal = memory.briefing.house, memory.briefing.goal
+        house, goal = memory.briefing.house, memory.goal
         steps, rooms = house.routes.steps, len(house.rooms)
         claimed: list[Object | Site | None] = [s.object or s.site for s in memory.intents.values()]
         here = house.room_of[cell]
@@ -91,6 +89,8 @@ class ObservationTable:
 
         def ranked(columns: Sequence[int]) -> list[int]:
             nearest = sorted(columns, key=away.__getitem__)
+            if memory.uneven:
+                return sorted(nearest, key=self._urgency)
             return sorted(nearest, key=memory.doubt.__getitem__, reverse=True)
 
         ranking = Ranking(
@@ -126,8 +126,17 @@ class ObservationTable:
         table = b"".join([_encoded(kind, flags) for _, kind, flags in rows])
         return ranking, np.frombuffer(table, np.float32), np.array([row[0] for row in rows])
 
+    def _urgency(self, column: int) -> tuple[bool, float, int]:
+        """What it cannot open comes last. Of searched sites, the longest unvisited comes first."""
+        memory = self._memory
+        site, doubt = memory.sites.all[column], memory.doubt[column]
+        doubt = 1 if site in memory.briefing.unseen else doubt
+        if doubt >= SURE:
+            return memory.is_barred(site), -doubt, 0
+        return memory.is_barred(site), 0, memory.searched.get(column, (1, -1))[1]
+
     def _goal(self, number: int, observation: Observation) -> "_Row":
-        predicate, me = self._memory.briefing.goal[number], observation.me
+        predicate, me = self._memory.goal[number], observation.me
         missing = predicate.count - self._memory.met[number]
         ready = missing > 0 and named_agent(predicate) in (None, me.agent)
         if isinstance(predicate, Placed):
@@ -136,7 +145,8 @@ class ObservationTable:
         else:
             kind = predicate.furniture.kind
         switch, seat = isinstance(predicate, TurnedOn), isinstance(predicate, Sitting)
-        route = self._goal_routes[number]
+        site = predicate.place if isinstance(predicate, Placed) else predicate.furniture
+        route = self._memory.briefing.house.route(site) if site.room else NOWHERE
         flags = 1, missing / (missing + 1), ready, route == NOWHERE, switch, seat
         return route, kind, flags
 

@@ -45,11 +45,12 @@ class TeamEnv(ParallelEnv[str, Encoded, SupportsIndex]):
         self.encoders: dict[str, Encoder] = {}
         self.agents = []
         self.possible_agents = names = [f"agent_{index}" for index in range(team_size)]
-        channel = self._episodes.channel
-        self.action_names = action_names(channel)
-        self.action_spaces = {name: action_space(channel) for name in names}
-        self.observation_spaces = {name: observation_space(channel) for name in names}
-        self.state_space = state_space()
+        channel, extended = self._episodes.channel, self._episodes.extended
+        self.extended = extended
+        self.action_names = action_names(channel, extended)
+        self.action_spaces = {name: action_space(channel, extended) for name in names}
+        self.observation_spaces = {name: observation_space(channel, extended) for name in names}
+        self.state_space = state_space(extended)
 
     @property
     def world(self) -> World:
@@ -71,7 +72,9 @@ class TeamEnv(ParallelEnv[str, Encoded, SupportsIndex]):
             self._rng, _ = np_random(seed)
         world = self._world = self._episodes.world(seed, self._rng)
         self.agents = list(self.possible_agents)
-        self.encoders = {name: Encoder(world.briefing(i)) for i, name in enumerate(self.agents)}
+        self.encoders = {
+            name: Encoder(world.briefing(i), self.extended) for i, name in enumerate(self.agents)
+        }
         return self._observe()
 
     def step(
@@ -103,7 +106,7 @@ class TeamEnv(ParallelEnv[str, Encoded, SupportsIndex]):
 
     def state(self) -> Vector:
         """The true state, for a centralised critic."""
-        return true_state(self.world)
+        return true_state(self.world, self.extended)
 
     def render(self) -> Any:
         return episodes.render(self.world, self.render_mode)

@@ -5,10 +5,10 @@ from typing import ClassVar, SupportsIndex
 
 from pce.envs.actions import Action
 from pce.envs.messages import Message
-from pce.envs.rl.action_space import VERBS
+from pce.envs.rl.action_space import choices
 from pce.envs.rl.encoder import Encoded, Encoder
 from pce.envs.world import Turn
-from pce.gym import chances
+from pce.gym import beliefs
 from pce.mind import Mind
 from pce.policy import Policy
 
@@ -20,6 +20,8 @@ class TrainedPolicy(Policy):
     answers = False  # a learner has no such action
     #: Whether observations have the key `belief`, as under `BeliefObservation`.
     with_belief: ClassVar[bool] = False
+    #: Whether it was trained on the extended spaces. Left out, it gets those of the scenario.
+    extended: ClassVar[bool | None] = None
     _turn: Turn | None = None  # of this step, once it is chosen
 
     @abstractmethod
@@ -35,12 +37,13 @@ class TrainedPolicy(Policy):
 
     def _notice(self, mind: Mind) -> None:
         if not mind.observation.step:
-            self._encoder, self._talks = Encoder(mind.briefing), mind.may_speak
+            self._encoder, self._talks = Encoder(mind.briefing, self.extended), mind.may_speak
         self._seen = self._encoder.observe(mind.observation)
         self._turn = None
         if not self._talks:  # another strategy speaks for it
-            self._seen["action_mask"][len(VERBS) :] = 0
+            actions = choices(mind.briefing.channel.cost == 0, self._encoder.extended)
+            self._seen["action_mask"][[topic is not None for _, topic in actions]] = 0
         if self.with_belief:
-            self._seen["belief"] = chances(mind, self._encoder)
+            self._seen |= beliefs(mind, self._encoder)
         if mind.observation.speaking:  # the environment asks here too, and a network may remember
             self._encoder.turn(self.predict(self._seen))

@@ -5,12 +5,11 @@ from itertools import product
 
 import numpy as np
 import pytest
-from houses import Idle, Names, episode_of, flat, with_heavy, without_model
+from houses import Idle, Names, episode_of, flat, refurnished, with_heavy, without_model
 
 import pce
 from pce.envs import SUITES, Abilities, Meet, Message, Request
 from pce.envs.goals import Placed
-from pce.envs.house import House
 from pce.policy.registry import registered
 
 NEW = ("unknown", "helper", "visitor", "unequal", "heavy")
@@ -157,22 +156,6 @@ def same_until(one, other, agent, policy, comm, could_know):
         assert pair[0].turns[agent] == pair[1].turns[agent]
         assert pair[0].agents[agent].mind.describe() == pair[1].agents[agent].mind.describe()
     return pair[0].world.state.step
-
-
-def refurnished(scenario, room):
-    """The same scenario with one more cabinet in a room, which shifts every later index."""
-    house = scenario.house
-    old = house.furniture_in[room.index][0]
-    extra = replace(old, id=9999, kind="cabinet", container=True, closable=True)
-    pieces = [replace(p, index=n) for n, p in enumerate((extra, *house.furniture))]
-    new = House(house.grid, house.rooms, house.doors, pieces)
-    places = {(place.relation, place.id): place for place in new.places}
-    return replace(
-        scenario,
-        house=new,
-        places=tuple(places[place.relation, place.id] for place in scenario.places),
-        goal=tuple(replace(p, place=places[p.place.relation, p.place.id]) for p in scenario.goal),
-    )
 
 
 ORDINARY = [name for name in without_model() if not registered("policy")[name].load().privileged]

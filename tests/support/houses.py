@@ -6,6 +6,7 @@ import pce
 from pce.envs import Message, Turn, Wait, World
 from pce.envs.formats import scenario_from_data
 from pce.envs.goals import Placed
+from pce.envs.house import House
 from pce.envs.scenario import Object
 from pce.envs.settings import Channel, Rules
 from pce.episodes.episode import Episode
@@ -87,6 +88,22 @@ class Idle(pce.Policy):
 
     def act(self, mind):
         return Wait()
+
+
+def refurnished(scenario, room):
+    """The same scenario with one more cabinet in a room, which shifts every later index."""
+    house = scenario.house
+    old = house.furniture_in[room.index][0]
+    extra = replace(old, id=9999, kind="cabinet", container=True, closable=True)
+    pieces = [replace(p, index=n) for n, p in enumerate((extra, *house.furniture))]
+    new = House(house.grid, house.rooms, house.doors, pieces)
+    places = {(place.relation, place.id): place for place in new.places}
+    return replace(
+        scenario,
+        house=new,
+        places=tuple(places[place.relation, place.id] for place in scenario.places),
+        goal=tuple(replace(p, place=places[p.place.relation, p.place.id]) for p in scenario.goal),
+    )
 
 
 def with_heavy(scenario):

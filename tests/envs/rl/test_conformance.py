@@ -23,7 +23,7 @@ SHORT = {"rules.max_steps": 12}
 TEAMS = [
     pytest.param(suite, size, marks=[] if size == number % 6 + 1 else pytest.mark.slow)
     for number, suite in enumerate(SUITES)
-    for size in range(1, 7)
+    for size in range(1 + (suite in ("unequal", "heavy")), 7)
 ]
 
 

@@ -23,6 +23,7 @@ NAMES = (
     "pack deliver drop_first drop_second turn_on sit "
     "say_found say_searched say_done claim_object claim_room"
 )
+EVEN = ("household", "evening", "informed", "noisy", "large", "transport")
 ACTION = {name: number for number, name in enumerate(NAMES.split())}
 GOALS, OBJECTS, ROOMS, CONTAINERS = range(6), range(6, 10), range(10, 14), range(14, 18)
 
@@ -70,7 +71,7 @@ def test_the_layout_is_the_documented_one():
     assert (len(free), free[:23], free[23]) == (108, tuple(ACTION), "north+say_found")
 
 
-@pytest.mark.parametrize("suite", SUITES)
+@pytest.mark.parametrize("suite", EVEN)
 def test_the_numbers_are_enough_to_solve_a_house(suite):
     env = LearnerEnv(suite, settings={"rules.max_steps": 1500})
     for seed in range(8):
@@ -83,7 +84,7 @@ def test_the_numbers_are_enough_to_solve_a_house(suite):
         assert total == pytest.approx(1 - env.world.state.step / 1500)
 
 
-@pytest.mark.parametrize("suite", SUITES)
+@pytest.mark.parametrize("suite", EVEN)
 def test_a_legal_action_is_carried_out_and_a_masked_one_waits(suite):
     env, rng, done = parallel_env(suite, team_size=3), np.random.default_rng(0), set()
     seen, _ = env.reset(seed=1)

@@ -18,9 +18,15 @@ def talkative(rng, seen):
     return legal[-1] if rng.random() < 0.3 else rng.choice(legal)
 
 
-@pytest.mark.parametrize("suite", ["informed", "noisy"])
-@pytest.mark.parametrize("cost", [0, 1, 3])
-def test_predict_sees_the_observations_of_the_environment_step_for_step(suite, cost):
+@pytest.mark.parametrize(
+    ("suite", "cost", "seat"),
+    [
+        *((suite, cost, 0) for suite in ("informed", "noisy") for cost in (0, 1, 3)),
+        *(("unknown", 0, 0), ("helper", 1, 1), ("visitor", 1, 0), ("visitor", 3, 1)),
+        *(("unequal", 1, 1), ("heavy", 0, 0)),
+    ],
+)
+def test_predict_sees_the_observations_of_the_environment_step_for_step(suite, cost, seat):
     settings, asked = {"channel.cost": cost, "rules.max_steps": 30}, []
 
     class Recurrent(pce.TrainedPolicy):
@@ -33,13 +39,31 @@ def test_predict_sees_the_observations_of_the_environment_step_for_step(suite, c
             asked.append(observation)
             return talkative(self.rng, observation)
 
-    result = pce.run_episode(suite=suite, team=[Recurrent, "greedy"], settings=settings)
-    env = pce.BeliefObservation(gymnasium.make(f"pce:{suite.title()}-v0", settings=settings))
+    team = ["greedy", Recurrent] if seat else [Recurrent, "greedy"]
+    result = pce.run_episode(suite=suite, team=team, settings=settings)
+    env = gymnasium.make(f"pce:{suite.title()}-v0", seat=seat, settings=settings)
+    env = pce.BeliefObservation(env)
     rng, shown = np.random.default_rng(0), [env.reset(seed=0)[0]]
     for _ in range(result.steps - 1):
         shown.append(env.step(talkative(rng, shown[-1]))[0])
-    assert result.agents[0]["messages"]
+    assert result.agents[seat]["messages"]
     np.testing.assert_equal(asked, shown)
+
+
+@pytest.mark.parametrize(
+    ("suite", "longer", "shapes"),
+    [("visitor", False, (426, 23)), ("household", True, (773, 31)), ("heavy", None, (773, 31))],
+)
+def test_a_network_can_keep_its_spaces_in_any_suite(suite, longer, shapes):
+    class Fixed(pce.TrainedPolicy):
+        extended = longer
+
+        def predict(self, observation):
+            assert (len(observation["observation"]), len(observation["action_mask"])) == shapes
+            return talkative(self.context.rng, observation)
+
+    result = pce.run_episode(suite=suite, team=[Fixed] * 2, settings={"rules.max_steps": 40})
+    assert result.steps == 40 and result.invalid_actions == result.lost_races
 
 
 def test_only_results_with_long_messages_depend_on_those_calls():
