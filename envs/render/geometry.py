@@ -1,13 +1,13 @@
 """A scenario's geometry as plain data, from which it can be drawn without the rules."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 from pydantic import AfterValidator, Field, StrictInt, ValidationInfo
 from typing_extensions import TypedDict  # pydantic takes no other before Python 3.12
 
 from pce.envs.goals import Placed, Predicate
 from pce.envs.house import OUTSIDE, Furniture, House
-from pce.envs.scenario import Scenario
+from pce.envs.scenario import Object, Scenario
 from pce.envs.state import NONE
 
 _MOST_SIDE = 400  # cells
@@ -58,6 +58,7 @@ class Thing(TypedDict):
     kind: str
     carrier: bool
     needed: bool  # whether the goal names its class
+    heavy: NotRequired[bool]
 
 
 class Target(TypedDict):
@@ -96,9 +97,7 @@ def layout_of(scenario: Scenario) -> Layout:
         "place": [
             Spot(cell=p.cell, piece=_index(p.furniture), door=_index(p.door)) for p in house.places
         ],
-        "object": [
-            Thing(kind=o.kind, carrier=o.carrier, needed=o.kind in kinds) for o in scenario.objects
-        ],
+        "object": [_thing(obj, obj.kind in kinds) for obj in scenario.objects],
         "goal": [_target(predicate) for predicate in scenario.goal],
     }
 
@@ -120,6 +119,13 @@ def _borders(house: House) -> tuple[list[list[int]], list[list[int]]]:
                     gap = here != OUTSIDE and house.neighbour(y * width + x, -dx, -dy) is not None
                     (doors if gap else walls).append([x, y, x + dy, y + dx])
     return walls, doors
+
+
+def _thing(obj: Object, needed: bool) -> Thing:
+    thing = Thing(kind=obj.kind, carrier=obj.carrier, needed=needed)
+    if obj.heavy:
+        thing["heavy"] = True
+    return thing
 
 
 def _target(predicate: Predicate) -> Target:

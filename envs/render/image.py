@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from pce.envs.house import OUTSIDE
+from pce.envs.house import MAX_AGENTS, OUTSIDE
 from pce.envs.render.geometry import Layout, Thing, layout_of
-from pce.envs.render.text import agent_lines, goal_lines, headline
+from pce.envs.render.text import agent_lines, goal_lines, headline, role_lines
 from pce.envs.state import NONE
 from pce.envs.world import World
 
@@ -25,7 +25,7 @@ FLOORS = ("#f7f4ec", "#ebf0f4", "#eff3e9", "#f4edf0")
 
 MARGIN, PANEL, LINE = 16, 352, 15  # pixels
 PLAN, LARGEST_CELL = 800, 44  # pixels: the plan's longer side at most, and a cell's
-PANEL_CHARS, SPEECH_LINES, GOAL_LINES = 52, 3, 12
+PANEL_CHARS, SPEECH_LINES, ROLE_LINES, GOAL_LINES = 52, 3, 3, 12
 
 
 class Moment(NamedTuple):
@@ -39,6 +39,7 @@ class Moment(NamedTuple):
     agents: Sequence[tuple[str, str, str]]  # what each does, holds and says
     state: Mapping[str, Sequence[int]]  # the arrays of `State`
     routes: Sequence[Sequence[int]] = ()  # by agent: the cells that lie ahead
+    roles: Sequence[str] = ()  # by agent, unless all have the usual one
 
 
 def as_picture(world: World) -> NDArray[np.uint8]:
@@ -50,7 +51,8 @@ def as_picture(world: World) -> NDArray[np.uint8]:
         [str(room) for room in world.scenario.house.rooms],
         goal_lines(world),
         [agent_lines(world, agent) for agent in range(world.team_size)],
-        {name: getattr(world.state, name) for name in ("cell", "place", "carrier", "open")},
+        {name: getattr(world.state, name) for name in ("cell", "place", "carrier", "open", "grip")},
+        roles=role_lines(world),
     )
     return np.array(drawn(layout_of(world.scenario), moment))
 
@@ -59,6 +61,8 @@ def drawn(layout: Layout, moment: Moment) -> Image.Image:
     """The size is fixed by the house, the goal and the team's size."""
     size = max(min(PLAN // max(layout["width"], layout["height"]), LARGEST_CELL), 2)
     lines = 9 + min(len(moment.goal), GOAL_LINES) + len(moment.agents) * (3 + SPEECH_LINES)
+    lines += sum(len(_wrapped(role, ROLE_LINES)) for role in moment.roles)
+    lines += 2 * _has_loads(layout)
     left = layout["width"] * size + 2 * MARGIN
     width, height = left + PANEL, max(layout["height"] * size, lines * LINE) + 2 * MARGIN
     # Video codecs work in blocks of 16.
@@ -68,6 +72,7 @@ def drawn(layout: Layout, moment: Moment) -> Image.Image:
     pen.furniture()
     pen.objects()
     pen.agents()
+    pen.loads()
     pen.panel(left)
     return image
 
@@ -116,14 +121,17 @@ class _Pen:
         heaps: dict[int, list[tuple[Thing, bool]]] = defaultdict(list)
         for obj, index in zip(self._layout["object"], state["place"], strict=True):
             place = self._layout["place"][index]
-            if (obj["needed"] or obj["carrier"]) and place["cell"] != OUTSIDE:
+            if (obj["needed"] or obj["carrier"] or obj.get("heavy")) and place["cell"] != OUTSIDE:
                 hidden = place["door"] != NONE and not state["open"][place["door"]]
                 heaps[place["cell"]].append((obj, hidden))
         for cell, heap in heaps.items():
             x, y = self._centre(cell)
             for number, (obj, hidden) in enumerate(heap):
                 shift = ((number + 1) / (len(heap) + 1) - 0.5) * size * 0.8
-                self._object(x + shift, y + size * 0.1, size * 0.2, obj["carrier"], hidden)
+                if obj.get("heavy"):
+                    self._load(x + shift, y + size * 0.1, size * 0.3, hidden)
+                else:
+                    self._object(x + shift, y + size * 0.1, size * 0.2, obj["carrier"], hidden)
             if size >= 30:
                 kinds = sorted({obj["kind"] for obj, _ in heap})
                 name, at = _plain(kinds[0]) + "+" * (len(kinds) > 1), (x, y + size * 0.5)
@@ -136,16 +144,32 @@ class _Pen:
             for cell in route:
                 self._draw.ellipse(_box(*self._centre(cell), size * 0.08), AGENTS[agent])
         objects = list(zip(self._layout["object"], state["place"], state["carrier"], strict=True))
-        for agent, cell in enumerate(state["cell"]):
-            x, y = self._centre(cell)
-            crowd = [other for other, at in enumerate(state["cell"]) if at == cell]
-            x += ((crowd.index(agent) + 1) / (len(crowd) + 1) - 0.5) * size * 1.7
+        for agent in range(len(state["cell"])):
+            x, y = self._stance(agent)
             if self._moment.agents[agent][2]:
                 self._draw.ellipse(_box(x, y, size * 0.52), None, AGENTS[agent], 2)
             self._agent(x, y, size * 0.34, agent)
             hands = [obj for obj, place, carrier in objects if (place, carrier) == (agent, NONE)]
             for side, obj in zip((-1, 1), hands, strict=False):
-                self._object(x + side * size * 0.34, y + size * 0.2, size * 0.17, obj["carrier"])
+                if not obj.get("heavy"):
+                    at = x + side * size * 0.34, y + size * 0.2
+                    self._object(*at, size * 0.17, obj["carrier"])
+
+    def loads(self) -> None:
+        """A line joins a heavy object to each agent who has hold of it."""
+        state, size = self._moment.state, self._size
+        for load in sorted(set(state.get("grip", ())) - {NONE}):
+            holders = [self._stance(a) for a, held in enumerate(state["grip"]) if held == load]
+            place = state["place"][load]
+            if place < MAX_AGENTS:
+                x, y = np.mean(holders, axis=0).tolist()
+                y += size * 0.7
+            else:
+                x, y = self._centre(self._layout["place"][place]["cell"])
+                y += size * 0.1
+            for left, top in holders:
+                self._draw.line((left, top + size * 0.3, x, y), INK, 3)
+            self._load(x, y, size * 0.3)
 
     def panel(self, x: int) -> None:
         moment, y, right = self._moment, MARGIN, x + PANEL - MARGIN
@@ -161,8 +185,11 @@ class _Pen:
             y += LINE
         y += LINE
         for agent, (did, holds, says) in enumerate(moment.agents):
-            speech = wrap(says, PANEL_CHARS, max_lines=SPEECH_LINES, placeholder=" ...")
+            speech = _wrapped(says, SPEECH_LINES)
             self._agent(x + 9, y + 7, 9, agent)
+            for line in _wrapped(moment.roles[agent], ROLE_LINES) if moment.roles else ():
+                self._write(x + 24, y, line, colour=CLOSED)
+                y += LINE
             for number, line in enumerate([_fit(did), _fit(holds), *speech]):
                 self._write(x + 24, y + number * LINE, line)
             y += (2 + SPEECH_LINES) * LINE + 8
@@ -177,6 +204,14 @@ class _Pen:
         names = "goal object", "hidden", "carrier", "closed", "open", "target"
         for (left, middle), name in zip(spots, names, strict=True):
             self._write(left + 14, middle, name, anchor="lm")
+        if _has_loads(self._layout):
+            self._load(x + 8, y + 52, 7)
+            self._write(x + 22, y + 52, "heavy object, which takes two", anchor="lm")
+
+    def _load(self, x: float, y: float, radius: float, hidden: bool = False) -> None:
+        weight = (-0.55, -0.8), (0.55, -0.8), (1, 0.8), (-1, 0.8)
+        points = [(x + dx * radius, y + dy * radius) for dx, dy in weight]
+        self._draw.polygon(points, "white" if hidden else OBJECT, INK, 2)
 
     def _container(self, x: float, y: float, radius: float, is_open: int) -> None:
         self._draw.rectangle(_box(x, y, radius), "white" if is_open else CLOSED, CLOSED, 2)
@@ -206,6 +241,13 @@ class _Pen:
         self._draw.text(
             (x, y), _plain(text), colour, _font(size), anchor, stroke_width=1, stroke_fill="white"
         )
+
+    def _stance(self, agent: int) -> tuple[float, float]:
+        """Agents who share a cell stand side by side."""
+        cells = self._moment.state["cell"]
+        x, y = self._centre(cells[agent])
+        crowd = [other for other, at in enumerate(cells) if at == cells[agent]]
+        return x + ((crowd.index(agent) + 1) / (len(crowd) + 1) - 0.5) * self._size * 1.7, y
 
     def _centre(self, cell: int) -> tuple[float, float]:
         y, x = divmod(cell, self._layout["width"])
@@ -238,6 +280,14 @@ def _short(kind: str, width: float) -> str:
     while _font(9).getlength(name) > width:
         name = name.removesuffix(".")[:-1] + "."
     return name
+
+
+def _has_loads(layout: Layout) -> bool:
+    return any(obj.get("heavy") for obj in layout["object"])
+
+
+def _wrapped(text: str, lines: int) -> list[str]:
+    return wrap(text, PANEL_CHARS, max_lines=lines, placeholder=" ...")
 
 
 def _fit(text: str) -> str:

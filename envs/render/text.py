@@ -3,8 +3,9 @@
 import re
 
 from pce.envs.actions import Move
-from pce.envs.house import OUTSIDE
+from pce.envs.house import MAX_AGENTS, OUTSIDE
 from pce.envs.render.geometry import layout_of
+from pce.envs.render.roles import load_words, role_words, roles_of
 from pce.envs.world import World
 
 #: Signs in the text, from the one that gives way to all others to the one that gives way to none.
@@ -17,6 +18,7 @@ SIGNS = {
     "?": "hidden goal object",
     "*": "goal object",
     "T": "target",
+    "H": "heavy object",
 }
 
 
@@ -28,6 +30,10 @@ def headline(world: World) -> str:
 def goal_lines(world: World) -> list[str]:
     scenario = world.scenario
     return [f"{world.state.met(scenario, p)}/{p.count} {p}" for p in scenario.goal]
+
+
+def role_lines(world: World) -> list[str]:
+    return [role_words(role, len(world.scenario.goal)) for role in roles_of(world)]
 
 
 def agent_lines(world: World, agent: int) -> tuple[str, str, str]:
@@ -44,9 +50,10 @@ def agent_lines(world: World, agent: int) -> tuple[str, str, str]:
     did += f", seated on {seen.me.seat}" if seen.me.seat else ""
     room = world.scenario.house.room_at(seen.me.cell)
     carried = ", ".join(map(str, seen.me.carried))
+    state = {"grip": world.state.grip, "place": world.state.place}
     return (
         f"in {room}: {did}" if seen.step else f"in {room}",
-        f"holds {carried}" if carried else "",
+        load_words(world.scenario.objects, state, agent) or (carried and f"holds {carried}"),
         f'{says} "{sent}"' if sent is not None and sent.claims else "",
     )
 
@@ -54,8 +61,12 @@ def agent_lines(world: World, agent: int) -> tuple[str, str, str]:
 def as_text(world: World) -> str:
     """The floor plan, with doors as gaps in the walls, above the goal and the agents."""
     lines = [f"{world.scenario.name}  {headline(world)}", *_plan(world)]
-    lines.append("  ".join(f"{sign} {meaning}" for sign, meaning in [*SIGNS.items()][1:]))
+    unused = "." if any(obj.heavy for obj in world.scenario.objects) else ".H"
+    lines.append(
+        "  ".join(f"{sign} {words}" for sign, words in SIGNS.items() if sign not in unused)
+    )
     lines += goal_lines(world)
+    lines += [f"agent {agent}: {words}" for agent, words in enumerate(role_lines(world))]
     for agent in range(world.team_size):
         lines.append(f"agent {agent} " + "; ".join(filter(None, agent_lines(world, agent))))
     # Names and free text come from files and models, and must not steer a terminal.
@@ -69,7 +80,11 @@ def _plan(world: World) -> list[str]:
     for piece in house.furniture:
         marks.append((piece.cell, "#u"[state.open[piece.index]] if piece.closable else "="))
     for obj, index in zip(layout["object"], state.place, strict=True):
-        if obj["carrier"] or obj["needed"]:
+        if obj.get("heavy"):
+            marks.append(
+                (state.cell[index] if index < MAX_AGENTS else house.places[index].cell, "H")
+            )
+        elif obj["carrier"] or obj["needed"]:
             place = house.places[index]
             hidden = place.door and not state.open[place.door.index]
             marks.append((place.cell, "b" if obj["carrier"] else "?" if hidden else "*"))

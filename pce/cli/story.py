@@ -1,7 +1,7 @@
 """One episode, told from its trace."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from rich.table import Table
 from rich.text import Text
@@ -9,12 +9,15 @@ from rich.tree import Tree
 
 from pce.cli.terminal import console, text
 from pce.envs.errors import counted
+from pce.envs.render.roles import ShownRole, load_words, role_words
+from pce.envs.state import NONE
 from pce.episodes.trace import Trace
 from pce.viewer.notes import branches, leaves
 
 _COLOURS = ("blue", "yellow", "green", "magenta", "cyan", "red")
 _MOST_LINES = 60
 _MOST_CLAIMS = 3
+_LIKELY = 0.5  # the chance from which a guess at the goal is told
 _DEEDS = ("Grab", "Put", "PutIn", "TurnOn", "Sit")
 
 
@@ -23,7 +26,12 @@ def tell(trace: Trace) -> None:
     out, row = console(), trace.row
     members = [f"{p} ({c})" for p, c in zip(row["team"], row["comm"], strict=True)]
     out.print(text(f"{row['scenario']}, seed {row['seed']}: {', '.join(members)}", "bold"))
-    out.print(text(f"Goal: {', '.join(trace.names['goal'])}"), end="\n\n")
+    out.print(text(f"Goal: {', '.join(trace.names['goal'])}"))
+    for agent, role in enumerate(trace.roles):
+        out.print(
+            text(f"Agent {agent}: {role_words(cast(ShownRole, role), len(trace.names['goal']))}.")
+        )
+    out.print()
 
     events = list(_events(trace))
     table = Table(box=None, pad_edge=False)
@@ -62,13 +70,27 @@ def tell(trace: Trace) -> None:
 
 
 def _events(trace: Trace) -> Iterator[tuple[int, int, str, str]]:
+    objects, guessed = trace.names["object"], set[tuple[int, str, int]]()
+    state = {name: values for name, values in trace.start.items() if name in ("grip", "place")}
     for step, record in enumerate(trace.steps):
         said = {message["sender"]: message for message in record["messages"]}
+        before, state = state, {name: list(values) for name, values in state.items()}
+        for name, values in state.items():
+            for index, value in record["changes"].get(name, ()):
+                values[index] = value
+        done = [turn["action"] for turn in record["turns"] if "failure" not in turn]
+        put_down = [deed["object"]["object"] for deed in done if deed["type"] in ("Put", "PutIn")]
         for agent, turn in enumerate(record["turns"]):
             subgoal, action = turn.get("subgoal"), turn["action"]
+            for kind, place, chance in turn.get("knows", {}).get("guess", ()):
+                if chance >= _LIKELY and (agent, kind, place) not in guessed:
+                    guessed.add((agent, kind, place))
+                    where = "somewhere" if place == NONE else trace.names["place"][place]
+                    yield step, agent, "guesses", f"the goal wants {kind} {where} ({chance:.0%})"
+            held, holds = (load_words(objects, arrays, agent) for arrays in (before, state))
             if subgoal:
                 trees = [n["tree"] for n in turn.get("notes", ()) if _is_tree(n.get("tree"))]
-                if trees and (assumed := [a for a, holds in _chosen(trees[-1]) or () if holds]):
+                if trees and (assumed := [a for a, true in _chosen(trees[-1]) or () if true]):
                     yield step, agent, "assumes", ", and ".join(assumed)
                 if action["type"] not in _DEEDS:
                     yield step, agent, "will", subgoal["text"]
@@ -76,8 +98,13 @@ def _events(trace: Trace) -> Iterator[tuple[int, int, str, str]]:
                 yield step, agent, "says", _gist(said[agent])
             if "failure" in turn:
                 yield step, agent, "fails to", f"{action['text']}: {turn['failure']}"
-            elif action["type"] in _DEEDS:
+            elif action["type"] in _DEEDS and not (holds and action["type"] == "Grab"):
                 yield step, agent, "does", action["text"]
+            if holds and holds != held:
+                verb, what = holds.split(" ", 1)
+                yield step, agent, verb, what
+            elif held and not holds and (load := before["grip"][agent]) not in put_down:
+                yield step, agent, "lets go", f"of {objects[load]}"
 
 
 def _gist(message: dict[str, Any]) -> str:

@@ -12,9 +12,12 @@ import numpy as np
 
 from pce.envs.actions import Subgoal
 from pce.envs.bus import Dispatch
+from pce.envs.goals import Placed
 from pce.envs.house import OUTSIDE, Furniture, House, Place, Room
 from pce.envs.render.geometry import layout_of
+from pce.envs.render.roles import roles_of
 from pce.envs.scenario import Object
+from pce.envs.state import NONE
 from pce.llm.settings import INCIDENTAL
 from pce.storage.trace_file import StoredTrace
 
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
 _STATE_ARRAYS = ("cell", "seat", "place", "carrier", "open", "on")
 _BELIEF_PLACES = 12  # the likeliest that are kept for each object
 _GUESSES = 8  # the likeliest classes and targets that are kept of a belief over goals
+_LEAST_GUESS = 0.01
 _BELIEF_CHANGE = 0.02  # a belief is written again once an entry has moved by this much
 
 
@@ -48,7 +52,7 @@ class Recorder:
         self._world, self._agents = world, agents
         self._start = self._state = _snapshot(world)
         self._steps: list[dict[str, Any]] = []
-        self._beliefs: list[dict[Object, Any]] = [{} for _ in agents]  # as last written
+        self._beliefs: list[dict[int | str, Any]] = [{} for _ in agents]  # as last written
         self._subgoals: list[object] = [None] * len(agents)
         self._known: list[dict[str, Any]] = [{} for _ in agents]
 
@@ -94,6 +98,7 @@ class Recorder:
             self._start,
             self._steps,
             {name: value for name, value in row.items() if name != "seconds"},
+            [dict(role) for role in roles_of(self._world)],
         )
 
     def _turn(self, index: int) -> dict[str, Any]:
@@ -115,33 +120,39 @@ class Recorder:
         return turn
 
     def _changed_beliefs(self, index: int) -> list[Any]:
-        """By the true indexes. A stand-in is written as an unseen object of its class."""
         world, mind, written = self._world, self._agents[index].mind, self._beliefs[index]
         changed = []
         for obj, row in _rows(mind, world):
             if obj not in written or abs(row - written[obj]).max() >= _BELIEF_CHANGE:
                 written[obj], row = row.copy(), row.round(3)
                 likeliest = np.argsort(-row, kind="stable")[:_BELIEF_PLACES].tolist()
-                changed.append([obj.index, [[p, row.item(p)] for p in likeliest if row[p]]])
+                changed.append([obj, [[p, row.item(p)] for p in likeliest if row[p]]])
         return changed
 
 
-def _rows(mind: Mind, world: World) -> Iterator[tuple[Object, Any]]:
-    """The needed objects' rows of the belief, in terms of the scenario's objects and places."""
+def _followed(mind: Mind, world: World) -> dict[int | str, Object]:
+    """The objects that an agent looks for, by their true indexes.
+
+    The stand-ins of a class go by one name, such as "an unseen plate". It stands for one that is
+    still to be found, if there is one.
+    """
+    agent, belief = mind.briefing.agent, mind.belief
+    followed: dict[int | str, Object] = {}
+    for obj in belief.needed:
+        if obj.index >= 0:
+            followed[world.true(agent, obj).index] = obj
+        elif str(obj) not in followed or not belief.located(obj):
+            followed[str(obj)] = obj
+    return followed
+
+
+def _rows(mind: Mind, world: World) -> Iterator[tuple[int | str, Any]]:
+    """The followed objects' rows of the belief, over the scenario's places."""
     chart, matrix = world.charts.get(mind.briefing.agent), mind.belief.matrix
-    if chart is None:
-        yield from ((obj, matrix[obj.index]) for obj in mind.belief.needed)
-        return
-    columns = [chart.true(place).index for place in mind.briefing.house.places]
-    known = {obj.id for obj in mind.briefing.objects}
-    unseen = [obj for obj in world.scenario.objects if obj.id not in known]
-    for own in mind.belief.needed:
-        row = np.bincount(columns, matrix[own.index], len(world.scenario.house.places))
-        if own.index >= 0:
-            yield chart.true(own), row
-        elif alike := [obj for obj in unseen if obj.kind == own.kind]:
-            unseen.remove(alike[0])
-            yield alike[0], row
+    columns = [chart.true(place).index for place in mind.briefing.house.places] if chart else []
+    for name, obj in _followed(mind, world).items():
+        row = matrix[obj.index]
+        yield name, np.bincount(columns, row, len(world.scenario.house.places)) if chart else row
 
 
 def shaping(settings: Settings, mode: str = "python") -> dict[str, Any]:
@@ -202,14 +213,22 @@ def _known(mind: Mind, world: World) -> dict[str, Any]:
     if briefing.role.briefing == "rooms":
         placed = (piece for piece in briefing.house.furniture if piece not in briefing.unplaced)
         known["furniture"] = sorted(true(piece).index for piece in placed)
+        known["unplaced"] = sorted([true(p).index, p.room.index] for p in briefing.unplaced)
         known["unseen"] = sorted(room.index for room in briefing.unseen)
     if guess := mind.goal.belief:
         known["told"] = [n for n, predicate in enumerate(world.scenario.goal) if predicate in met]
-        chances = () if mind.goal.complete else guess.at_least.items()
-        known["guess"] = [
-            [kind, true(target).index if target else None, round(at_least[0].item(), 2)]
-            for (kind, target), at_least in sorted(chances, key=lambda item: -item[1][0])[:_GUESSES]
+        known["misled"] = [str(p) for p in met if p not in world.scenario.goal]
+        known["complete"] = mind.goal.complete
+        stated = {p.kind for p in met if isinstance(p, Placed)}
+        chances = [] if mind.goal.complete else guess.at_least.items()
+        guesses = [
+            [kind, true(target).index if target else NONE, round(at_least[0].item(), 2)]
+            for (kind, target), at_least in sorted(chances, key=lambda item: -item[1][0])
+            if kind not in stated and at_least[0] >= _LEAST_GUESS
         ]
+        known["guess"] = guesses[:_GUESSES]
+    if guess or briefing.role.briefing == "rooms":
+        known["follows"] = list(_followed(mind, world))
     return known
 
 

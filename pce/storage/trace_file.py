@@ -1,6 +1,6 @@
 """A trace as it is stored: plain data that needs no rules or policy to show."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -8,7 +8,7 @@ from typing import Any, Self
 from pce.envs.errors import InputError
 from pce.storage.formats import Format
 
-TRACE = Format("pce-trace", 1, "a trace")
+TRACE = Format("pce-trace", 2, "a trace")
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -22,9 +22,15 @@ class StoredTrace:
     start: dict[str, list[int]]
     steps: list[dict[str, Any]]
     row: dict[str, Any]
+    roles: list[dict[str, Any]] = field(default_factory=list)
 
     def to_bytes(self) -> bytes:
-        return TRACE.packed({field.name: getattr(self, field.name) for field in fields(self)})
+        """A trace without roles has version 1, so that every version of pce can show it."""
+        data = {part.name: getattr(self, part.name) for part in fields(self)}
+        if self.roles:
+            return TRACE.packed(data)
+        del data["roles"]
+        return replace(TRACE, version=1).packed(data)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write compressed JSON. The usual ending is `.json.gz`."""
@@ -38,5 +44,5 @@ class StoredTrace:
         try:
             return TypeAdapter(cls).validate_python(TRACE.read(path))
         except ValidationError as error:
-            field = error.errors()[0]["loc"][0]
-            raise InputError(f"{path}: {field}: this part of the trace is damaged.") from None
+            part = error.errors()[0]["loc"][0]
+            raise InputError(f"{path}: {part}: this part of the trace is damaged.") from None

@@ -9,6 +9,7 @@ from typing import Any
 from PIL import Image, ImageColor
 
 from pce.envs.render import image
+from pce.envs.render.roles import load_words
 from pce.viewer.replay import Replay, outcome
 
 MOST_FRAMES = 300
@@ -59,6 +60,7 @@ def _moments(replay: Replay) -> Iterator[image.Moment]:
                 [_lines(replay, state, step, *pair) for pair in enumerate(subgoals)],
                 dict(state),
                 [_route(steps[number : number + _AHEAD], a) for a in range(len(subgoals))],
+                replay["roles"],
             )
         for name, changes in step["changes"].items() if step else ():
             state[name] = list(state[name])
@@ -74,7 +76,8 @@ def _lines(replay: Replay, state: Any, step: Any, agent: int, subgoal: Any) -> t
     mishaps = [words for m in sent for name, words in m["fates"] if name != "delivered"]
     says = f"says ({'; '.join(mishaps)})" if mishaps else "says"
     doing = (subgoal or step["turns"][agent]["action"])["text"] if step else ""
-    return doing, held and f"holds {held}", said and f'{says} "{said}"'
+    holds = load_words(replay["names"]["object"], state, agent) or (held and f"holds {held}")
+    return doing, holds, said and f'{says} "{said}"'
 
 
 def _route(steps: list[Any], agent: int) -> list[int]:

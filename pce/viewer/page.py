@@ -19,7 +19,9 @@ from pce.viewer.replay import Replay, outcome, replay_of
 
 MOST_BYTES = 100 * 2**20
 # Each imports only from those before it.
-_SCRIPTS = "dom address replay labels plan scene house decision messages status timeline pane main"
+_SCRIPTS = (
+    "dom address replay labels plan scene signs house decision messages status timeline pane main"
+)
 _STYLES = ("page", "house", "panels", "timeline", "report")
 
 

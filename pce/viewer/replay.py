@@ -6,6 +6,7 @@ from typing import Any
 
 from pce.envs.errors import InputError
 from pce.envs.parsing.fields import located
+from pce.envs.render.roles import role_words
 from pce.storage.companions import read_exchanges, read_worth
 from pce.storage.trace_file import StoredTrace
 from pce.viewer.fates import add_fates
@@ -24,6 +25,7 @@ def replay_of(trace: StoredTrace, exchanges: Sequence[dict[str, Any]] = ()) -> R
     except RecursionError:
         raise InputError("its notes are nested too deeply to show.") from None
     add_fates(replay, trace.settings)
+    replay["roles"] = [role_words(role, len(replay["names"]["goal"])) for role in replay["roles"]]
     row = replay["row"]
     label = f"{','.join(row['team'])} ({','.join(dict.fromkeys(row['comm']))})"
     return replay | {"label": label, "exchanges": list(exchanges), "worths": []}

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, NotRequired, Required, cast
 
-from pydantic import BaseModel, Field, StrictInt, ValidationError
+from pydantic import BaseModel, Field, StrictInt, StrictStr, ValidationError
 from typing_extensions import TypedDict
 
 from pce.envs.errors import InputError
@@ -17,6 +17,7 @@ from pce.envs.render.geometry import (
     index_of,
     one_for_each,
 )
+from pce.envs.render.roles import ShownRole
 from pce.envs.settings import Share, field_path
 from pce.storage.trace_file import StoredTrace
 
@@ -30,6 +31,8 @@ Place = Annotated[StrictInt, index_of("place")]
 Object = Annotated[StrictInt, index_of("object")]
 Predicate = Annotated[StrictInt, index_of("goal")]
 AnyObject = Annotated[StrictInt, index_of("object", -1)]
+AnyPlace = Annotated[StrictInt, index_of("place", -1)]
+Followed = Object | StrictStr  # a name, such as "an unseen plate", stands for no particular object
 Flag = Annotated[StrictInt, Field(ge=0, le=1)]
 
 
@@ -71,9 +74,11 @@ class _Start(TypedDict):
     open: Annotated[list[Flag], one_for_each("furniture")]
     on: Annotated[list[Flag], one_for_each("furniture")]
     met: Annotated[list[Count], one_for_each("goal")]
+    grip: NotRequired[Annotated[list[AnyObject], one_for_each("agent")]]
 
 
 class _Changes(TypedDict, total=False):
+    grip: list[tuple[Agent, AnyObject]]
     cell: list[tuple[Agent, Cell]]
     seat: list[tuple[Agent, AnyPiece]]
     place: list[tuple[Object, Place]]
@@ -93,6 +98,14 @@ class _Knows(_Company, total=False):
     located: list[tuple[Object, Place]]
     open: list[Piece]
     met: Annotated[list[Count], one_for_each("goal")]
+    furniture: list[Piece]
+    unplaced: list[tuple[Piece, Room]]
+    unseen: list[Room]
+    told: list[Predicate]
+    misled: list[str]
+    complete: bool
+    guess: list[tuple[str, AnyPlace, Share]]
+    follows: list[Followed]
 
 
 class _Action(TypedDict):
@@ -111,12 +124,14 @@ class _Turn(TypedDict, total=False):
     failure: str
     subgoal: _Subgoal | None
     notes: list[dict[str, Any]]
-    beliefs: list[tuple[Object, list[tuple[Place, Share]]]]
+    beliefs: list[tuple[Followed, list[tuple[Place, Share]]]]
     knows: _Knows | None
 
 
 class _Claim(TypedDict):
     text: str
+    type: NotRequired[str]
+    step: NotRequired[Any]
     confidence: NotRequired[Any]  # a plug-in's may be anything, and is then held back
 
 
@@ -146,6 +161,7 @@ class _Shown(BaseModel, allow_inf_nan=False, defer_build=True):
     row: _Members
     layout: Layout
     start: _Start
+    roles: Annotated[list[ShownRole], one_for_each("role")]
     steps: Annotated[list[_Step], Field(fail_fast=True)]
 
 
@@ -162,7 +178,11 @@ def checked(trace: StoredTrace) -> dict[str, Any]:
         sizes = {kind: len(cast(list[str], names)) for kind, names in known.names.items()}
         size = known.layout
         sizes |= {"agent": len(known.row["team"]), "cell": size["width"] * size["height"]}
-        return dict(_Shown.model_validate(data, context=sizes))
+        sizes["role"] = sizes["agent"] if trace.roles else 0
+        shown = _Shown.model_validate(data, context=sizes)
     except ValidationError as error:
         field = field_path(error.errors()[0]["loc"])
         raise InputError(f"{field}: this part of the trace is damaged.") from None
+    if "grip" not in shown.start and any("grip" in step["changes"] for step in shown.steps):
+        raise InputError("start.grip: this part of the trace is damaged.")
+    return dict(shown)

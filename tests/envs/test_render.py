@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+from houses import act, flat, uneven_flat, with_heavy
 
-from pce.envs.actions import Move
+from pce.envs.actions import Grab, LetGo, Move, Wait
 from pce.envs.messages import Message, Text
 from pce.envs.render.image import as_picture
 from pce.envs.render.text import as_text
@@ -45,3 +46,31 @@ def test_the_text_says_who_missed_a_message():
     world = World(SUITES["household"].scenario(0), 2, channel=Channel(loss=1))
     world.step([Turn(), Turn(message=Message((Text("hello"),)))])
     assert 'says (missed by agent 0) "hello"' in as_text(world)
+
+
+def test_the_text_gives_each_agents_role():
+    text = as_text(World(uneven_flat()))
+    assert "agent 0: told the goal and the rooms, but not the furniture\n" in text
+    assert "agent 1: told the house, but not the goal; 1 hand; opens nothing; 2 steps a" in text
+    assert "told" not in as_text(World(flat())) and "heavy" not in as_text(World(flat()))
+
+
+def test_a_load_is_drawn_where_it_lies_and_then_with_those_who_carry_it():
+    scenario = with_heavy(flat(starts=[[2, 1], [2, 1]]))
+    world, crate = World(scenario), scenario.objects[-1]
+
+    def column_of_crate():
+        plan = as_picture(world)[:, : 16 + 44 * 10]
+        orange = np.argwhere((plan == (0xE6, 0x9F, 0)).all(axis=2))
+        return (orange[:, 1].mean() - 16) // 44
+
+    act(world, Grab(crate))
+    assert "holds on to crate 99, which takes two" in as_text(world)
+    assert column_of_crate() == 2
+    act(world, Wait(), Grab(crate))
+    act(world, Move(1, 0))
+    assert "wait; carries crate 99 with agent 0" in as_text(world)
+    assert column_of_crate() == 3
+    act(world, LetGo())
+    act(world, Move(1, 0), Move(1, 0))
+    assert " H " in as_text(world).split("= furniture")[0]

@@ -3,10 +3,13 @@
 from dataclasses import replace
 
 import pce
-from pce.envs import Message, Turn, Wait, World
+from pce.envs import Grab, Message, Move, Turn, Wait, World
+from pce.envs.abilities import Abilities
+from pce.envs.actions import LetGo
 from pce.envs.formats import scenario_from_data
-from pce.envs.goals import Placed
+from pce.envs.goals import GoalFamily, Placed, Task
 from pce.envs.house import House
+from pce.envs.messages import Meet
 from pce.envs.scenario import Object
 from pce.envs.settings import Channel, Rules
 from pce.episodes.episode import Episode
@@ -112,3 +115,44 @@ def with_heavy(scenario):
     crate = Object(len(scenario.objects), 99, "crate", heavy=True)
     objects, places = (*scenario.objects, crate), (*scenario.places, kitchen)
     return replace(scenario, objects=objects, places=places, goal=(Placed("crate", hall),))
+
+
+def uneven_flat():
+    """The flat with a crate to move and a plate to fetch, for two agents who differ in every way.
+
+    Agent 0 is in the kitchen, and is told the goal and the rooms. Agent 1 is in the hall, and is
+    told the house. It is slow, has one hand and opens nothing.
+    """
+    plain = flat()
+    heavy = with_heavy(plain)
+    return replace(
+        heavy,
+        goal=(*plain.goal, *heavy.goal),
+        briefing=("rooms", "house"),
+        abilities=(Abilities(), Abilities(hands=1, opens=False, pace=2)),
+        owners=((0,), (0,)),
+        goals="private",
+        family=GoalFamily((Task("lay", ("plate", "apple"), "on", "kitchentable"),), (1, 2), (1, 2)),
+    )
+
+
+def scripted(*turns):
+    """A policy that takes these actions, or sends these messages, and then waits."""
+
+    class Scripted(Idle):
+        comm = "policy"
+
+        def act(self, mind):
+            step = mind.observation.step
+            return turns[step] if step < len(turns) else Wait()
+
+    return Scripted
+
+
+def lifting():
+    """An episode in which agent 0 holds on to the crate, agent 1 lifts it, and then lets go."""
+    scenario = with_heavy(flat(starts=[[2, 1], [2, 1]], max_steps=6))
+    crate, floor = scenario.objects[-1], scenario.places[-1]
+    first = scripted(Message([Meet(crate, floor, 2)]), Grab(crate), Wait(), Move(1, 0))
+    second = scripted(Wait(), Wait(), Grab(crate), Wait(), LetGo())
+    return pce.run_episode(scenario=scenario, team=[first, second])

@@ -3,65 +3,33 @@
 import { fill, html, percent, svg } from "./dom.js";
 import { Labels, overlap, SMALLEST } from "./labels.js";
 import { centreOf, Plan } from "./plan.js";
-import { bodiesIn, describeCell, objectsIn, raised, routeFrom } from "./scene.js";
+import {
+  beliefAbout,
+  bodiesIn,
+  describeCell,
+  hasPiece,
+  holdersWith,
+  isLifted,
+  isPlaced,
+  objectsIn,
+  raised,
+  routeFrom,
+  statedIn,
+  wholeRoom,
+} from "./scene.js";
+import { around, objectSign, speechSign, truthSign } from "./signs.js";
 
 const MOST_CHANCES = 6; // that get a label
+const LIKELY = 0.25; // the chance from which a guess at the goal is marked in the house
 const MARGIN = 90; // pixels around a zoomed house, for the names outside its walls
 export const MOST_ZOOM = 12;
 // A belief is mostly spread thin, so small chances get most of the range.
 const depthOf = (chance) => 0.8 * chance ** 0.3;
 const moved = ({ x, y }) => `translate(${x} ${y})`;
-const around = ({ x, y }, r) => ({ x: x - r, y: y - r, width: 2 * r, height: 2 * r });
 
 /** Setting a class costs a new styling, even if it is the same. */
 function classify(element, names) {
   if (element.getAttribute("class") !== names) element.setAttribute("class", names);
-}
-
-function objectSign(r, carrier, hidden, attributes = {}) {
-  const diamond = `M0 ${-r}L${r} 0L0 ${r}L${-r} 0z`;
-  const basket = `M${-r} ${-r * 0.6}H${r}L${r * 0.6} ${r * 0.8}H${-r * 0.6}z`;
-  const name = `thing ${carrier ? "carrier" : ""} ${hidden ? "hidden" : ""}`;
-  return svg("path", { class: name, d: carrier ? basket : diamond, ...attributes });
-}
-
-function truthSign(r) {
-  const ticks = [-1, 1].map(
-    (s) => `M${s * r * 0.7} 0H${s * r * 1.4}M0 ${s * r * 0.7}V${s * r * 1.4}`,
-  );
-  const d = `M${-r} 0a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0${ticks.join("")}`;
-  return [svg("path", { class: "halo", d }), svg("path", { class: "sights", d })];
-}
-
-function speechSign(x, y) {
-  const d = `M${x} ${y}v-14q0 -3 3 -3h16q3 0 3 3v7q0 3 -3 3h-14z`;
-  return [svg("path", { class: "speech", d }), svg("text", { x: x + 11, y: y - 14 }, "…")];
-}
-
-export function signs() {
-  const tile = (name) => svg("g", { class: name }, svg("rect", around({ x: 0, y: 0 }, 9)));
-  const disc = (name) => svg("g", { class: name }, svg("circle", { r: 9 }));
-  return [
-    [objectSign(8), "goal object"],
-    [objectSign(8, false, true), "the same, in a closed container"],
-    [objectSign(8, true), "carrier"],
-    [tile("piece closed"), "closed container"],
-    [tile("piece open"), "open container"],
-    [tile("piece"), "other furniture"],
-    [tile("target"), "where the goal wants something"],
-    [tile("piece lit"), "a target that is switched on"],
-    [disc("route agent0"), "where an agent is going"],
-    [disc("body remembered agent1"), "a partner, where it was last seen"],
-    [svg("g", { transform: "translate(-11 9)" }, speechSign(0, 0)), "an agent speaks"],
-    [svg("path", { class: "doors", d: "M-10 0h20" }), "a doorway"],
-    [tile("floor visited"), "a room that the agent saw earlier"],
-    [tile("floor unseen"), "a room that the agent has not seen"],
-    [tile("shade"), "believed: darker is likelier"],
-    [truthSign(7), "where the chosen object really is"],
-  ].map(([sign, meaning]) => [
-    html("dt", {}, svg("svg", { viewBox: "-11 -11 22 22", width: 22 }, sign)),
-    html("dd", {}, meaning),
-  ]);
 }
 
 export class House {
@@ -84,12 +52,18 @@ export class House {
     const plan = new Plan(this.replay, clientWidth, clientHeight, this.shown[1].zoom);
     this.plan = plan;
     this.zoom = this.shown[1].zoom;
-    this.layers = { routes: svg("g"), things: svg("g"), labels: svg("g") };
+    this.layers = {
+      rooms: svg("g"),
+      routes: svg("g"),
+      things: svg("g"),
+      labels: svg("g"),
+      loads: svg("g"),
+    };
     this.bodies = this.replay.team.map((agent) =>
       svg("g", { "data-agent": agent, pointerdown: () => this.change({ agent }) }),
     );
-    const { routes, things, labels } = this.layers;
-    const fixed = [plan.floors, plan.borders("doors"), plan.borders("walls")];
+    const { rooms, routes, things, labels, loads } = this.layers;
+    const fixed = [plan.floors, rooms, plan.borders("doors"), plan.borders("walls")];
     const tags = plan.tags.map((tag) => tag?.element);
     this.sheet = svg(
       "g",
@@ -101,6 +75,7 @@ export class House {
       plan.names,
       labels,
       things,
+      loads,
       this.bodies,
     );
     fill(this.canvas, this.sheet);
@@ -113,16 +88,19 @@ export class House {
     const { agent, eyes, object } = view;
     const { state, minds } = frame;
     const knows = eyes ? minds[agent].knows : undefined;
-    const chances = minds[agent].beliefs.get(object);
+    const { about, chances } = beliefAbout(this.replay, minds[agent], object);
     this.drawFurniture(state, knows, chances);
     this.drawThings(frame, knows, view, chances);
     this.drawBodies(frame, knows, view, chances);
     const whose = eyes ? `What agent ${agent} knows` : "The truth";
-    const shading = chances ? `, shaded by agent ${agent}'s belief` : "";
+    const unseen = typeof about === "string" ? ` about ${about}` : "";
+    const shading = chances ? `, shaded by agent ${agent}'s belief${unseen}` : "";
     const last = eyes && !frame.record ? ", at its last turn" : "";
+    const empty = knows?.unseen?.length && !chances ? " · grey rooms are unexplored" : "";
+    const heard = this.canvas.querySelector(".heard") ? " · dashed pieces are hearsay" : "";
     const nameless = this.plan.tags.includes(undefined) ? " · + zooms in for more names" : "";
     const zoomed = view.zoom > 1 ? " · W A S D move, F fits" : "";
-    this.caption.textContent = whose + shading + last + nameless + zoomed;
+    this.caption.textContent = whose + shading + last + empty + heard + nameless + zoomed;
     this.aim(view.centre ?? this.inCells(this.plan.at(state.cell[agent])));
     this.describe();
   }
@@ -138,9 +116,12 @@ export class House {
     }
     for (const [piece, { closable, cell }] of layout.furniture.entries()) {
       const door = closable ? (open.includes(piece) ? "open" : "closed") : "";
-      const wanted = layout.goal.some((target) => target.piece === piece);
-      const lit = wanted && state.on[piece] && !unseen(layout.grid[cell]) ? "lit" : "";
-      classify(plan.pieces[piece], `piece ${door} ${lit} ${chances ? "pale" : ""}`);
+      const wanted = statedIn(layout, knows).some((n) => layout.goal[n].piece === piece);
+      const room = layout.grid[cell];
+      const heard = knows?.furniture && unseen(room) && !knows.visited.includes(room);
+      const source = hasPiece(knows, piece) ? (heard ? "heard" : "") : "unknown";
+      const lit = wanted && state.on[piece] && !unseen(room) ? "lit" : "";
+      classify(plan.pieces[piece], `piece ${door} ${lit} ${source} ${chances ? "pale" : ""}`);
     }
   }
 
@@ -149,17 +130,21 @@ export class House {
     const { layout, names } = this.replay;
     const { place } = frame.state;
     const open = knows?.open ?? raised(frame.state.open);
-    const targets = layout.goal.filter(({ cell }) => cell >= 0).map((goal) => plan.boxOf(goal));
-    const likely = (chances ?? []).filter(([at]) => layout.place[at].cell >= 0);
-    const marks = targets.map((box) =>
-      svg("g", { class: "target" }, svg("rect", { ...box, rx: 3 })),
+    const believer = frame.minds[agent].knows;
+    const targets = this.targetsIn(knows);
+    const likely = (chances ?? []).filter(
+      ([at]) => layout.place[at].cell >= 0 && isPlaced(layout, knows, at),
     );
+    const marks = targets.map(({ box, doubt }) =>
+      svg("g", { class: doubt ? "target guessed" : "target" }, svg("rect", { ...box, rx: 3 })),
+    );
+    const rooms = [];
     for (const [at, chance] of likely) {
-      const shade = {
-        "fill-opacity": depthOf(chance),
-        ...plan.boxOf(layout.place[at]),
-      };
-      marks.push(svg("g", { class: "shade", "data-place": at }, svg("rect", shade)));
+      const floor = plan.floors[wholeRoom(layout, believer, at)];
+      const shade = floor
+        ? svg("path", { "fill-opacity": depthOf(chance) / 2, d: floor.getAttribute("d") })
+        : svg("rect", { "fill-opacity": depthOf(chance), ...plan.boxOf(layout.place[at]) });
+      (floor ? rooms : marks).push(svg("g", { class: "shade", "data-place": at }, shade));
     }
 
     const r = Math.min(Math.max(plan.size * 0.17, 5), 9);
@@ -168,11 +153,13 @@ export class House {
     const labels = new Labels(plan.bounds, plan.tiles, [...plan.taken, ...bodies]);
     for (const { object, at, point } of lying) {
       const { door } = layout.place[at];
-      const sign = objectSign(r, layout.object[object].carrier, door >= 0 && !open.includes(door), {
+      const sign = objectSign(r, layout.object[object], door >= 0 && !open.includes(door), {
         transform: moved(point),
         "data-object": object,
         "data-place": at,
-        pointerdown: () => layout.object[object].needed && this.change({ object }),
+        pointerdown: () =>
+          (knows?.follows?.includes(object) ?? layout.object[object].needed) &&
+          this.change({ object }),
       });
       marks.push(sign);
       labels.taken.push(around(point, r));
@@ -193,6 +180,10 @@ export class House {
       labels.taken.push(around(point, r + 9));
       written.push(labels.beside(point, `${names.object[chosen]} is here`, "really"));
     }
+    for (const { box, doubt } of targets.filter((target) => target.doubt)) {
+      labels.taken.push(box);
+      written.push(labels.beside(centreOf(box), doubt, "wanted"));
+    }
     for (const [at, chance] of likely.slice(0, MOST_CHANCES)) {
       written.push(
         labels.beside(centreOf(plan.boxOf(layout.place[at])), percent(chance), "chance"),
@@ -205,7 +196,9 @@ export class House {
         ? [piece]
         : [];
     });
-    for (const piece of new Set([...layout.goal.map((target) => target.piece), ...aims])) {
+    const doubted = targets.filter(({ doubt }) => doubt).map(({ piece }) => piece);
+    for (const piece of new Set([...targets.map((target) => target.piece), ...aims])) {
+      if (doubted.includes(piece) || !hasPiece(knows, piece)) continue;
       if (piece < 0 || /\d$/.test(plan.pieces[piece].textContent)) continue;
       labels.taken.push(plan.tiles[piece]);
       written.push(labels.beside(centreOf(plan.tiles[piece]), names.furniture[piece], "wanted"));
@@ -213,12 +206,40 @@ export class House {
     if (!chances) written.push(this.nameHeaps(lying, labels));
     // A piece's name gives way to an agent, to a label, and to its own name with the number.
     const covering = [...bodies, ...labels.taken.slice(firstLabel)];
-    for (const { box, tile, element } of plan.tags.filter(Boolean)) {
-      const covered = covering.some((other) => other === tile || overlap(box, other) > 20);
+    for (const { box, tile, element, pieces } of plan.tags.filter(Boolean)) {
+      const covered =
+        !pieces.every((piece) => hasPiece(knows, piece)) ||
+        covering.some((other) => other === tile || overlap(box, other) > 20);
       classify(element, covered ? "name covered" : "name");
     }
+    this.lying = lying;
+    fill(this.layers.rooms, rooms);
     fill(this.layers.things, marks);
     fill(this.layers.labels, written);
+  }
+
+  /** Where a view takes the goal to want something. `doubt` has the words for a mere guess. */
+  targetsIn(knows) {
+    const { layout, names } = this.replay;
+    const guessedRooms = new Map(knows?.unplaced);
+    const likely = (knows?.guess ?? []).filter(([, at, chance]) => at >= 0 && chance >= LIKELY);
+    const sites = [
+      ...statedIn(layout, knows).map((n) => layout.goal[n]),
+      ...likely.map(([, at]) => ({ ...layout.place[at], guessed: names.place[at] })),
+    ];
+    const targets = new Map();
+    for (const { cell, piece, guessed } of sites) {
+      const key = `${piece} ${cell}`;
+      if (cell < 0 || targets.has(key)) continue;
+      if (hasPiece(knows, piece)) {
+        const doubt = guessed && `goal ${guessed}?`;
+        targets.set(key, { piece, doubt, box: this.plan.boxOf({ cell, piece }) });
+      } else if (guessedRooms.has(piece)) {
+        const box = this.plan.box(layout.room[guessedRooms.get(piece)]);
+        targets.set(key, { piece, box, doubt: `${names.furniture[piece]} here?` });
+      }
+    }
+    return [...targets.values()];
   }
 
   /** A point for each object that lies somewhere: along its tile's top, clear of the name. */
@@ -257,6 +278,7 @@ export class House {
     const bodies = bodiesIn(frame, knows);
     const objects = objectsIn(replay, frame.state.place, knows, view.agent);
     const routes = [];
+    const stances = [];
     for (const [agent, body] of bodies.entries()) {
       const element = fill(this.bodies[agent]);
       element.setAttribute("data-cell", body?.cell ?? -1);
@@ -265,7 +287,13 @@ export class House {
       const { x, y } = plan.at(body.cell);
       const shift = (crowd.indexOf(agent) - (crowd.length - 1) / 2) * r * 1.5;
       const own = !knows || agent === view.agent;
-      const held = objects.filter(([, at]) => at === agent).map(([object]) => object);
+      const held = objects
+        .filter(
+          ([object, at]) =>
+            at === agent && (body.remembered || !replay.layout.object[object].heavy),
+        )
+        .map(([object]) => object);
+      if (!body.remembered) stances[agent] = { x: x + shift, y };
       const inHand = chances?.find(([at]) => at === agent)?.[1];
       element.style.transform = `translate(${x + shift}px, ${y}px)`;
       element.setAttribute("class", `body agent${agent} ${body.remembered ? "remembered" : ""}`);
@@ -281,7 +309,7 @@ export class House {
         svg("text", { "font-size": r * 1.3 }, `${agent}`),
         held.map((object, n) => {
           const at = moved({ x: (n - (held.length - 1) / 2) * r * 0.8, y: r * 1.1 });
-          return objectSign(r * 0.5, replay.layout.object[object].carrier, false, {
+          return objectSign(r * 0.5, replay.layout.object[object], false, {
             transform: at,
           });
         }),
@@ -299,6 +327,33 @@ export class House {
       );
     }
     fill(this.layers.routes, routes);
+    fill(this.layers.loads, this.loads(frame.state, stances, r));
+  }
+
+  /** Arms from the agents in sight to their heavy objects. A lifted one hangs between them. */
+  loads(state, stances, r) {
+    const { replay } = this;
+    return replay.team.map((agent) => {
+      const holders = holdersWith(state, agent).filter((holder) => stances[holder]);
+      if (holders[0] !== agent) return undefined;
+      const load = state.grip[agent];
+      const lifted = isLifted(replay, state, load);
+      const mean = (axis) => holders.reduce((sum, a) => sum + stances[a][axis], 0) / holders.length;
+      const drawn = this.lying.find(({ object }) => object === load)?.point;
+      const point = lifted
+        ? { x: mean("x"), y: mean("y") + 2.1 * r }
+        : (drawn ?? centreOf(this.plan.boxOf(replay.layout.place[state.place[load]])));
+      const d = holders.map((a) => `M${stances[a].x} ${stances[a].y}L${point.x} ${point.y}`);
+      const name = replay.layout.object[load].kind;
+      return svg(
+        "g",
+        { class: lifted ? "load lifted" : "load", "data-load": load },
+        svg("path", { class: "arms", d: d.join("") }),
+
+        objectSign(r * 0.75, { heavy: true }, false, { transform: moved(point) }),
+        lifted && svg("text", { x: point.x, y: point.y + r * 0.75 + 8 }, name),
+      );
+    });
   }
 
   route({ step, minds }, agent, r) {
@@ -382,7 +437,7 @@ export class House {
     const [{ state, minds }, { agent, eyes }] = this.shown;
     const { knows } = minds[agent];
     const known = eyes
-      ? [knows.located, knows.open, []]
+      ? [knows.located, knows.open, [], knows]
       : [[...state.place.entries()], raised(state.open), state.on];
     const [room, ...lines] = describeCell(this.replay, cell, ...known);
     this.tip.hidden = !lines.length;

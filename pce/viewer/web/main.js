@@ -1,11 +1,13 @@
 // The controls, the clock and the address, and the one record of what is being looked at.
 
 import { followAddress, showReport, writeAddress } from "./address.js";
-import { badge, byId, fill, html } from "./dom.js";
-import { MOST_ZOOM, signs } from "./house.js";
+import { badge, byId, fill, html, onChange } from "./dom.js";
+import { MOST_ZOOM } from "./house.js";
 import { fateSigns } from "./messages.js";
 import { Pane, TABS } from "./pane.js";
 import { decisionsOf, unpack } from "./replay.js";
+import { objectName } from "./scene.js";
+import { signs } from "./signs.js";
 
 const blocks = [...document.querySelectorAll("script.replay")];
 const hasReport = byId("report").childElementCount > 0;
@@ -13,6 +15,8 @@ const START = { step: 0, agent: 0, eyes: false, object: -1, tab: "Decision", spe
 // `centre` is the point in the middle of the picture, in cells. Without one, the agent is followed.
 const WHOLE_HOUSE = { zoom: 1, centre: undefined };
 const ZOOM_STEP = 1.5;
+// `object` is an index, -1 for none, or a name such as "an unseen plate".
+const objectFrom = (value) => (/^-?\d+$/.test(value) ? Number(value) : value);
 const view = { ...START, ...WHOLE_HOUSE, playing: false };
 const open = { numbers: [], panes: [], last: 0, size: 1, objects: [], timer: undefined };
 
@@ -22,7 +26,7 @@ const armsBeside = (n) =>
 
 function change(wanted) {
   if (wanted.agent >= 0 && wanted.agent !== view.agent) view.centre = undefined;
-  if (wanted.object >= 0 && wanted.object !== view.object) view.tab = "Belief";
+  if (open.objects.includes(wanted.object) && wanted.object !== view.object) view.tab = "Belief";
   Object.assign(view, wanted);
   view.step = Math.min(Math.max(view.step, 0), open.last);
   view.agent = Math.min(Math.max(view.agent, 0), open.size - 1);
@@ -34,6 +38,7 @@ function change(wanted) {
 
   byId("scrub").value = view.step;
   byId("clock").value = `step ${view.step} of ${open.last}`;
+  listObjects(open.panes[0].replay.names, ...objectsOnOffer());
   byId("object").value = view.object;
   byId("play").textContent = view.playing ? "Pause" : "Play";
   for (const [n, button] of [...byId("views").children].entries()) {
@@ -47,15 +52,40 @@ function change(wanted) {
   writeAddress(addressOfView());
 }
 
+/** In an agent's view, those that it looks for, since the others would give the goal away. */
+function objectsOnOffer() {
+  const lists = open.panes.map((pane) => {
+    const { frame, agent } = pane.moment(view);
+    return (view.eyes && frame.minds[agent].knows.follows) || open.needed;
+  });
+  const offered = new Set([...lists.flat(), view.object]);
+  return open.objects.filter((object) => offered.has(object));
+}
+
+const listObjects = onChange((names, ...objects) =>
+  fill(
+    byId("object"),
+    option(-1, "no object"),
+    objects.map((object) => option(object, objectName(names, object))),
+  ),
+);
+
+function nextObject() {
+  const objects = objectsOnOffer();
+  change({ object: objects[objects.indexOf(view.object) + 1] ?? -1 });
+}
+
 async function showReplays(numbers, wanted) {
   open.numbers = numbers;
   clearTimeout(open.timer);
   const replays = await Promise.all(numbers.map((n) => unpack(blocks[n])));
   if (open.numbers !== numbers) return; // others were chosen meanwhile
-  const { layout, names } = replays[0];
+  const { layout } = replays[0];
   open.last = Math.max(...replays.map(({ steps }) => steps.length));
   open.size = Math.max(...replays.map(({ team }) => team.length));
-  open.objects = [...layout.object.keys()].filter((object) => layout.object[object].needed);
+  open.needed = [...layout.object.keys()].filter((object) => layout.object[object].needed);
+  const turns = replays.flatMap(({ steps }) => steps.flatMap((step) => step.turns));
+  open.objects = [...new Set([...open.needed, ...turns.flatMap((t) => t.knows?.follows ?? [])])];
   open.panes = replays.map((replay) => new Pane(replay, open.last, change));
   byId("report").hidden = true;
   byId("viewer").hidden = false;
@@ -64,11 +94,6 @@ async function showReplays(numbers, wanted) {
     byId("panes"),
     open.panes.map(({ element }) => element),
   ).className = numbers.length > 1 ? "two" : "one";
-  fill(
-    byId("object"),
-    option(-1, "no object"),
-    open.objects.map((n) => option(n, names.object[n])),
-  );
   const look = (words, eyes) =>
     html("button", { type: "button", click: () => change(eyes) }, words);
   const agents = Array.from({ length: open.size }, (_, agent) =>
@@ -108,7 +133,7 @@ function addressOfView() {
     speed !== START.speed && `speed=${speed}`,
     zoom > 1 && `zoom=${short(zoom)}`,
     centre && `x=${short(centre.x)}&y=${short(centre.y)}`,
-    `object=${object}`,
+    `object=${encodeURIComponent(object)}`,
   ];
   return `#${parts.filter(Boolean).join("&")}`;
 }
@@ -119,7 +144,7 @@ function showAddress(asked) {
   const [zoom, x, y] = ["zoom", "x", "y"].map((name) => number(name, 0, /^\d{1,3}(\.\d+)?$/));
   const named = (asked.get("show")?.match(/\d+/g) ?? []).map(Number).filter((n) => blocks[n]);
   const numbers = named.filter((n) => armsBeside(named[0]).includes(n)).slice(0, 2);
-  const object = number("object", -1);
+  const object = objectFrom(asked.get("object") || "-1");
   const speeds = [...byId("speed").options].map(({ value }) => Number(value));
   const wanted = {
     step: number("step", 0),
@@ -185,7 +210,7 @@ function press(event) {
     d: () => moveBy(1, 0),
     "?": () => byId("help").togglePopover(),
     t: () => change({ eyes: false }),
-    o: () => change({ object: open.objects[open.objects.indexOf(view.object) + 1] ?? -1 }),
+    o: nextObject,
   }[key.length > 1 ? key : key.toLowerCase()];
   if (act) act();
   else if (/^\d$/.test(key) && Number(key) < open.size) change({ eyes: true, agent: Number(key) });
@@ -218,7 +243,7 @@ function listen() {
   for (const [id, choose] of Object.entries(choices)) {
     byId(id).addEventListener("change", ({ target }) => {
       if (byMouse) target.blur(); // so that the arrows step again
-      choose(Number(target.value));
+      choose(id === "object" ? objectFrom(target.value) : Number(target.value));
     });
   }
   byId("scrub").addEventListener("input", ({ target }) => stepBy(target.value - view.step));

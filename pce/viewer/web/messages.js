@@ -4,6 +4,18 @@ import { badge, faint, html, signed, svg } from "./dom.js";
 
 const NEARBY = 20; // messages that are listed before the present one, and after it
 
+// The claims that are easy to miss among reports of where things are, with a word for each.
+const MARKED = new Map([
+  ["Meet", "meeting"],
+  ["Request", "request"],
+  ["Need", "need"],
+  ["Furnished", "furniture"],
+]);
+
+/** The word for the most pressing of a message's marked claims. A meeting has its own flag. */
+export const markOf = ({ claims }) =>
+  [...MARKED].find(([name]) => name !== "Meet" && claims.some(({ type }) => type === name))?.[1];
+
 export const spoken = ({ claims }) => claims.map(({ text }) => text).join("; ");
 
 const DISC = "M-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0 -9 0";
@@ -81,8 +93,9 @@ function messageParts(message) {
   ];
 }
 
-function claimParts({ text, confidence }) {
+function claimParts({ type, text, confidence }) {
   return [
+    MARKED.has(type) && [html("span", { class: "tag kind" }, MARKED.get(type)), " "],
     text,
     typeof confidence === "number" &&
       confidence > 0 &&

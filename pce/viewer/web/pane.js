@@ -19,9 +19,11 @@ export class Pane {
     this.tabs = TABS.map((tab) =>
       button(() => change({ tab }), tab, tab === "Messages" && faint(` ${replay.messages.length}`)),
     );
-    const goal = html("ul", { class: "goal" });
+    // Guesses come and go, and the house below them should keep its size.
+    const guessing = replay.frames[0].minds.some(({ knows }) => knows.told);
+    const goal = html("ul", { class: guessing ? "goal guessing" : "goal" });
     const panel = html("div", { class: "panel" });
-    this.showGoal = onChange((met) => fill(goal, goalList(replay, met)));
+    this.showGoal = onChange((met, knows) => fill(goal, goalList(replay, met, knows)));
     this.showPanel = onChange((draw, ...parts) => {
       const focused = panel.querySelector(":focus")?.dataset.message;
       fill(panel, draw(replay, ...parts));
@@ -38,15 +40,19 @@ export class Pane {
     this.element = html("section", { class: `pane ${shape} of${replay.team.length}` }, parts);
   }
 
+  /** Beside a longer episode or a larger team, the last frame or agent stands in. */
+  moment({ step, agent }) {
+    const { frames, steps, team } = this.replay;
+    return { frame: frames[Math.min(step, steps.length)], agent: Math.min(agent, team.length - 1) };
+  }
+
   show(view) {
     const { replay } = this;
-    // Beside a longer episode or a larger team, the last frame or agent stands in.
-    const frame = replay.frames[Math.min(view.step, replay.steps.length)];
-    const agent = Math.min(view.agent, replay.team.length - 1);
+    const { frame, agent } = this.moment(view);
     const { knows, beliefs, decided, noted } = frame.minds[agent];
     this.house.show(frame, { ...view, agent });
     this.timeline.show(view.step);
-    this.showGoal(view.eyes ? knows.met : frame.state.met);
+    this.showGoal(view.eyes ? knows.met : frame.state.met, view.eyes ? knows : undefined);
     for (const [n, member] of this.members.entries()) {
       fill(member, agentLines(replay, frame, n)).setAttribute("aria-pressed", n === agent);
       member.title = [...member.children]
@@ -59,6 +65,6 @@ export class Pane {
     const { object, tab } = view;
     if (tab === "Decision") this.showPanel(decisionPanel, agent, decided, noted);
     else if (tab === "Messages") this.showPanel(messagesPanel, frame.said, this.change);
-    else this.showPanel(beliefPanel, agent, object, beliefs.get(object), frame.state.place[object]);
+    else this.showPanel(beliefPanel, agent, object, knows, beliefs, frame.state.place[object]);
   }
 }

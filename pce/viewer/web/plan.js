@@ -62,7 +62,8 @@ export class Plan {
         pieces.length > 1
           ? [kinds.join(", "), `${kinds[0]} +${pieces.length - 1}`]
           : [pieces[0].kind, kinds[0]];
-      return forms.reduce((tag, words) => tag ?? labels.against(tile, words), undefined);
+      const tag = forms.reduce((tag, words) => tag ?? labels.against(tile, words), undefined);
+      return tag && { ...tag, pieces: pieces.map((piece) => furniture.indexOf(piece)) };
     });
   }
 

@@ -1,10 +1,12 @@
 // A lane for each agent's subgoals and messages, and one for the goal. Only the cursor ever moves.
 
 import { badge, html, percent } from "./dom.js";
-import { fateCounts, fateSign, fateWords, spoken } from "./messages.js";
+import { fateCounts, fateSign, fateWords, markOf, spoken } from "./messages.js";
 import { decisionsOf } from "./replay.js";
+import { loadWords } from "./status.js";
 
 const LEAST_WORDED = 0.01; // of the timeline's length
+const MARK = 0.05; // the share of it that a word beside a message takes
 
 /** The runs of frames over which `read` gives the same. */
 function runsOf(frames, read) {
@@ -81,20 +83,62 @@ export class Timeline {
     const ticks = decisionsOf(replay, agent).map((step) =>
       html("div", { class: "tick", style: `left: ${this.share(step)}` }),
     );
-    const said = replay.messages
-      .filter(({ sender }) => sender === agent)
-      .map((message) => {
-        const { fate, step, claims, held_back } = message;
-        const words = spoken({ claims: claims.length ? claims : held_back });
-        const title = `step ${step}, ${fateWords(message)}: ${words}`;
-        const style = `left: ${this.share(step + 0.5)}`;
-        return html(
-          "div",
-          { class: `said ${fate}`, style, title, "data-step": step },
-          fateSign(fate),
-        );
+    const sent = replay.messages.filter(({ sender }) => sender === agent);
+    const said = sent.map((message, n) => {
+      const next = sent[n + 1]?.step ?? this.length;
+      const mark = (next - message.step) / this.length > MARK && markOf(message);
+      const { fate, step, claims, held_back } = message;
+      const words = spoken({ claims: claims.length ? claims : held_back });
+      const title = `step ${step}, ${fateWords(message)}: ${words}`;
+      const style = `left: ${this.share(step + 0.5)}`;
+      return html(
+        "div",
+        { class: `said ${fate}`, style, title, "data-step": step },
+        fateSign(fate),
+        mark && html("small", {}, mark),
+      );
+    });
+    return html(
+      "div",
+      { class: `lane agent${agent}`, "data-agent": agent },
+      subgoals,
+      this.grips(replay, agent),
+      ticks,
+      this.meetings(sent),
+      said,
+    );
+  }
+
+  /** A stripe while an agent has hold of a heavy object, and an arrow where it lets go. */
+  grips(replay, agent) {
+    const runs = runsOf(replay.frames, ({ state }) => loadWords(replay, state, agent));
+    const stripes = runs
+      .filter(({ value }) => value)
+      .map((run) => {
+        const name = run.value.startsWith("carries") ? "grip lifted" : "grip";
+        return html("div", { class: name, style: this.span(run), title: run.value });
       });
-    return html("div", { class: `lane agent${agent}`, "data-agent": agent }, subgoals, ticks, said);
+    const drops = replay.steps.map(({ turns }, step) => {
+      const { action, failure } = turns[agent];
+      if (action.type !== "LetGo" || failure) return undefined;
+      const style = `left: ${this.share(step + 1)}`;
+      return html("div", { class: "event dropped", style, title: `step ${step}: lets go` }, "▼");
+    });
+    return [stripes, drops];
+  }
+
+  /** A flag at each step for which a meeting was called. */
+  meetings(messages) {
+    return messages
+      .flatMap(({ claims }) => claims)
+      .filter(({ type, step }) => type === "Meet" && step >= 0 && step < this.length)
+      .map(({ step, text }) =>
+        html(
+          "div",
+          { class: "event meeting", style: `left: ${this.share(step)}`, title: text },
+          "⚑ meeting",
+        ),
+      );
   }
 
   goalLane({ frames, layout }) {

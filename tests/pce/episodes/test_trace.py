@@ -1,5 +1,6 @@
 import gzip
 import json
+from dataclasses import replace
 
 import pytest
 from houses import flat
@@ -66,7 +67,7 @@ def test_a_trace_follows_the_belief_about_goal_objects():
         (lambda packed: b"", "not a trace"),
         (lambda packed: b"[1]", "not a trace"),
         (
-            lambda packed: gzip.decompress(packed).replace(b'"version":1', b'"version":2', 1),
+            lambda packed: gzip.decompress(packed).replace(b'"version":1', b'"version":3', 1),
             "Upgrade",
         ),
         (lambda packed: gzip.decompress(packed).replace(b'"start":', b'"x":'), "start: this part"),
@@ -77,3 +78,35 @@ def test_a_damaged_or_newer_trace_gets_a_message(tmp_path, damage, message):
     file.write_bytes(damage(pce.run_episode(scenario=flat(), team="greedy").trace.to_bytes()))
     with pytest.raises(pce.InputError, match=message):
         Trace.load(file)
+
+
+@pytest.mark.parametrize(
+    ("suite", "settings", "version"),
+    [
+        *((suite, {}, 1) for suite in ("household", "informed", "noisy", "transport")),
+        *((suite, {}, 2) for suite in ("unknown", "helper", "visitor", "unequal", "heavy")),
+        ("household", {"rules.briefing": "rooms"}, 2),
+    ],
+)
+def test_only_a_trace_that_the_first_version_would_misdraw_has_the_second(
+    suite, settings, version, tmp_path
+):
+    settings = settings | {"rules.max_steps": 2}
+    trace = pce.run_episode(suite=suite, team="greedy,greedy", settings=settings).trace
+    data = json.loads(gzip.decompress(trace.to_bytes()))
+    assert (data["version"], "roles" in data) == (version, version == 2)
+    trace.save(tmp_path / "a.json.gz")
+    assert Trace.load(tmp_path / "a.json.gz") == trace
+
+
+def test_a_belief_names_no_object_that_the_agent_has_not_seen():
+    scenario = replace(flat(), briefing=("rooms",))
+    turns = [
+        step["turns"][0] for step in pce.run_episode(scenario=scenario, team="greedy").trace.steps
+    ]
+    found = next(n for n, turn in enumerate(turns) if turn["action"]["type"] == "Grab")
+    before, after = (
+        {name for turn in part for name, _ in turn.get("beliefs", ())}
+        for part in (turns[:found], turns[found:])
+    )
+    assert (before, after) == ({"an unseen plate"}, {0})

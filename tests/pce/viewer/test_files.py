@@ -100,7 +100,7 @@ def test_what_cannot_be_written_is_refused(small):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda data: data.update(version=2), "Upgrade pce"),
+        (lambda data: data.update(version=3), "Upgrade pce"),
         (
             lambda data: data["steps"][3]["changes"].update(cell=[[0, 30]]),
             "t.json: steps[3].changes.cell[0][1]: this part of the trace is damaged",
