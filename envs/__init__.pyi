@@ -12,6 +12,7 @@ from .actions import TurnOn as TurnOn
 from .actions import Wait as Wait
 from .formats import import_file as import_file
 from .formats import load_scenarios as load_scenarios
+from .goals import Task as Task
 from .messages import Answer as Answer
 from .messages import At as At
 from .messages import Done as Done
@@ -30,5 +31,6 @@ from .scenario import Briefing as Briefing
 from .scenario import Scenario as Scenario
 from .sight import Observation as Observation
 from .suites import SUITES as SUITES
+from .suites import Suite as Suite
 from .world import Turn as Turn
 from .world import World as World

@@ -15,7 +15,7 @@ from pce.envs.rl.episodes import METADATA, ScenarioSource, refuse_unknown
 from pce.envs.rl.gymnasium_env import LearnerEnv, checked_seat
 from pce.envs.rl.observation_table import CONTAINERS, GOALS, OBJECTS, ROOMS, Vector
 from pce.envs.sight import Observation
-from pce.envs.suites import Suite
+from pce.envs.suites import GivenSuite
 from pce.envs.world import Turn, World
 from pce.episodes.team import Comm, Entry, Team, listed, refuse_unread
 from pce.mind import Mind
@@ -27,7 +27,7 @@ _LEARNER = {"policy": "random", "comm": "silent"}
 
 
 def make_env(
-    suite: str | Suite = "household",
+    suite: GivenSuite = "household",
     *,
     partner: Entry | Sequence[Entry] | None = "greedy",
     comm: Comm | Sequence[Comm] | None = None,
@@ -52,7 +52,7 @@ def make_env(
         partners=len(team.members) - 1,
         seat=seat,
         privileges=team.privileges,
-        settings=tree.model_dump(include={"rules", "channel", "goal"}),
+        settings=tree.model_dump(include={"rules", "channel", "goal", "closable"}),
         render_mode=render_mode,
     )
 

@@ -64,6 +64,20 @@ def tidy_names(mapping: object) -> object:
     return tidied
 
 
+def check_version(version: object, newest: int) -> None:
+    try:
+        number = float(version) if type(version) in (int, float, str) else 0  # type: ignore[arg-type]
+    except (ValueError, OverflowError):
+        number = 0
+    if number > newest:
+        raise InputError(
+            f"version: the file has version {number:g}, and this pce reads up to {newest}. "
+            "Upgrade pce-sim."
+        )
+    if number not in range(1, newest + 1):
+        raise InputError(f"version: it is missing or unknown. Write `version: {newest}`.")
+
+
 def _no_truth(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("it should be a number, not true or false")

@@ -14,11 +14,12 @@ from pce.envs.render.text import as_text
 from pce.envs.rl.memory import is_uneven
 from pce.envs.scenario import Scenario
 from pce.envs.settings import Closable, WorldSettings, nested, validated
-from pce.envs.suites import Suite, suite_named
+from pce.envs.suites import GivenSuite, OwnSuite, Suite, suite_named
 from pce.envs.world import Privilege, World
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 4}
 HELD_OUT = 1_000_000  # a reset without a seed never plays the scenarios below this one
+_SAMPLES = 10  # scenarios of a user's own code, by which the spaces are chosen
 
 ScenarioSource = Scenario | str | PathLike[str]
 
@@ -38,7 +39,7 @@ class Episodes:
 
     def __init__(
         self,
-        suite: str | Suite | None,
+        suite: GivenSuite | None,
         scenario: ScenarioSource | None,
         team_size: int,
         settings: Mapping[str, Any] | None,
@@ -53,10 +54,13 @@ class Episodes:
         self._scenarios = _scenarios(scenario, tree.goal, tree.closable)
         # Making a world also refuses a team that cannot meet the goal. A suite gives the agents
         # the same roles in all its scenarios, but need not put a load into each.
-        worlds = (self.world(seed, None) for seed in range(len(self._scenarios) or 1))
+        maker = self._suite.maker if isinstance(self._suite, OwnSuite) else self._suite
+        generated = not self._scenarios and type(maker) is Suite
+        count = len(self._scenarios) or (1 if generated else _SAMPLES)
+        worlds = (self._world(seed) for seed in range(count))
         uneven = [is_uneven(world.briefing(0)) for world in worlds]
         #: Whether the environment has the longer spaces, in all its episodes.
-        self.extended = any(uneven) or (not self._scenarios and self._suite.heavy[1] > 0)
+        self.extended = any(uneven) or (generated and maker.heavy[1] > 0)
 
     def world(self, seed: int | None, rng: np.random.Generator | None) -> World:
         """The episode of that number, or one drawn from `rng`, or else from the system's entropy.
@@ -65,6 +69,15 @@ class Episodes:
         """
         if seed is None:
             seed = int(np.random.default_rng(rng).integers(HELD_OUT, 2**31))
+        world = self._world(seed)
+        if isinstance(self._suite, OwnSuite) and not self.extended and is_uneven(world.briefing(0)):
+            raise InputError(
+                f"suite {self._suite.name!r}: seed {seed} needs the longer spaces, and none of the "
+                f"first {_SAMPLES} seeds does. Let one of those have such a scenario too."
+            )
+        return world
+
+    def _world(self, seed: int) -> World:
         listed = self._scenarios
         return World(
             listed[seed % len(listed)] if listed else self._suite.scenario(seed),

@@ -16,7 +16,7 @@ from pce.envs.rl.episodes import Episodes, ScenarioSource
 from pce.envs.rl.global_state import state_space, true_state
 from pce.envs.rl.observation_table import Vector
 from pce.envs.sight import Observation
-from pce.envs.suites import Suite
+from pce.envs.suites import GivenSuite
 from pce.envs.world import Privilege, Turn, World
 
 
@@ -44,7 +44,7 @@ class LearnerEnv(gymnasium.Env[Encoded, SupportsIndex]):
 
     def __init__(
         self,
-        suite: str | Suite | None = None,
+        suite: GivenSuite | None = None,
         *,
         scenario: ScenarioSource | None = None,
         partner: Callable[[int, World], PartnerAgent] | None = None,

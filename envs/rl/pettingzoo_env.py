@@ -17,7 +17,7 @@ from pce.envs.rl.encoder import Encoded, Encoder, action_space, observation_spac
 from pce.envs.rl.episodes import Episodes, ScenarioSource
 from pce.envs.rl.global_state import state_space, true_state
 from pce.envs.rl.observation_table import Vector
-from pce.envs.suites import Suite
+from pce.envs.suites import GivenSuite
 from pce.envs.world import World
 
 Infos = dict[str, dict[str, Any]]
@@ -28,7 +28,7 @@ class TeamEnv(ParallelEnv[str, Encoded, SupportsIndex]):
 
     def __init__(
         self,
-        suite: str | Suite | None = None,
+        suite: GivenSuite | None = None,
         *,
         scenario: ScenarioSource | None = None,
         team_size: int = 2,

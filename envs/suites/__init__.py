@@ -1,15 +1,16 @@
 """Suites: endless families of generated scenarios, and the catalogue behind them."""
 
 from collections.abc import Mapping
+from os import PathLike
 from types import MappingProxyType
 
 from pce.envs.abilities import Abilities
-from pce.envs.errors import InputError, suggest
 from pce.envs.suites.catalogue import usual_places
 from pce.envs.suites.generator import Suite
+from pce.envs.suites.own import OwnSuite, ScenarioMaker, installed, own_suite
 from pce.envs.suites.tasks import TRANSPORT_TASKS, draw_goal
 
-__all__ = ["SUITES", "Suite", "draw_goal", "suite_named", "usual_places"]
+__all__ = ["SUITES", "GivenSuite", "OwnSuite", "Suite", "draw_goal", "suite_named", "usual_places"]
 
 TRANSPORT_STEPS = 130  # just above what the oracle needs in the worst of 400 training scenarios
 
@@ -98,11 +99,21 @@ _SUITES = (
 )
 SUITES: Mapping[str, Suite] = MappingProxyType({suite.name: suite for suite in _SUITES})
 
+#: The suites of version 0.1.0. A package may have registered any other name before it was ours.
+FIRST_SUITES = ("household", "evening", "informed", "noisy", "large", "transport")
 
-def suite_named(name: str | Suite) -> Suite:
-    """The suite of that name, or an `InputError` that offers the nearest."""
-    if isinstance(name, Suite):
+#: A name, `file.py:NAME`, the path of a suite file, or an object that makes scenarios.
+GivenSuite = str | PathLike[str] | ScenarioMaker
+
+
+def suite_named(name: GivenSuite) -> Suite | OwnSuite:
+    """A built-in suite or a user's own, or an `InputError` that offers the nearest name."""
+    if (
+        isinstance(name, str)
+        and name in SUITES
+        and (name in FIRST_SUITES or name not in installed())
+    ):
+        return SUITES[name]
+    if isinstance(name, OwnSuite) or (isinstance(name, Suite) and name in SUITES.values()):
         return name
-    if not isinstance(name, str) or name not in SUITES:
-        raise InputError(f"suite: there is no suite named {name!r}. {suggest(name, SUITES)}")
-    return SUITES[name]
+    return own_suite(name, SUITES)

@@ -28,6 +28,15 @@ from pce.envs.suites.tasks import (
     HOUSEHOLD_TASKS,
     draw_evening,
     draw_placements,
+    targets_of,
+)
+from pce.envs.suites.validity import (
+    LEAST,
+    check_agents,
+    check_rooms,
+    check_span,
+    check_tasks,
+    missing_target,
 )
 
 CARRIER = "basket"
@@ -68,6 +77,8 @@ class Suite:
 
     def scenario(self, seed: int) -> Scenario:
         """The scenario for a seed from 0 up. It is the same for every team."""
+        if self._problem:
+            raise InputError(f"{self.name}: {self._problem}")
         dice = Dice(seed)
         room_kinds = self._first_rooms(dice.within(self.rooms))
         house = furnish(draw_floor_plan(len(room_kinds), self.room_side, dice), room_kinds, dice)
@@ -106,6 +117,13 @@ class Suite:
             scenario = replace(scenario, owners=owners, goals="private", family=family)
         return scenario
 
+    def check(self) -> None:
+        """Refuse settings under which some seed has no scenario."""
+        smallest = [] if self._problem else self._first_rooms(self.rooms[0])
+        lacking = (missing_target(task, smallest) for task in self.tasks)
+        if problem := self._problem or next(filter(None, lacking), None):
+            raise InputError(problem)
+
     def scaled(self, factor: float) -> Suite:
         """This suite with `factor` times the rooms, and so the furniture and objects."""
         if not 1 <= factor < inf:
@@ -114,6 +132,23 @@ class Suite:
             return self
         least, most = (round(count * factor) for count in self.rooms)
         return replace(self, name=f"{self.name}-x{factor:g}", rooms=(least, most))
+
+    @cached_property
+    def _problem(self) -> str | None:
+        """What is wrong with the settings, whatever the seed."""
+        try:
+            for field in LEAST:
+                if field != "stock" or self.stock:
+                    check_span(getattr(self, field), field)
+            for field in ("misplaced", "spare", "miss_rate"):
+                if not 0 <= getattr(self, field) <= 1:
+                    raise InputError(f"{field}: give a share from 0 to 1.")
+            check_rooms(self.room_kinds, self.rooms[0], self.heavy[1], self.evening)
+            check_tasks(self.tasks)
+            check_agents(self.briefing, self.abilities, self.told)
+        except InputError as error:
+            return str(error)
+        return None
 
     @cached_property
     def _first_object_id(self) -> int:
@@ -131,6 +166,9 @@ class Suite:
         """A task, and a goal of it for which the stock is enough."""
         for _ in range(_TRIES):
             task = dice.choice(self.tasks)
+            if not targets_of(task, house):
+                rooms = [room.kind for room in house.rooms]
+                raise InputError(f"{self.name}: {missing_target(task, rooms)}")
             size = dice.within(self.goal_objects), dice.within(self.goal_classes)
             wanted = draw_placements(task, house, *size, dice)
             if all(p.count <= stock.get(p.kind, p.count) for p in wanted):
@@ -169,6 +207,8 @@ class Suite:
         others = np.array([row for row in _ROW_OF.values() if row not in taken])
         least, most = (len(house.rooms) * count for count in self.objects_per_room)
         clutter = dice.rng.random(max(dice.within((least, most)) - len(rows), 0))
+        if not len(others):  # the tasks name every class
+            return sorted(rows)
         return sorted(rows + others[(clutter * len(others)).astype(int)].tolist())
 
     def _draw_places(

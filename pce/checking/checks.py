@@ -14,8 +14,8 @@ from pce.envs.actions import WAIT, Action
 from pce.envs.errors import InputError, suggest
 from pce.envs.house import MAX_AGENTS
 from pce.envs.settings import validated
-from pce.envs.suites import SUITES
-from pce.episodes.team import Entry, Team, refuse_unread
+from pce.envs.suites import FIRST_SUITES, SUITES, GivenSuite, OwnSuite, Suite, suite_named
+from pce.episodes.team import Entry, Team, listed, refuse_unread
 from pce.episodes.trace import Recorder
 from pce.experiments.runner import RunOptions
 from pce.experiments.workers.job import PackedTeam
@@ -34,6 +34,7 @@ _COPY_AT = 12  # late enough for a policy to have built up state
 _TOO_SLOW = "Look for an endless loop or wait there. If it is only slow, raise --time-limit."
 
 Subject = str | type[Policy] | type[Strategy]
+Suites = GivenSuite | Sequence[GivenSuite] | None
 
 
 class CheckResult(NamedTuple):
@@ -48,13 +49,18 @@ class CheckResult(NamedTuple):
 
 
 def check_policy(
-    name: Subject, *, settings: Mapping[str, Any] | None = None, time_limit: float | None = None
+    name: Subject,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    time_limit: float | None = None,
+    suite: Suites = None,
 ) -> None:
     """Check a policy or a strategy. An `AssertionError` says what failed, and what to change.
 
-    `time_limit` is in seconds for one step, and 30 by default.
+    `time_limit` is in seconds for one step, and 30 by default. `suite` names the suites to play in
+    place of the six in which all agents are alike, and may be "all".
     """
-    if failed := [verdict for verdict in verdicts(name, settings, time_limit) if verdict.problem]:
+    if failed := [v for v in verdicts(name, settings, time_limit, suite=suite) if v.problem]:
         raise AssertionError("\n".join([f"{name_of(name)} fails its checks:", *map(str, failed)]))
 
 
@@ -63,6 +69,7 @@ def verdicts(
     settings: Mapping[str, Any] | None = None,
     time_limit: float | None = None,
     fatal: bool = False,
+    suite: Suites = None,
 ) -> Iterator[CheckResult]:
     """Each check's verdict, as it comes. None follows a step that hangs, or a failed first check.
 
@@ -72,12 +79,13 @@ def verdicts(
     limit = StepLimit(seconds, fatal)
     try:
         with StepLimit(max(seconds, STEP_LIMIT), fatal).enforced():  # libraries are slow to import
-            trial = _Trial(name, settings, limit)
+            trial = _Trial(name, settings, limit, _suites(suite))
     except Overdue as error:
         yield CheckResult("can be loaded", _described(error), _TOO_SLOW)
         return
     with ledger.opened():
         for check, run, advice in _CHECKS:
+            check = f"{check}: {trial.suite_names}" if run is _Trial.suites else check
             try:
                 with limit.enforced():
                     problem = run(trial)
@@ -103,8 +111,14 @@ class _Idle(Policy):
 class _Trial:
     """One subject's checks, in the order of `_CHECKS`. Each returns its problem, or None."""
 
-    def __init__(self, name: Subject, settings: Mapping[str, Any] | None, limit: StepLimit) -> None:
-        self._limit = limit
+    def __init__(
+        self,
+        name: Subject,
+        settings: Mapping[str, Any] | None,
+        limit: StepLimit,
+        suites: Sequence[Suite | OwnSuite],
+    ) -> None:
+        self._limit, self._suites = limit, suites
         self._part, self._settings = _subject(name), settings_from(settings)
         for fixed in sorted(self._settings.model_fields_set & {"team_size", "agents", "goal"}):
             raise InputError(f"{fixed}: the checks choose their own teams and goals. Leave it out.")
@@ -118,6 +132,10 @@ class _Trial:
             raise InputError("a server is named, but no model. Add --model NAME.")
         if llm.model and llm.cache == "off":
             raise InputError("llm.cache: the checks repeat episodes, and need the same replies.")
+        self.suite_names = ", ".join(suite.name for suite in suites)
+        goals = self._settings.rules.goals
+        for scenario in (suite.scenario(0) for suite in suites):
+            scenario.check_team(2, (goals or scenario.goals) == "private")
         self.playing, self.begun = "", False
         self._refused: list[str] = []
         self._growing: list[str] = []
@@ -149,8 +167,8 @@ class _Trial:
         return None
 
     def suites(self) -> str | None:
-        for suite in SUITES:
-            self._play(f"on the suite {suite}", suite=suite, limit=None)
+        for suite in self._suites:
+            self._play(f"on the suite {suite.name}", suite=suite, limit=None)
         return None
 
     def partners(self) -> str | None:
@@ -194,7 +212,7 @@ class _Trial:
         self,
         playing: str = "in a team of 2",
         team: Sequence[Entry] = (),
-        suite: str = "household",
+        suite: Suite | OwnSuite = SUITES["household"],
         limit: int | None = _SHORT,
         trace: bool = False,
         copy_at: int | None = None,
@@ -203,7 +221,7 @@ class _Trial:
         members = Team.of(team, settings=settings_from({"rules.max_steps": limit}, self._settings))
         self._limit.restart()
         with process_restored():  # unseeded, or a draw from `random` would go unnoticed
-            episode = Watched(SUITES[suite].scenario(0), members, copy_at)
+            episode = Watched(suite.scenario(0), members, copy_at)
             self.begun = True
             self._finish(episode, trace)
         if self._acts:
@@ -271,6 +289,15 @@ _CHECKS: tuple[tuple[str, Callable[[_Trial], str | None], str], ...] = (
         "Keep all state on self, as plain data: no generator, lock, open file or closure.",
     ),
 )
+
+
+def _suites(given: Suites) -> list[Suite | OwnSuite]:
+    """By default those of version 0.1.0, so that a policy that passed there still passes."""
+    if given == "all":
+        return list(SUITES.values())
+    if not (names := listed(FIRST_SUITES if given is None else given)):
+        raise InputError("suite: name at least one.")
+    return [suite_named(name.strip() if isinstance(name, str) else name) for name in names]
 
 
 def _subject(name: Subject) -> type[Part]:

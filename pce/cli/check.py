@@ -19,6 +19,12 @@ def check(
         float | None,
         Option(metavar="SECONDS", help="A step that takes longer fails its check.  [default: 30]"),
     ] = None,
+    suite: Annotated[
+        str | None,
+        Option(
+            metavar="A,B", help="The suites to play, or all.  [default: household to transport]"
+        ),
+    ] = None,
 ) -> None:
     """Check that a policy or a strategy is fit for experiments."""
     from pce.checking.checks import verdicts
@@ -27,7 +33,7 @@ def check(
     failed = False
     with stopping(None):
         settings = flags.settings_of(pairs, model, base_url)
-        for verdict in verdicts(name, settings, time_limit, fatal=True):
+        for verdict in verdicts(name, settings, time_limit, fatal=True, suite=suite):
             failed |= verdict.problem is not None
             for line in str(verdict).splitlines():
                 print(text(line).plain, flush=True)

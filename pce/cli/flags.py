@@ -8,7 +8,10 @@ from typer import Option
 from pce.envs.errors import InputError
 
 Suite = Annotated[
-    str | None, Option(metavar="NAME", help="The suite of scenarios to play.  [default: household]")
+    str | None,
+    Option(
+        metavar="NAME", help="The suite: a name, file.py:NAME or FILE.yaml.  [default: household]"
+    ),
 ]
 ScenarioFile = Annotated[
     Path | None,

@@ -14,13 +14,12 @@ def inventory() -> None:
     from rich.table import Table
 
     from pce.cli.terminal import console, text
-    from pce.envs.suites import SUITES
     from pce.settings import Settings
 
     sections = {
         "Policies (--team)": _summaries("policy"),
         "Strategies (--comm)": _summaries("strategy"),
-        "Suites (--suite)": ((name, suite.description) for name, suite in SUITES.items()),
+        "Suites (--suite)": _suites(),
         "Settings (--set)": _settings(Settings()),
     }
     for title, rows in sections.items():
@@ -52,6 +51,26 @@ def _summaries(group: "Group") -> Iterator[tuple[str, str]]:
         for package, point in list(points.items())[1:]:
             why = "gives this name up" if package == "pce-sim" else "cannot take this built-in name"
             yield "", f"{package} {why}. Name its class as {point.value}"
+
+
+def _suites() -> Iterator[tuple[str, str]]:
+    from pce.envs.errors import InputError
+    from pce.envs.suites import FIRST_SUITES, SUITES, suite_named
+    from pce.envs.suites.own import installed
+
+    for name in dict.fromkeys([*SUITES, *installed()]):
+        try:
+            yield name, suite_named(name).description.partition("\n")[0]
+        except InputError as error:
+            yield name, f"broken: {error}"
+        for package, point in installed().get(name, {}).items():
+            if name in FIRST_SUITES:
+                yield (
+                    "",
+                    f"{package} cannot take this built-in name. Name its suite as {point.value}",
+                )
+            elif name in SUITES:
+                yield "", f"pce-sim gives this name up to {package}"
 
 
 def _settings(section: "BaseModel", prefix: str = "") -> Iterator[tuple[str, str]]:

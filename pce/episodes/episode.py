@@ -13,7 +13,7 @@ from pce.envs.errors import InputError, whole
 from pce.envs.rules import LOST_RACE
 from pce.envs.scenario import Scenario
 from pce.envs.streams import Streams
-from pce.envs.suites import Suite
+from pce.envs.suites import GivenSuite
 from pce.envs.world import Turn, World
 from pce.episodes.metrics import Referee, scores
 from pce.episodes.source import Source
@@ -226,7 +226,7 @@ def play_out(episode: Episode, trace: bool) -> Result:
 
 def run_episode(
     *,
-    suite: str | Suite | None = None,
+    suite: GivenSuite | None = None,
     scenario: Scenario | str | PathLike[str] | None = None,
     task: int | None = None,
     seed: int = 0,

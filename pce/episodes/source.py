@@ -3,31 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
 from pce.envs.errors import InputError, whole
 from pce.envs.scenario import Scenario
 from pce.envs.settings import Closable
-from pce.envs.suites import Suite, suite_named
+from pce.envs.suites import GivenSuite, OwnSuite, Suite, suite_named
 
 MAX_SEED = 2**53  # whole numbers beyond this do not survive every JSON reader
+CHECKED_AHEAD = 1000  # scenarios of a user's suite. A later one is checked when it is played
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
     """A numbered list of scenarios. A suite's are generated when they are asked for."""
 
-    suite: Suite | None
+    suite: Suite | OwnSuite | None
     scenarios: tuple[Scenario, ...]
     seed: int
     episodes: int
     report: str = ""  # what the file's reader dropped or guessed
+    _able: set[tuple[int, str | None]] = field(default_factory=set, compare=False)  # teams checked
 
     @staticmethod
     def of(
-        suite: str | Suite | None = None,
+        suite: GivenSuite | None = None,
         scenario: Scenario | str | PathLike[str] | None = None,
         tasks: Sequence[int | str] | None = None,
         *,
@@ -73,8 +75,13 @@ class Source:
 
     def check_team(self, size: int, goals: str | None) -> None:
         """Refuse a team that cannot solve them. `goals` is the setting `rules.goals`."""
-        for scenario in self.scenarios or [self.scenario(0)]:
+        if (size, goals) in self._able:
+            return
+        # A team that can solve one scenario of a built-in suite can solve them all.
+        ahead = 1 if isinstance(self.suite, Suite) else CHECKED_AHEAD if self.suite else len(self)
+        for scenario in map(self.scenario, range(min(ahead, len(self)))):
             scenario.check_team(size, (goals or scenario.goals) == "private")
+        self._able.add((size, goals))
 
     def seed_of(self, number: int) -> int:
         return self.seed + number if self.suite else self.seed

@@ -12,6 +12,7 @@ from pce.envs.errors import InputError
 from pce.envs.parsing.fields import located
 from pce.envs.scenario import Scenario
 from pce.envs.settings import validated
+from pce.envs.suites import GivenSuite
 from pce.episodes.team import Comm, Entry
 from pce.experiments.config import Description, describe
 from pce.experiments.experiment import Experiment
@@ -32,7 +33,7 @@ PathName = str | PathLike[str]
 def compare(
     config: PathName | None = None,
     *,
-    suite: str | None = None,
+    suite: GivenSuite | None = None,
     scenario: Scenario | PathName | None = None,
     tasks: Sequence[int] | None = None,
     episodes: int | None = None,

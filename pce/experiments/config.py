@@ -22,6 +22,7 @@ from pce.envs.parsing.fields import (
     tidy_keys,
 )
 from pce.envs.settings import dotted, nested, validated
+from pce.envs.suites.own import suite_from
 from pce.episodes.source import MAX_SEED
 from pce.episodes.team import listed
 from pce.mind.prior import NAMED_PRIORS
@@ -44,7 +45,7 @@ class Description(Arm):
     """Its `team`, `comm` and `set` are the arms' defaults. Without arms, each `comm` makes one."""
 
     version: Whole = VERSION
-    suite: str | None = None
+    suite: Any = None
     scenario: Any = None
     tasks: Annotated[Many[Whole], Field(min_length=1), BeforeValidator(listed)] | None = None
     episodes: _Count | None = None
@@ -174,6 +175,7 @@ def _read(path: Path) -> Description:
             raise InputError("scenario: it should be the name of a file.")
         folder = path.parent
         file.scenario = file.scenario and folder / file.scenario
+        file.suite = suite_from(folder, file.suite)
         parts: list[Arm] = [file, *file.arms.values()]
         for part in parts:
             part.set = with_paths_in(folder, part.set)

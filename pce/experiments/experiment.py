@@ -207,7 +207,8 @@ def _origin(plan: Description, cell: Cell) -> dict[str, Any]:
     suite = cell.source.suite
     blank: dict[str, Any] = dict.fromkeys(("suite", "suite_version", "scenario", "digest"))
     if suite:
-        return blank | {"suite": suite.name, "suite_version": suite.version}
+        digest = fingerprint.of_suite(suite)
+        return blank | {"suite": suite.name, "suite_version": suite.version, "digest": digest}
     name = getattr(plan.scenario, "name", None) or Path(plan.scenario).name
     return blank | {"scenario": name, "digest": fingerprint.of_scenarios(_whole_file(plan, cell))}
 

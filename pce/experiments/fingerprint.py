@@ -6,7 +6,8 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import fields, replace
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -17,15 +18,18 @@ import numpy as np
 from pydantic import BaseModel
 
 from pce import behaviour
+from pce.envs.errors import InputError
 from pce.envs.formats import scenario_to_data
+from pce.envs.parsing.python_files import FILES
 from pce.envs.scenario import Scenario
 from pce.envs.settings import dotted
+from pce.envs.suites import OwnSuite, Suite
 from pce.episodes.team import Team
 from pce.episodes.trace import shaping
 from pce.experiments.config import names_a_file
 from pce.experiments.loaded_files import LoadedFiles
 from pce.experiments.local_imports import imported_by, sources_of
-from pce.policy.registry import FILES, Group, claimants
+from pce.policy.registry import Group, claimants
 from pce.settings import MemberSettings
 from pce.storage.compatibility import (
     BEHAVIOUR,
@@ -38,6 +42,7 @@ from pce.storage.compatibility import (
 )
 from pce.storage.members import mark_name
 
+_SAMPLES = 10  # seeds whose scenarios enter the digest of a suite
 _GENERATED = (
     "__annotate",
     "__annotations_cache",
@@ -119,6 +124,33 @@ def of_scenarios(scenarios: Iterable[Scenario]) -> str:
     """Without the owners of a shared goal, which shape a row only under `rules.goals=private`."""
     played = (replace(s, owners=()) if s.goals == "shared" else s for s in scenarios)
     return _digest(json.dumps(scenario_to_data(scenario)) for scenario in played)
+
+
+def of_suite(suite: Suite | OwnSuite) -> str | None:
+    """A user's suite is known by its settings or its code, and by its first scenarios.
+
+    Those show a change in the data that it reads. A built-in suite has its version instead.
+    """
+    if isinstance(suite, Suite):
+        return None
+    maker, samples = suite.maker, []
+    with suppress(InputError):  # it may have fewer, and a seed that is asked for will say so
+        for seed in range(_SAMPLES):
+            samples.append(json.dumps(scenario_to_data(suite.fresh(seed))))
+    for seed, sample in enumerate(samples):
+        if json.dumps(scenario_to_data(suite.fresh(seed))) != sample:
+            raise InputError(
+                f"suite {suite.name!r}: seed {seed} gave two different scenarios. Draw only from "
+                "the seed, as with numpy.random.default_rng(seed)."
+            )
+    if type(maker) is Suite:
+        # Without the defaults, so that a setting that pce gains later changes no digest.
+        values = {f.name: v for f in fields(Suite) if (v := getattr(maker, f.name)) != f.default}
+        return _digest([*samples, repr(values | {"description": ""})])
+    code: list[str | bytes] = [*_class_parts(type(maker), {})]
+    if suite.file:
+        code += [suite.file[1], *imported_by(Path(suite.file[0]), suite.file[1])]
+    return _digest([*samples, *code])
 
 
 def of_owners(scenarios: Iterable[Scenario]) -> str:

@@ -1,17 +1,14 @@
 """Finds policies and strategies by registered name, `module:Class` or `file.py:Class`."""
 
-import hashlib
 import inspect
-import sys
 from functools import cache
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
-from importlib.util import decode_source
 from pathlib import Path
-from types import ModuleType
 from typing import Literal, TypeVar
 
 from pce.envs.errors import InputError, suggest
+from pce.envs.parsing.python_files import module_from
 from pce.policy.isolation import SameFolder
 
 Group = Literal["policy", "strategy"]
@@ -24,9 +21,6 @@ _KEPT = {
     "policy": {"coela", "greedy", "mcts", "oracle", "pce", "random"},
     "strategy": {"always", "ask", "confident", "periodic", "policy", "silent", "telepathy", "voi"},
 }
-
-#: The path and source of each `file.py` that has been run, by the name of its module.
-FILES: dict[str, tuple[str, bytes]] = {}
 
 
 @cache
@@ -81,7 +75,7 @@ def _load(name: str, group: Group, folder: Path) -> object:
             if name.endswith(".py"):
                 raise InputError(f"{group} {name!r}: name the class too, as in {name}:MyClass.")
             return _entry_point(name, group).load()
-        module = _module_from(folder / home) if home.endswith(".py") else import_module(home)
+        module = module_from(folder / home) if home.endswith(".py") else import_module(home)
     except InputError:
         raise
     except (Exception, SystemExit) as error:  # a user's module can raise anything
@@ -111,28 +105,3 @@ def _entry_point(name: str, group: Group) -> EntryPoint:
             f"Write {' or '.join(point.value for point in points.values())} instead."
         )
     return registered(group)[name]
-
-
-def _module_from(path: Path) -> ModuleType:
-    if not path.is_file():
-        files = [file.name for file in path.parent.glob("*.py")]
-        raise InputError(f"{path}: there is no such file. {suggest(path.name, files)}")
-    return run_source(str(path.resolve()), path.read_bytes())
-
-
-def run_source(path: str, source: bytes) -> ModuleType:
-    """Run a file once for each version of its source, under a name that pickle can find.
-
-    A copy in another folder is another module, since it may read the weights that lie beside it.
-    """
-    name = f"pce_plugin_{hashlib.sha256(ascii(path).encode() + source).hexdigest()[:16]}"
-    if name not in sys.modules:
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = path
-        try:
-            exec(compile(decode_source(source), path, "exec"), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-        FILES[name] = path, source
-    return sys.modules[name]

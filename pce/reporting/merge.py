@@ -105,7 +105,8 @@ def _unlike_behaviour(marks: Sequence[Mapping[str, Any]]) -> str | None:
 def _origin(results: Results) -> str:
     source, measure = results.manifest["source"], results.manifest["measure"]
     if source["suite"]:
-        return f"version {source['suite_version']} of the suite {source['suite']} (by {measure})"
+        suite = source["suite"] + (f" with digest {source['digest']}" if source["digest"] else "")
+        return f"version {source['suite_version']} of the suite {suite} (by {measure})"
     # A file is known by what it holds, whatever it was called.
     return f"the scenario file with digest {source['digest'] or source['scenario']} (by {measure})"
 

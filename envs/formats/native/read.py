@@ -16,7 +16,7 @@ from pce.envs.formats.native.schema import VERSION, Entry, ObjectEntry, Position
 from pce.envs.goals import GoalFamily, Placed, Predicate
 from pce.envs.house import OUTSIDE, Furniture, House, Place, Room
 from pce.envs.parsing import limits
-from pce.envs.parsing.fields import located, printable, tidy, tidy_keys
+from pce.envs.parsing.fields import check_version, located, printable, tidy, tidy_keys
 from pce.envs.parsing.limits import at_most
 from pce.envs.scenario import Object, Scenario
 from pce.envs.settings import validated
@@ -39,26 +39,12 @@ def scenario_from_data(data: object, where: str = "") -> Scenario:
 def read_fields(data: object) -> ScenarioFile:
     if isinstance(data, dict):
         data = tidy_keys(data)
-        _check_version(data.get("version"))
+        check_version(data.get("version"), VERSION)
         for field, limit in _LISTS.items():  # first, because validating a long list takes long
             if isinstance(data.get(field), list):
                 with located(field):
                     at_most(limit, len(data[field]), "entries")
     return validated(ScenarioFile, data)
-
-
-def _check_version(version: object) -> None:
-    try:
-        number = float(version) if type(version) in (int, float, str) else 0  # type: ignore[arg-type]
-    except (ValueError, OverflowError):
-        number = 0
-    if number > VERSION:
-        raise InputError(
-            f"version: the file has version {number:g}, and this pce reads up to {VERSION}. "
-            "Upgrade pce-sim."
-        )
-    if number not in range(1, VERSION + 1):
-        raise InputError(f"version: it is missing or unknown. Write `version: {VERSION}`.")
 
 
 def build_scenario(

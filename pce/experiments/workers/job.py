@@ -16,6 +16,7 @@ import cloudpickle  # type: ignore[import-untyped]
 
 from pce.clock import Halt, excused
 from pce.envs.errors import InputError
+from pce.envs.parsing.python_files import FILES, run_source
 from pce.envs.scenario import Scenario
 from pce.envs.streams import Streams
 from pce.envs.suites import Suite
@@ -24,7 +25,6 @@ from pce.episodes.source import Source
 from pce.episodes.team import Team
 from pce.mind.prior import NAMED_PRIORS
 from pce.policy.isolation import SameFolder, process_restored
-from pce.policy.registry import FILES, run_source
 from pce.storage.companions import EXCHANGES
 
 Traces = Literal["all", "failures", "none"]
@@ -115,14 +115,15 @@ class Failed:
 @dataclass(frozen=True, slots=True)
 class Job:
     packed: PackedTeam
-    scenario: Suite | bytes  # a file's scenario is pickled
+    scenario: Suite | bytes  # pickled, unless it is of a built-in suite
     seed: int
     repeat: int
     traces: Traces
 
     @staticmethod
     def of(packed: PackedTeam, source: Source, number: int, repeat: int, traces: Traces) -> "Job":
-        scenario = source.suite or pickle.dumps(source.scenarios[number])
+        suite = source.suite
+        scenario = suite if isinstance(suite, Suite) else pickle.dumps(source.scenario(number))
         return Job(packed, scenario, source.seed_of(number), repeat, traces)
 
     def run(self) -> Finished | Failed:

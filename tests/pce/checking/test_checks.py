@@ -168,6 +168,8 @@ def test_what_is_built_in_passes(name):
     ("line", "status", "said"),
     [
         ("silent --set rules.max_steps=2", 0, "ok      every suite"),
+        ("silent --set rules.max_steps=2 --suite heavy,visitor", 0, "suite: heavy, visitor\n"),
+        ("silent --suite hevy", 2, "Did you mean 'heavy'?"),
         ("mine.py:Mute", 1, "Mute.act returned None"),
         ("mine.py:Picky", 2, "pce: no weights"),
         ("mine.py:Other", 2, "subclass of pce.Policy or pce.Strategy"),

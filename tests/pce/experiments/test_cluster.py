@@ -76,3 +76,19 @@ def test_an_absent_scheduler_is_named_and_nothing_is_written(lab):
         err = run.communicate()[1]
     assert run.returncode == 1 and f"no Dask scheduler answers at {address}" in err
     assert not Path("results").exists()
+
+
+def test_a_cluster_plays_a_users_suite_that_its_workers_cannot_import(lab, scheduler):
+    _, address = scheduler
+    Path("houses_of_mine.py").write_text(
+        "from pce.envs import SUITES\n"
+        "class Odd:\n"
+        "    def scenario(self, seed):\n"
+        "        return SUITES['unknown'].scenario(2 * seed + 1)\n"
+    )
+    study = "compare --team greedy,greedy --suite houses_of_mine.py:Odd --episodes 2 --json"
+    start_workers(lab, address, 1)
+    assert lab(f"{study} --scheduler {address} --out cluster")[0] == 0
+    assert lab(f"{study} --out local")[0] == 0
+    assert lab.rows("cluster") == lab.rows("local")
+    assert [row["scenario"] for row in lab.rows("cluster")] == ["unknown-1", "unknown-3"]
