@@ -238,5 +238,10 @@ class Briefing:
             for role in self.roles
         )
 
+    @property
+    def uses_additions(self) -> bool:
+        """Whether the team is not even, or its agents differ in how much they overlook."""
+        return not self.is_even or len({role.abilities for role in self.roles}) > 1
+
     def __deepcopy__(self, memo: dict[int, object]) -> Briefing:
         return replace(self, house=deepcopy(self.house, memo), channel=copy(self.channel))

@@ -23,7 +23,7 @@ from pce.envs.rl.action_space import (
     offers,
     walks,
 )
-from pce.envs.rl.memory import Memory, is_uneven
+from pce.envs.rl.memory import Memory
 from pce.envs.rl.observation_table import (
     CODE,
     FLAGS,
@@ -75,7 +75,7 @@ class Encoder:
 
     def __init__(self, briefing: Briefing, extended: bool | None = None) -> None:
         self.briefing = briefing
-        self.extended = is_uneven(briefing) if extended is None else extended
+        self.extended = briefing.uses_additions if extended is None else extended
         self.memory = Memory(briefing)
         self.ranking = Ranking()
         self._table, self._ways = ObservationTable(self.memory), ways(briefing.house)

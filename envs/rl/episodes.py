@@ -11,7 +11,6 @@ from pydantic import field_validator
 from pce.envs.errors import InputError, suggest
 from pce.envs.house import MAX_AGENTS
 from pce.envs.render.text import as_text
-from pce.envs.rl.memory import is_uneven
 from pce.envs.scenario import Scenario
 from pce.envs.settings import Closable, WorldSettings, nested, validated
 from pce.envs.suites import GivenSuite, OwnSuite, Suite, suite_named
@@ -58,7 +57,7 @@ class Episodes:
         generated = not self._scenarios and type(maker) is Suite
         count = len(self._scenarios) or (1 if generated else _SAMPLES)
         worlds = (self._world(seed) for seed in range(count))
-        uneven = [is_uneven(world.briefing(0)) for world in worlds]
+        uneven = [world.briefing(0).uses_additions for world in worlds]
         #: Whether the environment has the longer spaces, in all its episodes.
         self.extended = any(uneven) or (generated and maker.heavy[1] > 0)
 
@@ -70,7 +69,11 @@ class Episodes:
         if seed is None:
             seed = int(np.random.default_rng(rng).integers(HELD_OUT, 2**31))
         world = self._world(seed)
-        if isinstance(self._suite, OwnSuite) and not self.extended and is_uneven(world.briefing(0)):
+        if (
+            isinstance(self._suite, OwnSuite)
+            and not self.extended
+            and world.briefing(0).uses_additions
+        ):
             raise InputError(
                 f"suite {self._suite.name!r}: seed {seed} needs the longer spaces, and none of the "
                 f"first {_SAMPLES} seeds does. Let one of those have such a scenario too."

@@ -18,11 +18,6 @@ SURE = 0.05  # the doubt below which a site counts as seen through
 _MOST_HEARD = 100  # predicates that partners can add to the goal
 
 
-def is_uneven(briefing: Briefing) -> bool:
-    """Whether agents differ in body or in what they are told, or need each other to lift."""
-    return not briefing.is_even or len({role.abilities for role in briefing.roles}) > 1
-
-
 class Sighting(NamedTuple):
     place: Place | None  # None: gone from where it was
     step: int
@@ -36,7 +31,7 @@ class Memory:
     """
 
     def __init__(self, briefing: Briefing) -> None:
-        self.uneven = is_uneven(briefing)
+        self.uneven = briefing.uses_additions
         self.partners = PartnerNotes(briefing)
         #: The predicates that it was told, at the start or by partners.
         self.stated = briefing.goal

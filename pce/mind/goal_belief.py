@@ -84,6 +84,11 @@ class GoalBelief:
         #: By class and target: the chances that the goal wants at least 1, 2, ... there.
         self.at_least: dict[tuple[str, Place | None], NDArray[np.float64]] = {}
 
+    @property
+    def taken(self) -> tuple[Object, ...]:
+        """What the partners who know the goal were seen to take, or must have taken."""
+        return tuple(self._taken)
+
     def chance(self, kind: str, target: Place | None, count: int = 1) -> float:
         """The chance that the goal wants `count` or more of a class at a target."""
         chances = self.at_least.get((kind, target), ())

@@ -10,6 +10,8 @@ from pce.mind.facts import Fact, goal_text
 from pce.policy import Context
 from pce.prompts.fact_order import KEY, Draft, arranged, cut, cut_quotes, fitted, ranked
 from pce.prompts.menu import Menu, listing
+from pce.prompts.purposes import purposes
+from pce.prompts.roles import OPENING, roles_text
 from pce.prompts.templates import templates
 
 # These go into the Composer's `$extras`, and are filled there, so that one limit holds for all.
@@ -63,9 +65,17 @@ class Builder:
 
     def _draft(self, template: str, mind: Mind, options: Menu, given: dict[str, object]) -> Draft:
         briefing, order = mind.briefing, self._context.settings.llm.order
+        roles, opening = roles_text(mind), "rules.txt"
+        if roles and self._templates[opening].template == templates(None)[opening].template:
+            opening = OPENING
+        rules = self.fill(opening, agent=briefing.agent, team_size=briefing.team_size)
+        # A stage without the rules or the options still has to know who can do what, and why.
+        used = self._templates.get(template, Template(template)).get_identifiers()
+        context = [roles] if roles and "rules" not in used else []
+        context += [] if "options" in used else purposes(mind, options.values())
         common = {
             "agent": briefing.agent,
-            "rules": self.fill("rules.txt", agent=briefing.agent, team_size=briefing.team_size),
+            "rules": f"{rules} {roles}" if roles else rules,
             "goal": goal_text(mind, mind.remaining),
             "options": listing(mind, options),
             "facts": _lines,
@@ -73,7 +83,7 @@ class Builder:
 
         def draft(facts: Sequence[Fact], width: int | None) -> str:
             facts = [fact._replace(text=cut_quotes(fact.text, width)) for fact in facts]
-            key = _lines(arranged([fact for fact in facts if fact.relevance >= KEY], order))
+            key = _lines([*context, *arranged([f for f in facts if f.relevance >= KEY], order)])
             fields = common | {"key_facts": key} | given
             for name, value in fields.items():
                 if callable(value):
@@ -89,5 +99,5 @@ class Builder:
         return draft
 
 
-def _lines(facts: Sequence[Fact]) -> str:
+def _lines(facts: Sequence[Fact | str]) -> str:
     return "\n".join(map(str, facts))

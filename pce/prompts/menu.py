@@ -3,16 +3,18 @@
 from collections.abc import Mapping
 
 from pce.envs.actions import Subgoal
-from pce.envs.house import Room, room_of
+from pce.envs.house import room_of
 from pce.envs.messages import Message, Text
 from pce.mind import Mind
-from pce.mind.facts import quoted
+from pce.mind.facts import is_unplaced, quoted
 from pce.mind.untold import news
+from pce.prompts.purposes import purposes
 
 Menu = Mapping[str, Subgoal | Message]
 
 SAY, TELL = "say", "tell news"
 OWN_WORDS = "your own words"
+_UNPLACED = "room not known, so the steps are a guess"
 
 
 def menu(mind: Mind, talk: str) -> dict[str, Subgoal | Message]:
@@ -29,15 +31,19 @@ def menu(mind: Mind, talk: str) -> dict[str, Subgoal | Message]:
 
 
 def listing(mind: Mind, options: Menu) -> str:
-    """One line for each room, with each option's steps in brackets; then one for each message."""
-    rooms: dict[Room | None, list[str]] = {}
+    """One line for each room, with each option's steps in brackets; then one for each message.
+
+    The last lines say what the options that serve the team are for.
+    """
+    rooms: dict[object, list[str]] = {}
     lines = []
     for name, option in options.items():
         if isinstance(option, Subgoal):
             room = room_of(option.site) if option.site else None
-            rooms.setdefault(room, []).append(f"{name} ({mind.cost(option)})")
+            heading = _UNPLACED if is_unplaced(mind, option.site) else room
+            rooms.setdefault(heading, []).append(f"{name} ({mind.cost(option)})")
         else:
             words = quoted(str(option) or OWN_WORDS)
             lines.append(f"{name} ({mind.briefing.channel.cost}) {words}")
     physical = [f"{room or 'here'}: {', '.join(names)}" for room, names in rooms.items()]
-    return "\n".join([*physical, *lines])
+    return "\n".join([*physical, *lines, *purposes(mind, options.values())])

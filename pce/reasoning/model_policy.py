@@ -10,7 +10,7 @@ from pydantic import BaseModel, create_model
 
 from pce.envs.actions import Subgoal
 from pce.envs.house import Place
-from pce.envs.messages import Message
+from pce.envs.messages import Meet, Message, Request
 from pce.llm.dry_run import is_dry_run
 from pce.llm.model import BadReply
 from pce.llm.request import with_repair
@@ -32,6 +32,7 @@ class ModelPolicy(SubgoalPolicy):
 
     _repaired = False  # in this decision
     _in_reach: frozenset[Subgoal] = frozenset()  # the grabs that were on offer at the last one
+    _teamwork: frozenset[object] = frozenset()  # and what there was to do or say for the team
 
     @classmethod
     def uses_model(cls, settings: Settings) -> bool:
@@ -94,6 +95,8 @@ class ModelPolicy(SubgoalPolicy):
         subgoal, seen = mind.subgoal, mind.observation
         if subgoal is None or subgoal not in mind.options() or seen.failure or _has_read(mind):
             return True
+        if not _teamwork(mind) <= self._teamwork:
+            return True
         return (seen.looked and has_looked(mind, subgoal)) or not _grabs(mind) <= self._in_reach
 
     def choose(self, mind: Mind) -> Subgoal | Message:
@@ -101,6 +104,7 @@ class ModelPolicy(SubgoalPolicy):
         if not self.uses_model(context.settings):
             return self._account_for(mind, self._deliberate)
         self._in_reach, self._repaired = _grabs(mind), False
+        self._teamwork = _teamwork(mind)
         if not _has_read(mind):
             if context.settings.llm.routine and (next_one := _within_reach(mind)):
                 context.count("routine")
@@ -173,6 +177,25 @@ def one_of(names: Iterable[str]) -> Any:
 
 def _grabs(mind: Mind) -> frozenset[Subgoal]:
     return frozenset(option for option in mind.options() if option.skill == "grab")
+
+
+def _teamwork(mind: Mind) -> frozenset[object]:
+    """What a decision should not wait for: needs, calls and requests, heard or yet to be said.
+
+    An agent who searches for others also has to decide whether to tell what it has found.
+    """
+    if not mind.briefing.uses_additions:
+        return frozenset()
+    untold = mind.untold() if mind.may_speak else []
+    return frozenset(
+        (
+            *map(str, mind.goal.stated),
+            *mind.team.calls,
+            *(partner.request for partner in mind.partners if partner.request),
+            *(claim.kind for claim in untold if isinstance(claim, Meet | Request)),
+            *(() if mind.briefing.role.abilities.hands else mind.remaining.lying),
+        )
+    )
 
 
 def _has_read(mind: Mind) -> bool:

@@ -33,16 +33,30 @@ def options_in(prompt):
     return {match[1]: int(match[2]) for match in found if match}
 
 
+def is_urgent(news, prompt):
+    """Whether a partner needs the news, because it knows less or this agent cannot carry."""
+    finds = "You have no hands" in prompt or "You started out knowing where every" in prompt
+    return re.search(r"we need|help me lift|please " + r"| is (in|on) " * finds, news)
+
+
 def worth(name, prompt):
     held = re.search(r"you are in .*, with (.*)\.", prompt)
     load = 0 if not held or held[1] == "nothing" else len(held[1].split(", "))
     lacking = sum(map(int, re.findall(r"lacks (\d+)", prompt)))
+    if re.search(rf"^To (open|meet|follow|lift|do what) .* {re.escape(name)}\b", prompt, re.M):
+        return 2.0
     if name.startswith("put"):
         return 2.0 if load >= min(lacking, 2) else 0.4
     if name.startswith("search"):
         room = re.search(rf"^{re.escape(name.removeprefix('search in '))}:", prompt, re.MULTILINE)
         chance = 0.6 if room else 0.25 if any(kind in name for kind in KITCHEN) else 0.12
+        # An agent that cannot open, or has only a guess at the goal, is offered rooms again.
+        if "one goal" in prompt and f"You searched {name.removeprefix('search in ')}" in prompt:
+            chance /= 20
         return chance / 5 if load >= 2 else chance
+    news = re.search(r"^tell news .*", prompt, re.MULTILINE)
+    if name == "tell news" and news and is_urgent(news[0], prompt):
+        return 5.0
     if name in ("say", "tell news"):
         return 0.5 if "is done" in prompt.split("Options (steps):")[-1] else 0.0
     return 1.0
