@@ -63,6 +63,7 @@ def answer(request):
 def test_the_commands_run(page, folder, monkeypatch):
     """As written, but shorter, and with a scripted server in place of any other."""
     (folder / "mine.py").write_text(blocks(DOCS / "tutorial.md", "python")[0])
+    (folder / "talk.py").write_text(blocks(DOCS / "how-to" / "talk-benchmark.md", "python")[0])
     (folder / "study.yaml").write_text(blocks(DOCS / "how-to" / "experiments.md", "yaml")[0])
     monkeypatch.chdir(folder)
     with Server(answer) as server:

@@ -31,7 +31,14 @@ def compare(
         ),
     ] = None,
     comm: Annotated[
-        str | None, Option(metavar="A,B", help="The strategies to compare. Each makes an arm.")
+        list[str] | None,
+        Option(
+            metavar="A,B", help="The strategies to compare. Each makes an arm. May be repeated."
+        ),
+    ] = None,
+    cross: Annotated[
+        str | None,
+        Option(metavar="A,B,C", help="Play every ordered pair of these policies or strategies."),
     ] = None,
     baseline: Annotated[
         str | None, Option(metavar="ARM", help="The arm to compare with.  [default: the first]")
@@ -58,13 +65,14 @@ def compare(
     from pce.envs.errors import InputError
     from pce.experiments.compare import prepare, report_on, results_of, sorted_out
 
-    if not (config or teams or comm or sweep):
+    if not (config or teams or comm or cross or sweep):
         raise InputError(
             "say what to compare: an experiment, as in `pce compare communication`, or arms, as "
             "in `pce compare --comm silent,confident`."
         )
     how, given = sorted_out(locals())
     given |= {"tasks": flags.tasks_of(tasks), "set": flags.settings_of(pairs, model, base_url)}
+    given["comm"] = ",".join(comm) if comm else None
     given["sweep"] = flags.sweep_of(sweep)
     with stopping(out), rows_only(as_json) as on_row:
         experiment = prepare(config, given, teams or (), out=out, redo=redo or ())

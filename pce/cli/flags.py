@@ -10,7 +10,8 @@ from pce.envs.errors import InputError
 Suite = Annotated[
     str | None,
     Option(
-        metavar="NAME", help="The suite: a name, file.py:NAME or FILE.yaml.  [default: household]"
+        metavar="A,B",
+        help="The suites: each a name, file.py:NAME or FILE.yaml.  [default: household]",
     ),
 ]
 ScenarioFile = Annotated[

@@ -54,7 +54,8 @@ def run(
     how, given = sorted_out(locals())
     given["arms"] = {name: {"team": given.pop("team"), "comm": given.pop("comm")}}
     given |= {"tasks": flags.tasks_of(tasks), "set": flags.settings_of(pairs, model, base_url)}
-    with stopping(out), rows_only(as_json, without=("arm", "sweep", "trace")) as on_row:
+    without = ("arm", "sweep", "trace", "task", *(() if "," in (suite or "") else ("suite",)))
+    with stopping(out), rows_only(as_json, without) as on_row:
         experiment = prepare(None, given, suite_episodes=1, out=out, redo=redo or ())
         say(experiment.source.report)
         if dry_run:

@@ -15,6 +15,7 @@ from pce.envs.scenario import Scenario
 from pce.envs.streams import Streams
 from pce.envs.suites import GivenSuite
 from pce.envs.world import Turn, World
+from pce.episodes.contributions import Contributions
 from pce.episodes.metrics import Referee, scores
 from pce.episodes.source import Source
 from pce.episodes.team import Comm, Entry, Team, refuse_unread
@@ -83,6 +84,8 @@ class Result:
     agents: list[dict[str, Any]] = field(repr=False)
     trace: Trace | None = field(default=None, repr=False, compare=False)
     exchanges: list[dict[str, Any]] = field(default_factory=list, repr=False, compare=False)
+    offloading: float | None = None  # the share of the goal that agent 0's partners met
+    extraneous_effort: float | None = None  # the share of actions, moves aside, that met none
 
     def row(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self) if f.compare}
@@ -119,6 +122,7 @@ class Episode:
         self.forfeited = False
         self._tallies: list[Counter[str]] = [Counter() for _ in self.agents]
         self._referee = Referee(self.world, [agent.mind for agent in self.agents])
+        self._contributions = Contributions(self.world)
 
     @property
     def over(self) -> bool:
@@ -145,6 +149,8 @@ class Episode:
         for tally, seen in zip(self._tallies, world.step(self.turns), strict=True):
             if seen.failure:
                 tally.update(invalid_actions=1, lost_races=int(seen.failure == LOST_RACE))
+        if world.state.changed:
+            self._contributions.after_change()
         for dispatch in world.dispatches:
             self._tallies[dispatch.sender].update(
                 messages=int(bool(dispatch.message.claims)),
@@ -157,7 +163,7 @@ class Episode:
         shares: list[dict[str, Any]] = []
         counts: Counter[str] = Counter()
         parts = zip(members, self.agents, self._tallies, self._referee.sums, strict=True)
-        for member, agent, tally, sums in parts:
+        for index, (member, agent, tally, sums) in enumerate(parts):
             counted = finite_counts(agent.counts)
             own = {name: n for name, n in counted.items() if name not in TALLIES}
             counts.update(own)
@@ -170,6 +176,7 @@ class Episode:
                     "comm": member.strategy_name,
                     **figures,
                     **scores(sums),
+                    **self._contributions.of_agent(index),
                     "money": used.get("money"),
                     "stages": stages,
                     "counts": own,
@@ -196,6 +203,7 @@ class Episode:
             exchanges=self.exchanges,
             **totals,
             **scores(*self._referee.sums),
+            **self._contributions.of_team(),
         )
 
 

@@ -14,12 +14,15 @@ from pce.envs.scenario import Scenario
 from pce.envs.settings import validated
 from pce.envs.suites import GivenSuite
 from pce.episodes.team import Comm, Entry
+from pce.experiments.benchmark import standard_of, with_anchors
 from pce.experiments.config import Description, describe
 from pce.experiments.experiment import Experiment
 from pce.experiments.former_limit import with_former_limit
+from pce.experiments.pairings import with_pairings
 from pce.experiments.results_writer import Store
 from pce.experiments.runner import RunOptions, running
 from pce.experiments.workers.job import Traces
+from pce.policy import Part
 from pce.storage.results_reader import Row
 
 if TYPE_CHECKING:
@@ -33,7 +36,7 @@ PathName = str | PathLike[str]
 def compare(
     config: PathName | None = None,
     *,
-    suite: GivenSuite | None = None,
+    suite: GivenSuite | Sequence[GivenSuite] | Mapping[str, Any] | None = None,
     scenario: Scenario | PathName | None = None,
     tasks: Sequence[int] | None = None,
     episodes: int | None = None,
@@ -52,12 +55,14 @@ def compare(
     scheduler: str | None = None,
     time_limit: float | None = None,
     progress: bool = True,
+    cross: str | Sequence[str | type[Part]] | None = None,
 ) -> "Report":
     """Run every arm on the same scenarios, and return the report.
 
     `config` is an experiment file, or the name of an installed one; the other arguments override
-    it. Several strategies in `comm` make an arm each. With `out`, the results are kept there, and
-    the same call resumes. Bad input raises `InputError`, and a fault on the way `Halt`.
+    it. Several strategies in `comm` make an arm each, and `cross` makes one for every pairing.
+    With `out`, the results are kept there, and the same call resumes. Bad input raises
+    `InputError`, and a fault on the way `Halt`.
     """
     how, given = sorted_out(locals())
     given |= {"set": settings, "team": None}
@@ -81,9 +86,12 @@ def prepare(
     redo: str | Sequence[str] = (),
 ) -> Experiment:
     plan, folder = describe(config, given, teams)
-    plan = with_former_limit(plan, out, redo)
     with located(config or ""):
-        return Experiment.of(plan, folder, suite_episodes)
+        plan, pairings = with_pairings(plan, folder, bool(teams), bool(given.get("comm")))
+        standard = standard_of(plan, config)
+    plan = with_former_limit(with_anchors(plan), out, redo)
+    with located(config or ""):
+        return Experiment.of(plan, folder, suite_episodes, pairings, standard)
 
 
 @contextmanager

@@ -30,6 +30,7 @@ from pce.policy.registry import name_of
 
 VERSION = 1
 DEFAULT_TEAM = "pce,pce"
+MAX_TASKS = 100
 
 _Count = Annotated[Whole, Field(ge=1)]
 _Items = Annotated[list[Any], Field(min_length=1), BeforeValidator(listed)]
@@ -41,17 +42,32 @@ class Arm(Record):
     set: dict[Any, Any] = Field({})
 
 
+class SuiteTask(Record):
+    """A suite with settings of its own. Without a name, it goes by its suite's."""
+
+    name: Line | None = None
+    suite: Any = None
+    set: dict[Any, Any] = Field({})
+
+
+class Benchmark(Record):
+    name: Line
+    version: _Count
+
+
 class Description(Arm):
     """Its `team`, `comm` and `set` are the arms' defaults. Without arms, each `comm` makes one."""
 
     version: Whole = VERSION
-    suite: Any = None
+    suite: Annotated[list[SuiteTask], Field(min_length=1, max_length=MAX_TASKS)] | None = None
     scenario: Any = None
     tasks: Annotated[Many[Whole], Field(min_length=1), BeforeValidator(listed)] | None = None
     episodes: _Count | None = None
     repeats: _Count = 1
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
     arms: dict[Line, Arm] = Field({})
+    cross: _Items | None = None
+    benchmark: Benchmark | None = None
     baseline: Line | None = None
     sweep: dict[str, Any] = Field({})
     notes: Many[str] = Field([])  # printed under the tables
@@ -60,6 +76,19 @@ class Description(Arm):
     @classmethod
     def _no_truth(cls, seed: object) -> object:
         return str(seed) if isinstance(seed, bool) else seed
+
+    @field_validator("suite", mode="before")
+    @classmethod
+    def _as_tasks(cls, suite: object) -> object:
+        """One suite, a list of them, or a mapping from names to suites with settings."""
+        if not isinstance(suite, Mapping):
+            suites = [] if suite is None else listed(suite)
+            return None if suite is None else [{"suite": _stripped(each)} for each in suites]
+        tasks = []
+        for name, task in suite.items():
+            fields = tidy_keys(dict(task)) if isinstance(task, Mapping) else {"suite": task}
+            tasks.append(fields | {"name": name, "suite": _stripped(fields.get("suite") or name)})
+        return tasks
 
     @field_validator("arms", mode="before")
     @classmethod
@@ -76,6 +105,10 @@ class Description(Arm):
     @classmethod
     def _values_by_dotted_name(cls, sweep: dict[str, Any]) -> dict[str, list[Any]]:
         return {key: [] if v is None else listed(v) for key, v in dotted(nested(sweep)).items()}
+
+
+def _stripped(name: object) -> object:
+    return name.strip() if isinstance(name, str) else name
 
 
 def describe(
@@ -97,6 +130,14 @@ def describe(
     if flags.suite is not None or flags.scenario is not None:
         stale = ["suite", "scenario", "tasks"] + ["episodes"] * (flags.scenario is not None)
         changes = dict.fromkeys(stale) | changes
+    if flags.suite:  # a name picks the file's task of that name, with its settings
+        named = {task.name: task for task in file.suite or () if task.name}
+        changes["suite"] = [
+            named.get(t.suite, t) if isinstance(t.suite, str) and not t.name else t
+            for t in flags.suite
+        ]
+    if flags.cross:
+        changes["cross"] = _anchored(flags.cross, here)
     fixed = dotted(nested(flags.set))
     changes["sweep"] = {k: v for k, v in file.sweep.items() if k not in fixed} | flags.sweep
 
@@ -150,16 +191,20 @@ def names_a_file(setting: str, value: object) -> bool:
     return f".{setting}".endswith(".llm.prompts") and isinstance(value, str)
 
 
+def installed() -> dict[str, Path]:
+    """The experiments that come with pce, by name."""
+    return {file.stem: file for file in Path(str(files("pce.configs"))).glob("*.yaml")}
+
+
 def _find(path: Path) -> Path:
     """The file itself, or else the installed experiment of that name."""
     if path.is_file() or len(path.parts) > 1:
         return path
-    installed = {file.stem: file for file in Path(str(files("pce.configs"))).glob("*.yaml")}
-    if (name := path.name.removesuffix(".yaml")) in installed:
-        return installed[name]
+    if (name := path.name.removesuffix(".yaml")) in installed():
+        return installed()[name]
     if path.suffix or path.exists():
         return path
-    raise InputError(f"{path}: there is no such file or experiment. {suggest(name, installed)}")
+    raise InputError(f"{path}: there is no such file or experiment. {suggest(name, installed())}")
 
 
 def _read(path: Path) -> Description:
@@ -175,7 +220,8 @@ def _read(path: Path) -> Description:
             raise InputError("scenario: it should be the name of a file.")
         folder = path.parent
         file.scenario = file.scenario and folder / file.scenario
-        file.suite = suite_from(folder, file.suite)
+        for task in file.suite or ():
+            task.suite = suite_from(folder, task.suite)
         parts: list[Arm] = [file, *file.arms.values()]
         for part in parts:
             part.set = with_paths_in(folder, part.set)

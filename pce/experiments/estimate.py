@@ -39,7 +39,8 @@ class Forecast:
         lines = ["Dry run: nothing was sent or written."]
         for record in self.records:
             point = "".join(f", {setting} = {value}" for setting, value in record["sweep"].items())
-            lines.append(printable(f"  {record['arm']}{point}: {_in_words(record)}"))
+            task = f" on {record['task']}" if "task" in record else ""
+            lines.append(printable(f"  {record['arm']}{task}{point}: {_in_words(record)}"))
         lines.append(f"Estimated in all: {_in_words(self.total)}")
         if any(record["llm_calls"] and record["money"] is None for record in self.records):
             lines.append("For money, give each model llm.prompt_price and llm.completion_price.")
@@ -70,6 +71,7 @@ def forecast(experiment: Experiment) -> Forecast:
     records = []
     for cell in experiment.cells:
         record = {"arm": cell.arm, "sweep": cell.point, "episodes": episodes}
+        record |= {"task": cell.task} if "tasks" in experiment.manifest else {}
         record |= dict.fromkeys(_FIGURES, 0) | {"money": None}
         if cell.models:
             rows = [_dry_run(cell, n * size // count) for n in range(count)]

@@ -13,28 +13,33 @@ from pce.envs.errors import InputError, suggest
 from pce.envs.parsing.fields import located
 from pce.envs.parsing.limits import at_most
 from pce.envs.scenario import Scenario
-from pce.envs.settings import Closable, dotted
+from pce.envs.settings import Closable, dotted, nested
+from pce.envs.suites import SUITES
 from pce.episodes.source import Source
 from pce.episodes.team import Team, refuse_unread
 from pce.experiments import fingerprint
-from pce.experiments.config import Description, with_paths_in
+from pce.experiments.config import Description, SuiteTask, with_paths_in
 from pce.experiments.loaded_files import LoadedFiles
+from pce.experiments.pairings import Pairings, as_mapping
 from pce.experiments.workers.job import PackedTeam
 from pce.llm.settings import ModelSettings
+from pce.policy.registry import name_of
 from pce.settings import settings_from
-from pce.storage.results_reader import RESULTS, Row
+from pce.storage.results_reader import Row, with_tasks
 
 MAX_CELLS = 10_000
+_NO_SOURCE: Row = dict.fromkeys(("suite", "suite_version", "scenario", "digest"))
 
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """An arm at one point of the sweep."""
+    """An arm in one task, at one point of the sweep."""
 
+    task: str  # empty with a scenario file
     arm: str
     point: dict[str, Any]
     team: Team
-    source: Source  # the same in every cell, but for the settings `goal` and `closable`
+    source: Source  # the same in all of a task, but for the settings `goal` and `closable`
     packed: PackedTeam
 
     @property
@@ -48,13 +53,16 @@ class Key(NamedTuple):
     seed: int
     scenario: str  # empty in a suite, where the seed says all
     repeat: int
+    task: str
     point: str
     arm: str
 
     @staticmethod
-    def of(row: Row, suite: bool) -> "Key":
-        name = "" if suite else row["scenario"]
-        return Key(row["seed"], name, row["repeat"], point_text(row["sweep"]), row["arm"])
+    def of(row: Row, only_task: str) -> "Key":
+        """A row names its task only in a folder that has `tasks`."""
+        task = row.get("task", only_task)
+        name = "" if task else row["scenario"]
+        return Key(row["seed"], name, row["repeat"], task, point_text(row["sweep"]), row["arm"])
 
 
 class Slot(NamedTuple):
@@ -68,7 +76,8 @@ class Slot(NamedTuple):
     def key(self) -> Key:
         cell, source = self.cell, self.cell.source
         name = "" if source.suite else source.scenarios[self.number].name
-        return Key(source.seed_of(self.number), name, self.repeat, point_text(cell.point), cell.arm)
+        seed = source.seed_of(self.number)
+        return Key(seed, name, self.repeat, cell.task, point_text(cell.point), cell.arm)
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,22 +107,33 @@ class Experiment:
                     yield Slot(cell, number, repeat)
 
     @staticmethod
-    def of(plan: Description, folder: Path, suite_episodes: int) -> "Experiment":
+    def of(
+        plan: Description,
+        folder: Path,
+        suite_episodes: int,
+        pairings: Pairings,
+        standard: Description | None,
+    ) -> "Experiment":
         """Raises `InputError` for anything that would stop an arm from starting."""
         if plan.baseline is not None and plan.baseline not in plan.arms:
             hint = suggest(plan.baseline, plan.arms)
             raise InputError(f"baseline: no arm is called {plan.baseline!r}. {hint}")
         sweep = {setting: _values(setting, vs, folder) for setting, vs in plan.sweep.items()}
-        size = len(plan.arms)
+        tasks = _tasks(plan, folder)
+        if clashes := [(n, key) for n, task in tasks.items() for key in task.set if key in sweep]:
+            raise InputError(
+                "sweep.{1}: the task {0} sets this itself. Drop one.".format(*clashes[0])
+            )
+        at_most(MAX_CELLS, size := len(plan.arms) * len(tasks), "arms in all the tasks")
         for values in sweep.values():
             at_most(MAX_CELLS, size := size * len(values), "or more arms and sweep points")
         points = [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
 
         @cache
-        def source(goal: tuple[str, ...] | None, closable: Closable) -> Source:
+        def source(task: str, goal: tuple[str, ...] | None, closable: Closable) -> Source:
             episodes = plan.episodes or (None if plan.scenario else suite_episodes)
             return Source.of(
-                plan.suite,
+                tasks[task].suite,
                 plan.scenario,
                 plan.tasks,
                 seed=plan.seed,
@@ -123,16 +143,17 @@ class Experiment:
             )
 
         cells = []
-        for point, (name, arm) in product(points, plan.arms.items()):
+        for task, point, (name, arm) in product(tasks, points, plan.arms.items()):
             where = f"arms.{name}" if len(plan.arms) > 1 else ""
-            with located(where):
-                settings = settings_from(arm.set, with_paths_in(folder, point))
+            where += f" on {task}" * (len(tasks) > 1)
+            with located(where.strip()):
+                settings = settings_from(arm.set, with_paths_in(folder, tasks[task].set | point))
                 team = Team.of(arm.team or (), arm.comm, settings, folder)
                 packed = PackedTeam.of(team)
-            scenarios = source(settings.goal, settings.closable)
-            with located(where):
+            scenarios = source(task, settings.goal, settings.closable)
+            with located(where.strip()):
                 scenarios.check_team(len(team.members), settings.rules.goals)
-            cells.append(Cell(name, point, team, scenarios, packed))
+            cells.append(Cell(task, name, point, team, scenarios, packed))
         _check_cap(cells)
         refuse_unread(cell.team for cell in cells)
         members = [member.settings.llm for cell in cells for member in cell.team.members]
@@ -147,7 +168,8 @@ class Experiment:
             files = {p: b for c in cells if c.arm == name for p, b in c.packed.contents.items()}
             marks = fingerprint.of_arm(team, list(sweep), files)
             for cell in (cell for cell in cells if cell.arm == name):
-                marks |= fingerprint.of_members(cell.team, cell.point, files, loaded)
+                own = tasks[cell.task].set | cell.point
+                marks |= fingerprint.of_members(cell.team, own, files, loaded)
             if plan.scenario and ("rules.goals" in sweep or team.settings.rules.goals == "private"):
                 marks["owners of the goal"] = fingerprint.of_owners(_whole_file(plan, cells[0]))
             arms[name] = {
@@ -155,18 +177,69 @@ class Experiment:
                 "comm": [member.strategy_name for member in team.members],
                 "settings": json.loads(json.dumps(team.settings.model_dump(), default=repr)),
                 "fingerprint": marks,
-            }
-        manifest = {
-            **RESULTS.header,
+            } | ({"pairing": pairings[name]} if name in pairings else {})
+        manifest: Row = {
             "versions": {name: version(name) for name in ("pce-sim", "numpy")},
-            "source": _origin(plan, cells[0]),
-            "measure": cells[0].source.scenario(0).measure,
             "baseline": plan.baseline or next(iter(arms)),
             "sweep": sweep,
             "arms": arms,
             "notes": list(plan.notes),
         }
+        if standard:
+            manifest["benchmark"] = _standard(standard, folder)
+        described = {name: _described(task, plan.seed) for name, task in tasks.items() if name}
+        manifest = with_tasks(manifest, described or {"": _described_file(plan, cells[0])})
         return Experiment(tuple(cells), plan.repeats, plan.baseline, manifest, loaded)
+
+
+def _tasks(plan: Description, folder: Path) -> dict[str, SuiteTask]:
+    """By name, each with its suite found and its settings as a manifest holds them."""
+    if plan.scenario is not None:
+        return {"": SuiteTask(suite=plan.suite and plan.suite[0].suite)}
+    tasks: dict[str, SuiteTask] = {}
+    for task in plan.suite or [SuiteTask()]:
+        suite = Source.of(task.suite).suite
+        assert suite
+        name = task.name or suite.name
+        if name in tasks:
+            raise InputError(f"suite: {name!r} is given twice. Keep one, or give each a name.")
+        if name == "overall" and len(plan.suite or ()) > 1:
+            raise InputError("suite: the tables use the name 'overall'. Choose another.")
+        given = dotted(nested(task.set)).items()
+        own = {key: _values(key, [v], folder, f"suite.{name}.set")[0] for key, v in given}
+        tasks[name] = SuiteTask(suite=suite, set=own)
+    return tasks
+
+
+def _described(task: SuiteTask, seed: int) -> Row:
+    suite = task.suite
+    source = _NO_SOURCE | {"suite": suite.name, "suite_version": suite.version}
+    source["digest"] = fingerprint.of_suite(suite)
+    return {"source": source, "measure": suite.scenario(seed).measure, "set": task.set}
+
+
+def _described_file(plan: Description, cell: Cell) -> Row:
+    name = getattr(plan.scenario, "name", None) or Path(plan.scenario).name
+    digest = fingerprint.of_scenarios(_whole_file(plan, cell))
+    source = _NO_SOURCE | {"scenario": name, "digest": digest}
+    return {"source": source, "measure": cell.source.scenario(0).measure, "set": {}}
+
+
+def _standard(plan: Description, folder: Path) -> Row:
+    """What a report needs in order to tell whether it shows the benchmark's standard run."""
+    assert plan.benchmark
+    arm = next(iter(plan.arms.values()))
+    tasks = _tasks(plan, folder)
+    for task in tasks.values():  # an installed suite may have taken the name of a built-in one
+        task.suite = SUITES.get(task.suite.name, task.suite)
+    return plan.benchmark.model_dump() | {
+        "seed": plan.seed,
+        "episodes": plan.episodes,
+        "repeats": plan.repeats,
+        "team": [name_of(as_mapping(entry)["policy"]) for entry in arm.team or ()],
+        "set": {key: _values(key, [v], folder, "set")[0] for key, v in dotted(arm.set).items()},
+        "tasks": {name: _described(task, plan.seed) for name, task in tasks.items()},
+    }
 
 
 def _check_cap(cells: list[Cell]) -> None:
@@ -182,10 +255,10 @@ def point_text(point: Mapping[str, Any]) -> str:
     return json.dumps(point, sort_keys=True)
 
 
-def _values(setting: str, written: list[Any], folder: Path) -> list[Any]:
+def _values(setting: str, written: list[Any], folder: Path, field: str = "sweep") -> list[Any]:
     """A sweep's values as rows hold them: `0`, `0.0` and `"0"` are one value."""
     values: list[Any] = []
-    with located(f"sweep.{setting}"):
+    with located(f"{field}.{setting}"):
         if not written:
             raise InputError("give at least one value, as in [0, 0.5].")
         for value in written:
@@ -201,16 +274,6 @@ def _values(setting: str, written: list[Any], folder: Path) -> list[Any]:
                 raise InputError(f"the value {value!r:.60} is given twice. Keep one.")
             values.append(value)
     return values
-
-
-def _origin(plan: Description, cell: Cell) -> dict[str, Any]:
-    suite = cell.source.suite
-    blank: dict[str, Any] = dict.fromkeys(("suite", "suite_version", "scenario", "digest"))
-    if suite:
-        digest = fingerprint.of_suite(suite)
-        return blank | {"suite": suite.name, "suite_version": suite.version, "digest": digest}
-    name = getattr(plan.scenario, "name", None) or Path(plan.scenario).name
-    return blank | {"scenario": name, "digest": fingerprint.of_scenarios(_whole_file(plan, cell))}
 
 
 def _whole_file(plan: Description, cell: Cell) -> tuple[Scenario, ...]:

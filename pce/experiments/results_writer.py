@@ -28,6 +28,9 @@ from pce.storage.results_reader import (
     Row,
     read_lines,
     read_results,
+    task_differences,
+    tasks_in,
+    with_tasks,
 )
 
 _LOCK = ".lock"
@@ -40,7 +43,6 @@ class Store:
 
     def __init__(self, folder: Path, experiment: Experiment, redo: Sequence[str]) -> None:
         self.folder, self._experiment = folder, experiment
-        self._suite = experiment.source.suite is not None
         self._offsets: dict[Key, int] = {}
         self.manifest = experiment.manifest
         failed = self._resume(read_results(folder), redo) if _has_results(folder) else set()
@@ -63,6 +65,8 @@ class Store:
         traceback: str | None = None,
     ) -> None:
         """The row is written last: an episode without one is run again."""
+        if "tasks" not in self.manifest:
+            del row["task"]
         row["trace"] = trace and _trace_path(row)
         if trace:
             path = self.folder / row["trace"]
@@ -71,20 +75,23 @@ class Store:
             if exchanges:
                 beside(path).write_bytes(exchanges)
         if traceback is not None:
-            fields = ("arm", "sweep", "scenario", "seed", "repeat", "error")
-            self._append(ERRORS, {name: row[name] for name in fields} | {"traceback": traceback})
-        self._offsets[Key.of(row, self._suite)] = self._append(EPISODES, row)
+            fields = ("suite", "task", "arm", "sweep", "scenario", "seed", "repeat", "error")
+            entry = {name: row[name] for name in fields if name in row}
+            self._append(ERRORS, entry | {"traceback": traceback})
+        self._offsets[Key.of(row, self._experiment.cells[0].task)] = self._append(EPISODES, row)
         self.any_finished |= traceback is None
 
     def sort(self) -> None:
         """Put the rows in an order that owes nothing to workers or interruptions."""
         names = {s.name: n for n, s in enumerate(self._experiment.source.scenarios)}
+        tasks = {name: n for n, name in enumerate(tasks_in(self.manifest))}
         points = {point_text(c.point): n for n, c in enumerate(self._experiment.cells)}
         arms = {name: n for n, name in enumerate(self.manifest["arms"])}
 
         def place(key: Key) -> tuple[Any, ...]:
             scenario = key.seed, names.get(key.scenario, -1), key.scenario
-            return scenario, key.repeat, points.get(key.point, -1), key.point, arms[key.arm]
+            point = points.get(key.point, -1), key.point
+            return scenario, key.repeat, tasks[key.task], point, arms[key.arm]
 
         if (keys := sorted(self._offsets, key=place)) != list(self._offsets):
             self._rewrite(zip(keys, self._lines(keys), strict=True))
@@ -97,7 +104,7 @@ class Store:
         failed, numbers = set(), {}
         for number, row in old.numbered_rows():
             if row["arm"] not in redo:
-                key = Key.of(row, old.manifest["source"]["suite"] is not None)
+                key = Key.of(row, old.task_of(row))
                 numbers[key] = number
                 if row["error"] is not None:
                     failed.add(key)
@@ -111,30 +118,36 @@ class Store:
         if failed:
             dropped.update(key for slot in self._experiment if (key := slot.key) in failed)
         failed -= dropped
-        errors = {self._error_key(e): e for _, e in read_lines(self.folder / ERRORS)}
+        errors = {_error_key(e, old): e for _, e in read_lines(self.folder / ERRORS)}
 
         (self.folder / EPISODES).touch()
         staying = {number: key for key, number in numbers.items() if key not in dropped}
         rows = read_lines(self.folder / EPISODES)
-        self._rewrite((staying[n], _line(row)) for n, row in rows if n in staying)
-        replace_file(self.folder / ERRORS, (_line(e) for key, e in errors.items() if key in failed))
+
+        def line(key: Key, row: Row) -> bytes:
+            """When a folder of one suite gains another, its rows come to say which is theirs."""
+            if "tasks" in self.manifest:
+                row |= {"suite": old.tasks[key.task]["source"]["suite"], "task": key.task}
+            return _line(row)
+
+        self._rewrite((staying[n], line(staying[n], row)) for n, row in rows if n in staying)
+        kept_errors = (line(key, e) for key, e in errors.items() if key and key in failed)
+        replace_file(self.folder / ERRORS, kept_errors)
         for name in old.manifest["arms"].keys() - kept.keys():
             if (traces := self.folder / TRACES / _file_name(name)).is_dir():
                 shutil.rmtree(traces)
         return failed
 
-    def _error_key(self, entry: Any) -> Key | None:
-        try:
-            return Key.of(entry, self._suite)
-        except (KeyError, TypeError):
-            return None
-
     def _refuse_changes(self, old: Mapping[str, Any], kept: Mapping[str, Any]) -> None:
         new = self._experiment.manifest
-        # A scenario file is known by what it holds, whatever it is called.
-        if other := differences(*(m["source"] | {"scenario": None} for m in (old, new))):
+        before, now = tasks_in(old), tasks_in(new)
+        # Suites may be added, but an experiment with none of the folder's is another experiment.
+        pairs = [(name, name) for name in now if name in before] or [(min(before), min(now))]
+        other = [change for a, b in pairs for change in task_differences(before[a], now[b])]
+        if other or not before.keys() & now.keys():
+            other = other or [f"they are of {', '.join(before)}"]
             raise InputError(
-                f"{self.folder}: its results are of other scenarios ({'; '.join(other.values())}). "
+                f"{self.folder}: its results are of other scenarios ({'; '.join(other)}). "
                 "Choose another folder, or discard them with --redo for each arm."
             )
         changed = {
@@ -213,6 +226,13 @@ def opened(folder: Path, experiment: Experiment, redo: Sequence[str]) -> Iterato
         lock.release()
 
 
+def _error_key(entry: Any, results: Results) -> Key | None:
+    try:
+        return Key.of(entry, results.task_of(entry))
+    except (AttributeError, KeyError, TypeError):
+        return None
+
+
 def _has_results(folder: Path) -> bool:
     return any((folder / name).exists() for name in (MANIFEST, EPISODES, ERRORS))
 
@@ -222,7 +242,9 @@ def _joined(old: Mapping[str, Any], kept: Mapping[str, Any], experiment: Experim
     new = experiment.manifest
     others = {name: arm for name, arm in kept.items() if name not in new["arms"]}
     arms = others | {
-        name: arm | {"fingerprint": kept.get(name, arm)["fingerprint"] | arm["fingerprint"]}
+        name: kept.get(name, {})
+        | arm
+        | {"fingerprint": kept.get(name, arm)["fingerprint"] | arm["fingerprint"]}
         for name, arm in new["arms"].items()
     }
     sweep = {}
@@ -238,7 +260,11 @@ def _joined(old: Mapping[str, Any], kept: Mapping[str, Any], experiment: Experim
         for package, now in new["versions"].items()
     }
     joined = {"versions": versions, "arms": arms, "sweep": sweep, "baseline": baseline}
-    return new | joined | {"notes": notes}
+    if benchmark := new.get("benchmark") or old.get("benchmark"):
+        joined["benchmark"] = benchmark
+    earlier, tasks = tasks_in(old), tasks_in(new)
+    tasks = tasks if earlier.keys() <= tasks.keys() else earlier | tasks
+    return with_tasks(new | joined | {"notes": notes}, tasks)
 
 
 def _line(record: Row) -> bytes:
@@ -247,6 +273,8 @@ def _line(record: Row) -> bytes:
 
 def _trace_path(row: Row) -> str:
     point = [_file_name(point_text(row["sweep"]))] if row["sweep"] else []
+    if row.get("task", row["suite"]) != row["suite"]:
+        point.insert(0, _file_name(row["task"]))
     name = f"{_file_name(row['scenario'])}.s{row['seed']}.r{row['repeat']}.json.gz"
     return "/".join([TRACES, _file_name(row["arm"]), *point, name])
 

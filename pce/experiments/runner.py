@@ -139,7 +139,9 @@ class _Run:
             raise Halt(f"the cluster failed: {str(error) or 'it gave up a job'}.") from error
 
     def _record(self, slot: Slot, outcome: Finished | Failed) -> None:
-        place = {"arm": slot.cell.arm, "sweep": slot.cell.point}
+        cell, suite = slot.cell, slot.cell.source.suite
+        place: Row = {"suite": suite and suite.name, "task": cell.task}
+        place |= {"arm": cell.arm, "sweep": cell.point}
         if isinstance(outcome, Finished):
             self.store.add(outcome.row | place | {"error": None}, outcome.trace, outcome.exchanges)
             return
@@ -183,7 +185,8 @@ def _failed_row(slot: Slot) -> Row:
     team, source = slot.cell.team, slot.cell.source
     scenario = source.scenario(slot.number)
     nothing: dict[str, Any] = dict.fromkeys(TALLIES, 0) | scores()
-    nothing |= {"money": None, "stages": {}, "counts": {}}
+    unused: dict[str, Any] = {"money": None, "stages": {}, "counts": {}}
+    unmet = {"goal_share": None, "extraneous_effort": None}
     return Result(
         scenario=scenario.name,
         seed=source.seed_of(slot.number),
@@ -196,9 +199,11 @@ def _failed_row(slot: Slot) -> Row:
         progress=0.0,
         seconds=0.0,
         agents=[
-            {"policy": m.policy_name, "comm": m.strategy_name, **nothing} for m in team.members
+            {"policy": m.policy_name, "comm": m.strategy_name, **nothing, **unmet, **unused}
+            for m in team.members
         ],
         **nothing,
+        **unused,
     ).row()
 
 

@@ -9,6 +9,7 @@ from pce.envs.parsing.fields import printable
 from pce.reporting import export, terminal
 from pce.reporting.merge import join
 from pce.reporting.summary import Summary, summarise
+from pce.reporting.tables import notes, tables
 
 __all__ = ["Report", "report"]
 
@@ -21,11 +22,12 @@ class Report:
 
     @property
     def records(self) -> list[dict[str, Any]]:
-        """The lines of report.csv: one flat dictionary for each arm at each sweep point."""
+        """The lines of report.csv: one flat dictionary for each task, arm and sweep point."""
         summary = self._summary
         return [
             {"arm": line.arm, **dict.fromkeys(summary.sweep), **line.point, **line.record}
-            for line in summary.lines
+            for each in summary.each
+            for line in each.lines
         ]
 
     def show(self) -> None:
@@ -33,27 +35,29 @@ class Report:
         terminal.show(self._summary)
 
     def save(self, folder: str | PathLike[str]) -> list[Path]:
-        """Write report.md, report.csv, report.tex and the plots, and return their paths."""
+        """Write report.md, report.csv, report.tex and the figures, and return their paths."""
         from pce.reporting import plots  # matplotlib is slow to import
 
-        folder = Path(folder)
+        folder, summary = Path(folder), self._summary
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except (FileExistsError, NotADirectoryError):
             raise InputError(f"{folder}: a file is in the way. Give a folder.") from None
-        pictures = plots.save(self._summary, folder)
+        pictures = plots.save(summary, folder)
         texts = {
-            "report.md": export.as_markdown(self._summary, pictures),
+            "report.md": export.as_markdown(summary, pictures),
             "report.csv": export.as_csv(self.records),
-            "report.tex": export.as_latex(self._summary),
+            "report.tex": export.as_latex(summary, tables(summary), notes(summary)),
+            **export.further_files(summary),
         }
         for name, text in texts.items():
             (folder / name).write_text(text, encoding="utf-8")
-        return [folder / name for name in (*texts, *pictures)]
+        vectors = (Path(name).with_suffix(kind) for name in pictures for kind in plots.VECTORS)
+        return [folder / name for name in (*texts, *pictures, *map(str, vectors))]
 
     def __repr__(self) -> str:
         summary = self._summary
-        return printable(f"<Report on {summary.source}: {', '.join(summary.arms)}>")
+        return printable(f"<Report {summary.where}: {', '.join(summary.arms)}>")
 
     def _repr_html_(self) -> str:
         from pce.reporting.html import as_tables

@@ -1,12 +1,13 @@
 """The columns of every table. Listing a field of an episode's row here is enough to report it."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 #: The figures of one arm at one sweep point, by key. One that cannot be given is None.
 Record = dict[str, Any]
-Block = Literal["outcome", "comparison", "cost", "truth", "fallbacks"]
+Block = Literal["outcome", "comparison", "cost", "truth", "fallbacks", "field"]
 
 MISSING = "-"
 DECIMALS = {"steps": 1, "progress": 3}
@@ -38,6 +39,10 @@ class Column:
         if self.key == "success" and 0 < value < 1:
             value = min(max(value, 0.001), 0.999)  # rounding must not hide a failure or a success
         return format(value, spec)
+
+
+def value_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _mean(key: str, heading: str, block: Block, spec: str = ".1f", sparse: bool = False) -> Column:
@@ -106,6 +111,34 @@ COLUMNS = (
     Column("remarks"),
     Column("models"),
     Column("no_gain"),
+    Column("suite"),
+    Column("task"),
+    Column("transport_rate", "Transport rate", "field", ".1%", beside="progress"),
+    Column("efficiency_improvement", "EI", "field", "+.1%", sparse=True),
+    Column("efficiency_low", "95% interval", "field", "+.1%", upper="efficiency_high", sparse=True),
+    Column("offloading", "Offloading", "field", ".1%", ("offloading",), gaps=True),
+    Column("extraneous_effort", "Extraneous", "field", ".1%", ("extraneous_effort",), gaps=True),
+    Column("talk_score"),
+    Column("talk_score_low", upper="talk_score_high"),
+    *map(Column, ("score_n", "score_mean", "silent_mean", "telepathy_mean", "no_score")),
+    Column("departures"),
+)
+
+#: The table of talk scores. Its means are over the scenarios that the arm shares with its anchors.
+SCORE_COLUMNS = (
+    Column("score_n", "n", spec="d"),
+    Column("silent_mean", "Silent", spec=".{d}f"),
+    Column("telepathy_mean", "Telepathy", spec=".{d}f"),
+    Column("score_mean", "Own", spec=".{d}f"),
+    Column("talk_score", "Score", spec=".2f"),
+    Column("talk_score_low", "95% interval", spec=".2f", upper="talk_score_high"),
+    Column("messages", "Messages"),
+)
+RIVAL_COLUMNS = (
+    Column("score_difference", "Score diff.", spec="+.2f"),
+    Column("score_difference_low", "95% interval", spec="+.2f", upper="score_difference_high"),
+    Column("difference", "Diff.", spec="+.{d}f"),
+    Column("p_holm", "Holm p", spec=".3f"),
 )
 
 KEYS = tuple(dict.fromkeys(key for c in COLUMNS for key in (c.key, c.upper) if key))

@@ -1,19 +1,23 @@
 """What a team gains over one of its own agents playing alone."""
 
+from itertools import cycle
 from typing import Any
 
 from pce import behaviour
 from pce.reporting.columns import Record
 from pce.reporting.merge import Joined, Point
+from pce.reporting.statistics import Estimate, Values, ratio_interval
+from pce.reporting.tally import on_shared
 from pce.storage.compatibility import BEHAVIOUR, OWN_SOURCE
 
-#: What cannot change the episode of an agent that is alone and sends nothing.
-_OF_TALK = ("strategy", "channel.", "voi.", "ask.", "periodic.")
+OF_STRATEGIES = ("voi.", "ask.", "periodic.")
+#: What cannot change the episode of a team that sends nothing.
+_OF_TALK = ("strategy", "channel.", *OF_STRATEGIES)
 
 
 def gains(joined: Joined) -> dict[tuple[Point, str], Record]:
     """For each team, its gain over a matching single agent, or else why none of them matches."""
-    singles = [key for key, tally in joined.tallies.items() if len(tally.team) == 1]
+    singles = [key for key, tally in joined.tallies.items() if tally.size == 1]
     teams = [key for key, tally in joined.tallies.items() if len(tally.team) > 1]
     return {team: _gain(joined, team, singles) for team in teams if singles}
 
@@ -31,39 +35,56 @@ def _gain(joined: Joined, key: tuple[Point, str], singles: list[tuple[Point, str
     reasons = []
     for single in sorted(singles, key=distance):
         alone, name = joined.tallies[single], single[1]
-        if unlike := _unlike(joined, key, single):
-            reasons.append(f"no one-agent arm matches ({name} differs in {', '.join(unlike[:3])})")
+        names = unlike(joined, key, single)
+        if alone.ceiling and not team.ceiling and names != ["policy"]:
+            names.append("what it may see")
+        if names:
+            reasons.append(f"no one-agent arm matches ({name} differs in {', '.join(names[:3])})")
             continue
-        own, base = team.paired(alone, joined.measure)
+        own, base = on_shared([team, alone], joined.measure)
         if base.sum():
             ratio = float(own.sum() / base.sum())
             gain = ratio - 1 if joined.measure == "progress" else 1 - ratio
-            return {"gain": gain, "gain_over": name}
+            return {"gain": gain, "gain_over": name} | _efficiency(own, base, joined.measure)
         reasons.insert(0, f"{name} {'scored 0' if len(base) else 'ran none of its scenarios'}")
     return {"no_gain": reasons[0]}
 
 
-def _unlike(joined: Joined, team: tuple[Point, str], single: tuple[Point, str]) -> list[str]:
-    """All in which a member of the team differs from the single agent, and that could matter."""
-    members, [alone] = joined.members(*team), joined.members(*single)
-    if members[0]["policy"] != alone["policy"]:
+def _efficiency(team: Values, solo: Values, measure: str) -> Record:
+    """Efficiency improvement, as C-WAH defines it for steps and TDW-MAT for progress."""
+    if measure == "steps" and solo.all():
+        estimate = Estimate.of(1 - team / solo)
+        value, interval = estimate.mean, estimate.interval()
+    elif measure == "progress" and team.any():
+        value, interval = float(1 - solo.sum() / team.sum()), ratio_interval(team - solo, team)
+    else:
+        return {}
+    low, high = interval or (None, None)
+    return {"efficiency_improvement": value, "efficiency_low": low, "efficiency_high": high}
+
+
+def unlike(joined: Joined, team: tuple[Point, str], other: tuple[Point, str]) -> list[str]:
+    """All in which a member differs from the other arm's in its seat, and that could matter.
+
+    A single agent stands in every seat.
+    """
+    seats = list(zip(joined.members(*team), cycle(joined.members(*other)), strict=False))
+    if any(member["policy"] != twin["policy"] for member, twin in seats):
         return ["policy"]
     idle: tuple[str, ...] = ("team_size",)
-    if not any(joined.tallies[single].sums.get("messages", ())):
-        strategies = {str(member.get("strategy")).lower() for member in (*members, alone)}
+    if not any(joined.tallies[other].sums.get("messages", ())):
+        strategies = {str(member.get("strategy")).lower() for seat in seats for member in seat}
         idle += (*_OF_TALK, *(f"plugins.{name}." for name in strategies))
-    if not alone.get("llm.model"):
+    if not any(twin.get("llm.model") for _, twin in seats):
         idle += behaviour.ONLY_WITH_A_MODEL
     names = {
         name
-        for member in members
-        for name in member.keys() | alone.keys()
-        if member.get(name) != alone.get(name) and not name.startswith(idle)
+        for member, twin in seats
+        for name in member.keys() | twin.keys()
+        if member.get(name) != twin.get(name) and not name.startswith(idle)
     }
-    marks, others = joined.fingerprints[team[1]], joined.fingerprints[single[1]]
+    marks, others = joined.fingerprints[team[1]], joined.fingerprints[other[1]]
     names |= {name for name in marks.keys() | others.keys() if _other_version(name, marks, others)}
-    if joined.tallies[single].ceiling and not joined.tallies[team].ceiling:
-        names.add("what it may see")
     return sorted(names)
 
 

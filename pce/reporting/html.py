@@ -8,10 +8,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from pce.envs.settings import dotted
+from pce.reporting.columns import value_text
 from pce.reporting.export import by_column
 from pce.reporting.merge import Joined
 from pce.reporting.summary import Summary
-from pce.reporting.tables import notes, tables, value_text
+from pce.reporting.tables import notes, tables
 from pce.viewer.highlights import Played, contrasts, episodes_in, failures
 from pce.viewer.page import page, text
 
@@ -27,7 +28,7 @@ def as_page(joined: Joined, summary: Summary) -> str:
         numbers = ",".join(str(traced.index(episode)) for episode in shown)
         return f'<a href="#show={numbers}">Watch</a>'
 
-    title = f"{len(episodes):,} episodes on {summary.source}"
+    title = f"{len(episodes):,} episodes {summary.where}"
     blocks = [f"<h1>{text(title)}</h1>", as_tables(summary)]
     if pairs:
         rows = [
@@ -51,7 +52,8 @@ def as_page(joined: Joined, summary: Summary) -> str:
         blocks += [f"<p>{len(failed)} of them are listed.</p>"] * (total > len(failed))
     if any(not episode.crashed for episode in _untraced([*chain(*pairs), *failed])):
         blocks += ["<p>To watch an episode that has no trace, run it with --traces all.</p>"]
-    blocks += ["<h2>Plots</h2>", *_plots(summary), "<h2>Settings</h2>", *_settings(joined)]
+    blocks += ["<h2>Plots</h2>", *_plots(summary), "<h2>Settings</h2>"]
+    blocks += [f"<p>{text(summary.methods)}</p>", *_settings(joined)]
     return page(title, (episode.replay() for episode in traced), report="\n".join(blocks))
 
 
@@ -84,7 +86,7 @@ def _plots(summary: Summary) -> Iterator[str]:
     from pce.reporting import plots  # matplotlib is slow to import
 
     with TemporaryDirectory(prefix="pce-") as folder:
-        for name, title in plots.save(summary, Path(folder)).items():
+        for name, title in plots.save(summary, Path(folder), ()).items():
             picture = b64encode(Path(folder, name).read_bytes()).decode()
             yield f'<img alt="{text(title)}" src="data:image/png;base64,{picture}">'
 

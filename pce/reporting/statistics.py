@@ -59,6 +59,25 @@ class Estimate:
         return float(stdtrit(self.n - 1, quantile))
 
 
+def ratio_interval(top: Values, bottom: Values) -> tuple[float, float] | None:
+    """Fieller's interval for a ratio of paired means.
+
+    It holds each r for which the t test cannot tell the mean of `top - r * bottom` from 0. There
+    is none if that has no ends, as when the mean of `bottom` may be 0, or if nothing varies.
+    """
+    from scipy.special import stdtrit
+
+    n, x, y = len(top), float(top.mean()), float(bottom.mean())
+    if n < 2 or not y or np.ptp(top - x / y * bottom) <= _ROUNDING:
+        return None
+    (xx, xy), (_, yy) = (np.cov(top, bottom) * stdtrit(n - 1, 1 - ALPHA / 2) ** 2 / n).tolist()
+    a, b, c = y * y - yy, x * y - xy, x * x - xx
+    if a <= 0:
+        return None
+    root = sqrt(max(b * b - a * c, 0.0))
+    return (b - root) / a, (b + root) / a
+
+
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's step-down correction, in the order given."""
     corrected, floor = list(p_values), 0.0

@@ -1,6 +1,6 @@
 """From tallies to a summary: one record for each arm at each sweep point."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from math import inf
 from statistics import fmean
@@ -10,8 +10,10 @@ from pce.envs.errors import counted
 from pce.reporting.columns import AVERAGED, COLUMNS, KEYS, MISSING, Record
 from pce.reporting.gain import gains
 from pce.reporting.merge import Joined, Point
+from pce.reporting.provenance import departures, paragraph
 from pce.reporting.statistics import ALPHA, Estimate, holm
-from pce.reporting.tally import Tally
+from pce.reporting.talk_score import talk_scores
+from pce.reporting.tally import Tally, on_shared
 
 NOISE = "within noise"
 _MOST_FALLBACKS = 0.2  # above this share of its decisions, an agent's score is hardly its own
@@ -38,6 +40,26 @@ class Summary:
     sweep: dict[str, list[Any]]
     lines: list[Line]
     notes: list[str]
+    #: With several tasks, the summary of each. This one is then of all together.
+    parts: list["Summary"]
+    rivals: list[Line]  # the paired differences between arms that have a talk score
+    pairings: dict[str, list[str]]
+    benchmark: str  # its name and version, if this is one
+    departures: list[str]
+    methods: str
+
+    @property
+    def each(self) -> list["Summary"]:
+        """The tasks, and then the whole."""
+        return [*self.parts, self]
+
+    @property
+    def scored(self) -> list[Line]:
+        return [line for line in self.lines if line.record["score_n"]]
+
+    @property
+    def where(self) -> str:
+        return f"over {len(self.parts)} tasks" if self.parts else f"on {self.source}"
 
     @property
     def compared(self) -> list[Line]:
@@ -45,22 +67,52 @@ class Summary:
 
 
 def summarise(joined: Joined) -> Summary:
-    counts = sorted({key for tally in joined.tallies.values() for key in tally.sums} - set(KEYS))
-    lines, gained = [], gains(joined)
+    tallies = (tally for part in joined.parts or [joined] for tally in part.tallies.values())
+    counts = sorted({key for tally in tallies for key in tally.sums} - set(KEYS))
+    departed = departures(joined)
+    parts = [_summary(part, counts, departed) for part in joined.parts]
+    whole = _summary(joined, counts, departed)
+    played = {line.arm for summary in (*parts, whole) for line in summary.lines}
+    notes = [f"{arm} has no episodes yet." for arm in joined.arms if arm not in played]
+    arms = [arm for arm in joined.arms if arm in played]
+    return replace(
+        whole, arms=arms, parts=parts, notes=notes + joined.notes, methods=paragraph(joined)
+    )
+
+
+def _summary(joined: Joined, counts: list[str], departed: list[str]) -> Summary:
+    lines, rivals, gained = [], [], gains(joined)
+    suite = joined.task.get("source", {}).get("suite")
+    place = {"suite": suite, "task": joined.source if suite or joined.parts else None}
+    place["departures"] = "; ".join(departed) or None
     for point, keys in groupby(joined.tallies, key=lambda key: key[0]):
         tallies = {arm: joined.tallies[point, arm] for _, arm in keys}
         records = {arm: _record(tally, joined.measure, counts) for arm, tally in tallies.items()}
         _compare(tallies, records, joined)
+        scores, pairs = talk_scores(joined, point)
+        rivals += [Line(pair["arm"], joined.values(point), pair, ()) for pair in pairs]
         for arm, record in records.items():
-            record.update(gained.get((point, arm), {}))
+            record.update(place | gained.get((point, arm), {}) | scores.get(arm, {}))
             if any(models := _models(joined, point, arm)):
                 record["models"] = ",".join(model or MISSING for model in models)
             record["remarks"] = "; ".join(_remarks(tallies[arm], record))
             lines.append(Line(arm, joined.values(point), record, models))
-    arms = [arm for arm in joined.arms if any(line.arm == arm for line in lines)]
-    notes = [f"{arm} has no episodes yet." for arm in joined.arms if arm not in arms]
-    notes += joined.notes
-    return Summary(joined.source, joined.measure, joined.baseline, arms, joined.sweep, lines, notes)
+    standard = joined.benchmark
+    return Summary(
+        joined.source,
+        joined.measure,
+        joined.baseline,
+        joined.arms,
+        joined.sweep,
+        lines,
+        notes=[],
+        parts=[],
+        rivals=rivals,
+        pairings=joined.pairings,
+        benchmark=f"{standard['name']}, version {standard['version']}" if standard else "",
+        departures=departed,
+        methods="",
+    )
 
 
 def _record(tally: Tally, measure: str, counts: list[str]) -> Record:
@@ -78,6 +130,8 @@ def _record(tally: Tally, measure: str, counts: list[str]) -> Record:
         most = 1.0 if measure == "progress" else inf
         record.update(low=max(interval[0], 0.0), high=min(interval[1], most))
     record.update(team=",".join(tally.team), comm=",".join(tally.comm), ceiling=tally.ceiling)
+    if measure == "progress":
+        record["transport_rate"] = record["progress"]
     record.update(measure=measure, n=main.n, episodes=tally.episodes, errors=tally.errors)
     return record
 
@@ -90,7 +144,7 @@ def _compare(tallies: dict[str, Tally], records: dict[str, Record], joined: Join
         if arm != joined.baseline:
             record["pairs"] = 0
             if joined.baseline in tallies:
-                own, base = tallies[arm].paired(tallies[joined.baseline], joined.measure)
+                own, base = on_shared([tallies[arm], tallies[joined.baseline]], joined.measure)
                 if len(own):
                     differences[arm] = Estimate.of(own - base)
                 if len(own) < max(record["n"], records[joined.baseline]["n"]):

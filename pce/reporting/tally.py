@@ -2,9 +2,12 @@
 
 from array import array
 from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pce.reporting.columns import AVERAGED
 from pce.reporting.statistics import Values
@@ -16,6 +19,7 @@ class Tally:
 
     def __init__(self, team: list[str], comm: list[str]) -> None:
         self.team, self.comm = team, comm
+        self.size = len(team)  # the most agents that it had in any task
         self.ceiling = False
         self.episodes = self.errors = 0
         self.decisions: Counter[int] = Counter()  # by agent
@@ -25,6 +29,56 @@ class Tally:
         self._repeats = array("d")
         self._given: dict[str, array[float]] = defaultdict(lambda: array("d"))  # for `gaps`
         self._seen: dict[object, array[int]] = defaultdict(lambda: array("b"))  # by repeat
+
+    @staticmethod
+    def across(tallies: Sequence["Tally"]) -> "Tally | None":
+        """One arm over several tasks: for each seed that all have, the mean of their means.
+
+        Tasks on one suite share their scenarios. With the seed as the unit, that is accounted for.
+        """
+        if not len(shared := _shared(tallies)):
+            return None
+        smallest = min(tallies, key=lambda tally: tally.size)
+        whole = Tally(smallest.team, smallest.comm)
+        whole.size = max(tally.size for tally in tallies)
+
+        def total(columns: Sequence[Values]) -> Values:
+            sums = np.zeros(shared[-1] + 1)
+            sums[shared] = sum(column[shared] for column in columns)
+            return sums
+
+        episodes = total([np.asarray(tally._repeats) for tally in tallies])
+        whole._repeats = array("d", episodes)
+        for key in dict.fromkeys(key for tally in tallies for key in tally.sums):
+            if any(key in tally._given for tally in tallies):
+                given = [(tally, tally._padded(tally._given.get(key, ()))) for tally in tallies]
+                means = [t._padded(t.sums.get(key, ())) / np.maximum(n, 1) for t, n in given]
+                if (counts := total([np.minimum(n, 1) for _, n in given])).any():
+                    whole._given[key], whole.sums[key] = (
+                        array("d", counts),
+                        array("d", total(means)),
+                    )
+            else:
+                mean = total([tally._by_scenario(key) for tally in tallies]) / len(tallies)
+                whole.sums[key] = array("d", mean * episodes)
+        for tally in tallies:
+            whole.ceiling |= tally.ceiling
+            whole.episodes += tally.episodes
+            whole.errors += tally.errors
+            whole.decisions += tally.decisions
+            whole.fallbacks += tally.fallbacks
+            whole.calls += tally.calls
+        return whole
+
+    @property
+    def scenarios(self) -> NDArray[np.intp]:
+        """The numbers of those that were run."""
+        return np.flatnonzero(self._repeats)
+
+    @property
+    def repeats(self) -> set[float]:
+        """How often a scenario was run."""
+        return set(self._repeats) - {0}
 
     def add(self, scenario: int, repeat: object, row: Row) -> bool:
         """Count a row, unless that repeat of that scenario has been counted. Say which."""
@@ -56,16 +110,23 @@ class Tally:
             given = np.asarray(self._given[key])
             return np.asarray(np.asarray(self.sums[key])[given > 0] / given[given > 0])
         means = self._by_scenario(key)
-        return means[np.flatnonzero(self._repeats)]
-
-    def paired(self, other: "Tally", key: str) -> tuple[Values, Values]:
-        """Both tallies' means, for the scenarios that both have."""
-        both = np.intersect1d(np.flatnonzero(self._repeats), np.flatnonzero(other._repeats))
-        return self._by_scenario(key)[both], other._by_scenario(key)[both]
+        return means[self.scenarios]
 
     def _by_scenario(self, key: str) -> Values:
-        sums = np.asarray(self.sums.get(key, ()), dtype=np.float64)
-        return np.pad(sums, (0, len(self._repeats) - len(sums))) / np.maximum(self._repeats, 1)
+        return self._padded(self.sums.get(key, ())) / np.maximum(self._repeats, 1)
+
+    def _padded(self, sums: Sequence[float]) -> Values:
+        return np.pad(np.asarray(sums, dtype=np.float64), (0, len(self._repeats) - len(sums)))
+
+
+def on_shared(tallies: Sequence[Tally], key: str) -> list[Values]:
+    """Each tally's means, for the scenarios that all of them have."""
+    shared = _shared(tallies)
+    return [tally._by_scenario(key)[shared] for tally in tallies]
+
+
+def _shared(tallies: Sequence[Tally]) -> NDArray[np.intp]:
+    return reduce(np.intersect1d, (tally.scenarios for tally in tallies))
 
 
 def _add(sums: "array[Any]", index: int, value: float) -> None:

@@ -18,12 +18,13 @@ _NARROWEST_NAME = 16  # names wrap down to this width before a table is split
 
 def show(summary: Summary) -> None:
     console = Console(markup=False, emoji=False, highlight=False, force_jupyter=False)
-    if len(summary.lines) == 1:
+    single = len(summary.lines) == 1 and not summary.parts
+    if single:
         lines = list(_single(summary, console))
     else:
-        lines = [line for table in tables(summary) for line in _table(table, console)]
-    for note in notes(summary):
-        lines += _wrapped(note, console, hanging=2 * (len(summary.lines) > 1))
+        lines = [line for table in tables(summary, brief=True) for line in _table(table, console)]
+    for note in notes(summary, brief=True):
+        lines += _wrapped(note, console, hanging=2 * (not single))
     for line in lines if lines[-1] else lines[:-1]:
         line.rstrip()
         console.print(line, soft_wrap=True)
@@ -56,15 +57,17 @@ def _single(summary: Summary, console: Console) -> Iterator[Text]:
 
 
 def _table(table: Table, console: Console) -> Iterator[Text]:
-    headings = [column.heading for column in table.columns]
+    headings = [printable(column.heading) for column in table.columns]
     widths = [
-        _GAP + max(map(len, cells))
+        _GAP + max(map(cell_len, cells))
         for cells in zip(headings, *(row.cells for row in table.rows), strict=True)
     ]
     indent = 2 * any(row.point for row in table.rows)
-    longest = indent + max(3, *(cell_len(printable(row.label)) for row in table.rows))
+    longest = indent + max(
+        len(table.heading), *(cell_len(printable(row.label)) for row in table.rows)
+    )
     room = min(longest, max(console.width - sum(widths), _NARROWEST_NAME))
-    room = max(min(room, console.width - max(widths)), indent + 3)
+    room = max(min(room, console.width - max(widths)), indent + len(table.heading))
 
     parts: list[list[int]] = [[]]
     for index, width in enumerate(widths):
@@ -73,11 +76,11 @@ def _table(table: Table, console: Console) -> Iterator[Text]:
         parts[-1].append(index)
 
     def aligned(cells: list[str], part: list[int]) -> str:
-        return "".join(cells[index].rjust(widths[index]) for index in part)
+        return "".join(" " * (widths[i] - cell_len(cells[i])) + cells[i] for i in part)
 
     yield from _wrapped(table.title, console, "bold")
     for part in parts:
-        yield Text("Arm".ljust(room) + aligned(headings, part), "underline")
+        yield Text(table.heading.ljust(room) + aligned(headings, part), "underline")
         point = ""
         for row in table.rows:
             if row.point != point:

@@ -1,8 +1,9 @@
 """Reading a results folder. docs/reference/results.md describes its files."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -14,7 +15,8 @@ from pce.envs.settings import validated
 from pce.storage.compatibility import RENAMINGS, SWEPT, upgraded
 from pce.storage.formats import Format
 
-RESULTS = Format("pce-results", 1, "a results folder's manifest")
+# Version 2 has `tasks` in place of one `source`. A folder that needs none is written as version 1.
+RESULTS = Format("pce-results", 2, "a results folder's manifest")
 MANIFEST, EPISODES, ERRORS, TRACES = "manifest.json", "episodes.jsonl", "errors.jsonl", "traces"
 
 _PADDING = " \t\n\xa0\ufeff\x1a"  # what editors leave around a line
@@ -46,12 +48,35 @@ class _Arm(_Stored):
     comm: list[str]
     settings: dict[str, Any]
     fingerprint: _Fingerprint
+    pairing: list[str] | None = Field(None, min_length=3, max_length=3)
+
+
+class _OneSource(_Stored):
+    source: _Source
+    measure: Literal["steps", "progress"]
+
+
+class _Task(_OneSource):
+    set: dict[str, Any]
+
+
+class _Tasks(_Stored):
+    tasks: dict[str, _Task] = Field(min_length=1)
+
+
+class _Standard(_Tasks):
+    name: str
+    version: int
+    seed: int
+    episodes: int = Field(ge=1)
+    repeats: int
+    team: list[str]
+    set: dict[str, Any]
 
 
 class _Manifest(_Stored):
     versions: dict[str, str]
-    source: _Source
-    measure: Literal["steps", "progress"]
+    benchmark: _Standard | None = None
     baseline: str
     sweep: dict[str, list[Any]]
     arms: dict[str, _Arm]
@@ -59,6 +84,7 @@ class _Manifest(_Stored):
 
 
 class _EpisodeRow(_Stored):
+    task: str = ""
     arm: str
     sweep: dict[str, Any]
     scenario: str
@@ -87,10 +113,17 @@ class _EpisodeRow(_Stored):
     trace: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Results:
     folder: Path
     manifest: dict[str, Any]
+
+    @cached_property
+    def tasks(self) -> dict[str, Row]:
+        return tasks_in(self.manifest)
+
+    def task_of(self, row: Row) -> str:
+        return str(row.get("task", next(iter(self.tasks))))
 
     @property
     def rows(self) -> Iterator[Row]:
@@ -105,7 +138,36 @@ class Results:
             validated(_EpisodeRow, row, where)
             if row["arm"] not in self.manifest["arms"]:
                 raise InputError(f"{where}: {MANIFEST} has no arm {row['arm'][:60]!r}.")
+            if (task := self.task_of(row)) not in self.tasks:
+                raise InputError(f"{where}: {MANIFEST} has no task {task[:60]!r}.")
+            if "task" not in row and len(self.tasks) > 1:
+                raise InputError(f"{where}: task: this field is missing.")
             yield number, row
+
+
+def tasks_in(manifest: Mapping[str, Any]) -> dict[str, Row]:
+    """By name, each task's `source`, `measure` and `set`. A scenario file's has an empty name."""
+    if manifest["version"] > 1:
+        return dict(manifest["tasks"])
+    source, measure = manifest["source"], manifest["measure"]
+    return {source["suite"] or "": {"source": source, "measure": measure, "set": {}}}
+
+
+def with_tasks(manifest: Mapping[str, Any], tasks: Mapping[str, Row]) -> Row:
+    """A manifest with these tasks, in the earliest version of the format that can hold it."""
+    rest = {k: v for k, v in manifest.items() if k not in ("version", "tasks", "source", "measure")}
+    (name, first), *others = tasks.items()
+    if others or first["set"] or name != (first["source"]["suite"] or ""):
+        return RESULTS.header | {"tasks": dict(tasks)} | rest
+    one = {"version": 1, "source": first["source"], "measure": first["measure"]}
+    return RESULTS.header | one | rest
+
+
+def task_differences(old: Row, new: Row) -> list[str]:
+    """How two tasks differ. A scenario file is known by what it holds, whatever it is called."""
+    was, now = (task["source"] | {"scenario": None} | task["set"] for task in (old, new))
+    changed = (k for k in was | now if was.get(k, "not set") != now.get(k, "not set"))
+    return [f"{k} was {was.get(k, 'not set')} and is now {now.get(k, 'not set')}" for k in changed]
 
 
 def read_results(folder: str | PathLike[str]) -> Results:
@@ -122,6 +184,7 @@ def read_results(folder: str | PathLike[str]) -> Results:
     except (ValueError, RecursionError):
         raise InputError(f"{path}: this file is damaged. Restore it from a copy.") from None
     RESULTS.checked(manifest, path)
+    validated(_Tasks if manifest["version"] > 1 else _OneSource, manifest, str(path))
     if validated(_Manifest, manifest, str(path)).baseline not in manifest["arms"]:
         raise InputError(f"{path}: baseline: it is none of the arms. Name one of them.")
     for arm in manifest["arms"].values():

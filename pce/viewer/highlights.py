@@ -46,11 +46,14 @@ def episodes_in(results: Results, names: Mapping[str, str] | None = None) -> Ite
         if trace and (Path(row["trace"]).anchor or ".." in Path(row["trace"]).parts):
             raise InputError(f"{folder}: the trace {row['trace'][:200]!r} lies outside the folder.")
         values = {k: v if isinstance(v, str) else json.dumps(v) for k, v in row["sweep"].items()}
+        task = results.task_of(row)
+        if task != (results.tasks[task]["source"]["suite"] or ""):
+            values["task"] = task
         yield Played(
             names[row["arm"]] if names else row["arm"],
             ", ".join(f"{setting} = {value}" for setting, value in sorted(values.items())),
             (row["scenario"], row["seed"], row["repeat"]),
-            row[results.manifest["measure"]],
+            row[results.tasks[task]["measure"]],
             row["success"],
             outcome(row) if row["error"] is None else f"error: {row['error'][:200]}",
             trace if trace and trace.is_file() else None,

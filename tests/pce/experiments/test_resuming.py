@@ -158,7 +158,7 @@ def test_an_edited_prior_changes_the_fingerprint(lab):
     ("name", "old", "new", "message"),
     [
         ("manifest.json", "pce-results", "other", "not a results folder"),
-        ("manifest.json", '"version": 1', '"version": 2', "Upgrade pce"),
+        ("manifest.json", '"version": 1', '"version": 3', "Upgrade pce"),
         ("manifest.json", "{", "", "damaged"),
         ("episodes.jsonl", "{", "", "line 1 is damaged"),
         ("episodes.jsonl", '"steps"', '"stops"', "line 1: steps: this field is missing"),

@@ -28,5 +28,7 @@ def test_a_shipped_experiment_runs_every_arm_at_every_point(path, tmp_path, monk
     config = yaml.safe_load(path.read_text())
     points = prod(map(len, config.get("sweep", {}).values()))
     rows = [json.loads(line) for line in run.stdout.splitlines()]
-    assert sorted(row["arm"] for row in rows) == sorted([*config["arms"]] * points)
+    arms = config.get("arms") or ["silent", "telepathy", *config["comm"]]
+    points *= 1 if isinstance(config["suite"], str) else len(config["suite"])
+    assert sorted(row["arm"] for row in rows) == sorted([*arms] * points)
     assert not any(row["error"] for row in rows)

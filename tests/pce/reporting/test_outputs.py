@@ -76,7 +76,7 @@ def test_plots_draw_any_name_inside_the_folder_and_leave_matplotlib_alone(
     paths = awkward.save(tmp_path / "out")
     assert {path.parent for path in paths} == {tmp_path / "out"}
     assert set(tmp_path.rglob("*")) - before == {tmp_path / "out", *paths}
-    assert len(drawn) == 3
+    assert len(drawn) == 3 * 3  # each as PNG, PDF and SVG
     assert all({*SHOWN[1:7], r"\u6c89\u9ed8 é"} <= texts for texts in drawn)
     assert repr(matplotlib.rcParams) == settings
 

@@ -157,3 +157,25 @@ def test_shares_of_claims_are_pooled_and_an_episode_without_a_score_is_left_out(
     talking, quiet = pce.report(results(*talk, scored("quiet", 0, 0, 0, None))).records
     assert (talking["false_share"], talking["brier"]) == pytest.approx((0.2, 0.4))
     assert (talking["stale_share"], quiet["false_share"], quiet["brier"]) == (0, None, None)
+
+
+def test_efficiency_improvement_follows_each_fields_definition(results, rows):
+    def team(measure, alone, together):
+        lists = [
+            [row | {"progress": value / 100} for row, value in zip(made, values, strict=True)]
+            for arm, size, values in (("alone", 1, alone), ("pair", 2, together))
+            for made in [rows(arm, values, team=["greedy"] * size)]
+        ]
+        return pce.report(results(*lists, measure=measure)).records[1]
+
+    by_steps = team("steps", [100, 20], [50, 20])
+    assert (by_steps["efficiency_improvement"], by_steps["transport_rate"]) == (0.25, None)
+    by_progress = team("progress", [40, 60], [70, 80])
+    assert by_progress["efficiency_improvement"] == pytest.approx(1 / 3)
+    assert by_progress["transport_rate"] == pytest.approx(0.75)
+
+
+def test_rows_without_the_measures_of_teamwork_are_left_out_of_their_means(results, rows):
+    old, new = rows("a", [50, 60]), rows("a", [70], first=2, offloading=0.4, extraneous_effort=0.6)
+    [record] = pce.report(results(old, new)).records
+    assert (record["n"], record["offloading"], record["extraneous_effort"]) == (3, 0.4, 0.6)
