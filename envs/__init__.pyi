@@ -17,6 +17,8 @@ from .messages import Answer as Answer
 from .messages import At as At
 from .messages import Done as Done
 from .messages import Furnished as Furnished
+from .messages import GoalAnswer as GoalAnswer
+from .messages import GoalQuestion as GoalQuestion
 from .messages import Intent as Intent
 from .messages import Meet as Meet
 from .messages import Message as Message

@@ -12,7 +12,7 @@ import numpy as np
 
 from pce.envs.actions import Subgoal
 from pce.envs.errors import whole
-from pce.envs.goals import Predicate
+from pce.envs.goals import Placed, Predicate
 from pce.envs.house import Furniture, Place, Room
 from pce.envs.scenario import Object
 from pce.envs.settings import ClaimKind
@@ -167,7 +167,56 @@ class Meet:
         return f"help me lift {self.object} {self.place} at step {self.step}"
 
 
-Claim = At | Searched | Done | Intent | Question | Answer | Text | Furnished | Need | Request | Meet
+@dataclass(frozen=True, slots=True)
+class GoalQuestion:
+    """Does the goal want `count` or more of one of `kinds` (or any class), at `place` if given?"""
+
+    kinds: tuple[str, ...] = ()
+    place: Place | None = None
+    count: int = 1
+    kind: ClassVar[ClaimKind] = "question"
+
+    def __str__(self) -> str:
+        wanted = f"{self.count}+ " * (self.count > 1) + (" or ".join(self.kinds) or "anything")
+        return f"need {wanted}{f' {self.place}' if self.place else ''}?"
+
+    def is_met_by(self, goal: Iterable[Predicate]) -> bool:
+        return any(
+            isinstance(p, Placed)
+            and p.kind in (self.kinds or (p.kind,))
+            and self.place in (None, p.place)
+            and p.count >= self.count
+            for p in goal
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class GoalAnswer:
+    """Yes or no, from an agent who was told the goal."""
+
+    question: GoalQuestion
+    yes: bool
+    kind: ClassVar[ClaimKind] = "answer"
+
+    def __str__(self) -> str:
+        return f"{self.question} {'yes' if self.yes else 'no'}"
+
+
+Claim = (
+    At
+    | Searched
+    | Done
+    | Intent
+    | Question
+    | Answer
+    | Text
+    | Furnished
+    | Need
+    | Request
+    | Meet
+    | GoalQuestion
+    | GoalAnswer
+)
 
 _Rule = tuple[tuple[type, ...], str]  # a field's types, and the words for them
 _OBJECT: _Rule = (Object,), "an object, such as one of briefing.objects"
@@ -181,22 +230,31 @@ _EVIDENCE: dict[str, _Rule] = {
     "confidence": ((float, int, np.floating, np.integer), "a number"),
     "step": ((int, np.integer), "a whole number, such as observation.step"),
 }
-_CLAIM_FIELDS: dict[ClaimKind, dict[str, _Rule]] = {
-    "at": {"object": _OBJECT, "place": _PLACE, **_EVIDENCE},
-    "searched": {"site": _SITE, **_EVIDENCE, "besides": ((tuple,), "a tuple of objects")},
-    "done": {"predicate": _PREDICATE, **_EVIDENCE},
-    "intent": {"subgoal": _SUBGOAL},
-    "question": {"object": _OBJECT, "site": _SITE},
-    "answer": {
+_CLAIM_FIELDS: dict[type, dict[str, _Rule]] = {
+    At: {"object": _OBJECT, "place": _PLACE, **_EVIDENCE},
+    Searched: {"site": _SITE, **_EVIDENCE, "besides": ((tuple,), "a tuple of objects")},
+    Done: {"predicate": _PREDICATE, **_EVIDENCE},
+    Intent: {"subgoal": _SUBGOAL},
+    Question: {"object": _OBJECT, "site": _SITE},
+    Answer: {
         "question": ((Question,), "the Question that it answers"),
         "yes": ((bool, np.bool_, NoneType), "True, False or None"),
         **_EVIDENCE,
     },
-    "text": {"text": ((str,), "a string")},
-    "furniture": {"room": ((Room,), "a room"), "pieces": ((tuple,), "a tuple of pieces")},
-    "need": {"predicate": _PREDICATE, "total": ((int, NoneType), "a whole number, or None")},
-    "request": {"subgoal": _SUBGOAL},
-    "meet": {"object": _OBJECT, "place": _PLACE, "step": _EVIDENCE["step"]},
+    Text: {"text": ((str,), "a string")},
+    Furnished: {"room": ((Room,), "a room"), "pieces": ((tuple,), "a tuple of pieces")},
+    Need: {"predicate": _PREDICATE, "total": ((int, NoneType), "a whole number, or None")},
+    GoalQuestion: {
+        "kinds": ((tuple,), "a tuple of class names"),
+        "place": ((Place, NoneType), "a place, or None"),
+        "count": ((int,), "a whole number"),
+    },
+    GoalAnswer: {
+        "question": ((GoalQuestion,), "the GoalQuestion that it answers"),
+        "yes": ((bool, np.bool_), "True or False"),
+    },
+    Request: {"subgoal": _SUBGOAL},
+    Meet: {"object": _OBJECT, "place": _PLACE, "step": _EVIDENCE["step"]},
 }
 _SUBGOAL_FIELDS: dict[str, dict[str, _Rule]] = {
     "find": {"site": _SITE, "object": _NOTHING},
@@ -217,12 +275,14 @@ def _check(claim: object) -> None:
     """Refuse what a receiver would misread or crash on. Confidence is the bus's to judge."""
     if not isinstance(claim, Claim):
         raise TypeError("a Message holds claims, such as At(...) or Text('hello')")
-    _check_fields(claim, _CLAIM_FIELDS[claim.kind])
+    _check_fields(claim, _CLAIM_FIELDS.get(type(claim)) or _CLAIM_FIELDS[type(claim).__mro__[-2]])
     match claim:
         case Searched(besides=besides) if not all(isinstance(obj, Object) for obj in besides):
             raise TypeError("Searched.besides should hold only objects, from briefing.objects.")
-        case Answer(question):
+        case Answer(question) | GoalAnswer(question):
             _check(question)
+        case GoalQuestion(kinds) if not all(isinstance(kind, str) for kind in kinds):
+            raise TypeError("GoalQuestion.kinds should hold only class names, such as 'plate'.")
         case Furnished(_, pieces) if not all(isinstance(p, Furniture) for p in pieces):
             raise TypeError("Furnished.pieces should hold only pieces, from house.furniture.")
         case Need(predicate) if not (type(predicate.count) is int and predicate.count > 0):

@@ -89,12 +89,12 @@ _SUITES = (
     Suite(
         "heavy",
         "Bring 1 or 2 small objects to one place, and a load for two to its room",
-        rooms=(10, 10),
+        rooms=(14, 14),
         room_kinds=_LARGE_HOUSE,
-        objects_per_room=(12, 16),
+        objects_per_room=(8, 12),
         goal_objects=(1, 2),
         heavy=(1, 1),
-        max_steps=400,
+        max_steps=600,
     ),
 )
 SUITES: Mapping[str, Suite] = MappingProxyType({suite.name: suite for suite in _SUITES})

@@ -1,14 +1,16 @@
 """Answers to the questions that an agent hears, whatever its strategy."""
 
-from pce.envs.bus import admit, passes
-from pce.envs.messages import Answer, Message, Question
+from pce.envs.bus import admit, passes, strangers
+from pce.envs.messages import Answer, GoalAnswer, GoalQuestion, Message, Question
 from pce.envs.sites import within
 from pce.mind import Mind
 from pce.mind.belief import NEVER
 
 
-def answer(mind: Mind, question: Question) -> Answer:
+def answer(mind: Mind, question: Question | GoalQuestion) -> Answer | GoalAnswer:
     """What the belief says, if it rests on evidence and would pass the gate; else "don't know"."""
+    if isinstance(question, GoalQuestion):
+        return GoalAnswer(question, question.is_met_by(mind.goal.stated))
     belief, obj, site = mind.belief, question.object, question.site
     chance, place = belief.probability(obj, site), belief.located(obj)
     yes = place is not None and site in (place, place.room)
@@ -25,14 +27,18 @@ class Answering:
     """The questions that one agent still owes an answer to."""
 
     def __init__(self) -> None:
-        self._owed: dict[Question, int | None] = {}  # and to whom: one partner, or everyone
+        self._owed: dict[
+            Question | GoalQuestion, int | None
+        ] = {}  # and to whom: one partner, or everyone
         self._spoke = False  # whether answers alone took its last turn
 
     def listen(self, mind: Mind) -> None:
         for sender, _, message in mind.heeded(mind.observation):
             to = None if message.to is None else sender
             for claim in message.claims:
-                if isinstance(claim, Question):
+                if isinstance(claim, Question) or (
+                    isinstance(claim, GoalQuestion) and mind.goal.complete
+                ):
                     self._owed[claim] = to if self._owed.get(claim, to) == to else None
 
     def add_to(self, message: Message | None, mind: Mind) -> Message | None:
@@ -42,6 +48,8 @@ class Answering:
         # Where talk takes time it acts between answers, so that questions cannot pin it down.
         if not self._owed or (spoke and channel.cost and message is None):
             return message
+        if mind.briefing.role.briefing == "rooms":  # a target's place may have been a guess
+            self._owed = {q: to for q, to in self._owed.items() if not strangers(q, mind.briefing)}
         replies = [answer(mind, question) for question in self._owed]
         replies = [r for r in replies if passes(channel, r) and len(str(r)) <= channel.max_chars]
         count = len(admit(channel, Message(tuple(replies)))[0].claims)

@@ -1,10 +1,11 @@
-"""The strategy `ask`: questions about places, chosen by Uncertainty of Thoughts."""
+"""The strategy `ask`: questions about the goal and about places, by Uncertainty of Thoughts."""
 
 from collections.abc import Iterator
 from heapq import merge, nlargest
 from math import prod
 
 from pce import uot
+from pce.comms.goal_questions import GoalInquirer
 from pce.comms.question_log import Inquiries
 from pce.envs.actions import Action, Wait
 from pce.envs.house import Place, Room
@@ -20,10 +21,11 @@ _LEAST = 0.05  # expected bits below which a question is not worth its words
 
 
 class Ask(Strategy):
-    """Asks where needed objects are, when the answers should save more steps than they cost."""
+    """Asks what is needed and where it is, when the answers should save more than they cost."""
 
     def reset(self, context: Context) -> None:
         self._inquiries = Inquiries(context.briefing)
+        self._goal = GoalInquirer()
 
     def speak(self, mind: Mind, planned_action: Action) -> Message | None:
         channel, settings = mind.briefing.channel, self.context.settings.ask
@@ -31,6 +33,12 @@ class Ask(Strategy):
         inquiries.follow(mind)
         listeners = [p for p in mind.partners if p.agent not in mind.trust.liars]
         if not listeners or not {"question", "answer"} <= set(channel.kinds):
+            return None
+        cost = channel.cost * (1 if isinstance(planned_action, Wait) else 2)
+        if (about_goal := self._goal.due(mind, self.context)) and about_goal.steps > cost:
+            self.context.note(asking={"steps": round(about_goal.steps, 2), "cost": cost})
+            return about_goal.message
+        if not settings.steps_per_bit:
             return None
         if channel.cost:
             if not (mind.news or mind.observation.looked or mind.observation.messages):
@@ -49,7 +57,6 @@ class Ask(Strategy):
                 break
             asked.append(question)
             bits += gain
-        cost = channel.cost * (1 if isinstance(planned_action, Wait) else 2)
         if bits * settings.steps_per_bit <= cost:
             return None
         self.context.note(asking={"bits": round(bits, 2), "cost": cost})

@@ -1,9 +1,10 @@
 """Value of information: speak only when the team saves more steps than speaking takes."""
 
+from pce.comms.goal_questions import GoalInquirer, is_told_soon
 from pce.envs.actions import Action
 from pce.envs.messages import Message
 from pce.mind import Mind
-from pce.policy import Strategy
+from pce.policy import Context, Strategy
 from pce.search.message_value import draft, surplus
 
 
@@ -12,7 +13,24 @@ class ValueOfInformation(Strategy):
 
     _weighed = ""  # the last message that was not worth sending
 
+    def reset(self, context: Context) -> None:
+        self._inquirer = GoalInquirer()
+
     def speak(self, mind: Mind, planned_action: Action) -> Message | None:
+        return self._tell(mind) or self._ask(mind)
+
+    def _ask(self, mind: Mind) -> Message | None:
+        """Ask about the goal, once a partner who meant to tell it would have been heard."""
+        channel = mind.briefing.channel
+        if mind.goal.complete or is_told_soon(mind):
+            return None
+        if (inquiry := self._inquirer.due(mind, self.context)) is None:
+            return None
+        steps = inquiry.steps - 2 * channel.cost - self.context.settings.voi.margin
+        self.context.note(voi={"say": str(inquiry.message), "surplus": round(steps, 2)})
+        return inquiry.message if steps > 0 else None
+
+    def _tell(self, mind: Mind) -> Message | None:
         message = draft(mind, mind.subgoal)
         if message is None or str(message) == self._weighed:
             return None

@@ -11,7 +11,7 @@ from pce.envs.sight import Observation, shows_met
 from pce.mind.belief import NEVER, Belief
 from pce.mind.goal_belief import GoalBelief
 
-WORTH_TRYING = 0.25  # the chance of being wanted, from which an object is fetched on a guess
+WORTH_TRYING = 0.08  # the chance of being wanted, from which an object is fetched on a guess
 _LEAVE_ALONE = 0.1  # the chance of being at its target, from which an object is not taken on one
 _MOST_STATED = 100  # predicates that partners can add to the goal
 
@@ -122,6 +122,8 @@ class GoalKnowledge:
     def forget_claims(self) -> None:
         self._done, self.doubted, self._heard, self._total = {}, [], [], None
         self.complete = self._briefing.role.knows_goal
+        if self.belief:
+            self.belief.forget_claims()
 
 
 def _in_house(predicate: Predicate, briefing: Briefing) -> Predicate:

@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pce.envs.goals import GoalFamily, Placed, Predicate, Task
-from pce.envs.house import HANDS, Place, Room
+from pce.envs.house import HANDS, Place, Room, room_of
+from pce.envs.messages import GoalAnswer, GoalQuestion
 from pce.envs.scenario import Briefing, Object
 from pce.envs.sight import Body, Observation, View
 from pce.envs.suites.catalogue import usual_places
@@ -45,6 +46,14 @@ class Hypotheses(NamedTuple):
             return self.counts[:, self.kinds.index(kind)]
         return np.zeros(len(self.counts), np.int64)
 
+    def meet(self, question: GoalQuestion) -> NDArray[np.bool_]:
+        """Which of these goals answer a question with yes."""
+        there = not question.place or bool(
+            self.target and self.target.index == question.place.index
+        )
+        asked = [not question.kinds or kind in question.kinds for kind in self.kinds]
+        return np.asarray((self.counts[:, asked] >= max(question.count, 1)).any(axis=1) & there)
+
 
 @cache
 def _counts(
@@ -70,16 +79,25 @@ class GoalBelief:
         self.briefing, self._family = briefing, family
         self._kinds = {kind for task in family.tasks for kind in task.kinds}
         self._told = {a for a in range(briefing.team_size) if briefing.roles[a].knows_goal}
-        self._where: dict[Object, Place | None] = dict(briefing.known)  # None: gone from there
+        self._where: dict[Object, Place | None] = {
+            obj: place for obj, place in briefing.known if obj.kind in self._kinds
+        }  # None: gone from there
         self._taken: dict[Object, None] = {}
         #: What the partners who know the goal have put down, and where.
         self.brought: dict[Object, Place] = {}
-        self._found: dict[Object, tuple[Place, int]] = {}  # first seen there, with no history
+        # By place: the objects that it first knew of there, and in which step.
+        self._found: dict[Place, dict[Object, int]] = {}
+        for obj, place in briefing.known:
+            self._found.setdefault(place, {})[obj] = 0
         self._passed: dict[str, int] = {}  # by class: how many had been taken by then
         self._mentioned: set[str] = set()
+        self._answers: dict[GoalQuestion, bool] = {}
         self._looked: dict[Room, int] = {}
         self._last: dict[int, tuple[View, tuple[Body, ...]]] = {}  # by observer
         self._weighed: object = None
+        self._basis: object = None  # what the next two rest on
+        self._prior: list[Hypotheses] = []
+        self._by_chance: dict[str, NDArray[np.float64]] = {}
         self.hypotheses: list[Hypotheses] = []
         #: By class and target: the chances that the goal wants at least 1, 2, ... there.
         self.at_least: dict[tuple[str, Place | None], NDArray[np.float64]] = {}
@@ -97,6 +115,16 @@ class GoalBelief:
     def mention(self, kind: str) -> None:
         """A partner who knows the goal has spoken of a class."""
         self._mentioned.add(kind)
+
+    def hear(self, answer: GoalAnswer) -> None:
+        self._answers[answer.question] = bool(answer.yes)
+
+    def forget_claims(self) -> None:
+        self._answers, self._mentioned = {}, set()
+
+    def answers_to(self, question: GoalQuestion) -> NDArray[np.bool_]:
+        """For each goal of `hypotheses`, in order: whether the answer would be yes."""
+        return np.concatenate([these.meet(question) for these in self.hypotheses])
 
     def see(self, look: Observation) -> None:
         before, company = self._last.get(look.me.agent, (None, ()))
@@ -126,7 +154,7 @@ class GoalBelief:
         last = self._where.get(obj)
         holder = next((at.id for at in (place, last) if at and not at.room), None)
         if obj not in self._where and place and place.room:
-            self._found[obj] = place, step
+            self._found.setdefault(place, {})[obj] = step
         elif holder in self._told or (
             holder is None and len(self._told) == self.briefing.team_size - 1
         ):
@@ -139,22 +167,38 @@ class GoalBelief:
     def update(self, stated: Sequence[Predicate], total: int | None) -> bool:
         """Weigh the evidence so far, with the predicates that it was told. True if it was new."""
         deliveries = [p for p in stated if isinstance(p, Placed)]
+        targets = {h.target for h in self._prior if h.target}
         evidence = (
-            (len(self._taken), len(self._found), len(self._passed), len(self._mentioned)),
-            (*self.brought.items(), *deliveries, total, self.briefing.house),
-            [step // 5 for step in self._looked.values()],
-            [at for at in self._where.values() if at and at.room and at.furniture],
+            (len(self._taken), len(self._passed), len(self._mentioned)),
+            (
+                *self.brought.items(),
+                *deliveries,
+                *self._answers.items(),
+                total,
+                self.briefing.house,
+            ),
+            {at: self._looked.get(room_of(at), 0) // 5 for at in targets},
+            [at for at in self._where.values() if at in targets],
         )
         if evidence == self._weighed:
             return False
         self._weighed = evidence
-        weighed = [h._replace(weights=self._weigh(h, deliveries, total)) for h in self.prior()]
+        basis = self.briefing.house, len(self.briefing.objects), {*self.brought.values()}
+        if basis != self._basis:
+            self._basis, self._prior, self._by_chance = basis, list(self._priors()), self._strays()
+        weighed = [h._replace(weights=self._weigh(h, deliveries, total)) for h in self._prior]
         scale = sum(h.weights.sum() for h in weighed) or 1
         self.hypotheses = [h._replace(weights=h.weights / scale) for h in weighed]
         self.at_least = marginals(self.hypotheses, self._family.objects[1])
         return True
 
-    def prior(self) -> Iterator[Hypotheses]:
+    def _strays(self) -> dict[str, NDArray[np.float64]]:
+        """By class: how many of its objects each place would hold by chance."""
+        stock, kinds = Counter(obj.kind for obj in self.briefing.objects), sorted(self._kinds)
+        rows = usual_places(self.briefing.house, kinds)
+        return {kind: stock[kind] * row for kind, row in zip(kinds, rows, strict=True)}
+
+    def _priors(self) -> Iterator[Hypotheses]:
         """Each task is as likely as any other, and so is each of its targets."""
         briefing, family = self.briefing, self._family
         stock = Counter(obj.kind for obj in briefing.objects)
@@ -186,6 +230,8 @@ class GoalBelief:
             weights *= np.where(these.of(kind) > count, PASSING, 1)
         for kind in self._mentioned:
             weights *= np.where(these.of(kind), 1, SLIP)
+        for question, yes in self._answers.items():
+            weights *= np.where(these.meet(question) == yes, 1, SLIP)
         weights *= SLIP ** sum(place != these.target for place in self.brought.values())
         for predicate in stated:
             fits = (these.of(predicate.kind) == predicate.count) & (these.target == predicate.place)
@@ -203,18 +249,20 @@ class GoalBelief:
             return exp(-max(step / house.routes.diameter - FIRST_DELIVERY, 0) / DELIVERY_TIME)
 
         ratio, delivered = np.ones(len(size)), target in self.brought.values()
-        started = [(obj, (at, 0)) for obj, at in self.briefing.known]
-        for obj, (place, step) in (*started, *self._found.items()):
-            if place == target and obj.kind in these.kinds:
+        for obj, step in self._found.get(target, {}).items():
+            if obj.kind in these.kinds:
                 # What a goal wants does not start at its target, so it was brought there.
-                stock = sum(other.kind == obj.kind for other in self.briefing.objects)
-                by_chance = stock * usual_places(house, [obj.kind])[0, target.index]
+                by_chance = self._by_chance[obj.kind][target.index]
                 by_hand = (1 - nothing_yet(step)) * np.minimum(2 * these.of(obj.kind) / size, 1)
                 ratio *= np.where(these.of(obj.kind), np.maximum(by_hand / by_chance, SLIP), 1)
                 delivered |= bool(step) and ratio.max() > 1
         if not delivered:
             ratio *= nothing_yet(self._looked.get(target.room, 0))
-        there = Counter(obj.kind for obj, at in self._where.items() if at == target)
+        there = Counter(
+            obj.kind for obj, at in self._where.items() if at and at.index == target.index
+        )
+        if not there:
+            return ratio
         met = (these.counts <= [there[kind] for kind in these.kinds]).all(axis=1)
         return np.asarray(ratio * np.where(met, SLIP, 1))  # or the episode would be over
 

@@ -17,13 +17,13 @@ from pce.mind.remaining import Remaining
 # Worth is in objects picked up. docs/methods/policies.md says how these weights were chosen.
 OPENING = 0.5  # opening a container that a partner needs and cannot open
 REQUEST = 1.0  # doing what a partner has asked for
-FOLLOWING = 1.0  # going after a partner who knows the goal, to see what it takes
-STAYING = 0.02  # keeping such a partner in sight for one more step
-CHECKING = 0.5  # looking at a possible target for deliveries, times its chance
+FOLLOWING = 0.5  # going after a partner who knows the goal, to see what it takes
+STAYING = 0.01  # keeping such a partner in sight for one more step
+CHECKING = 0.3  # looking at a possible target for deliveries, times its chance
 TIDYING = 0.05  # putting down what was taken on a wrong guess
-OPENED_IN = 2.0  # house diameters in which a partner has opened most of a room's containers
+OPENED_IN = 3.0  # house diameters in which a partner has opened most of a room's containers
 LEADING = 0.3  # showing a partner the way to what it has not seen
-TRAILING = 0.3  # going after a partner who cannot carry, which may be showing the way
+TRAILING = 1.0  # going after a partner who cannot carry, which may be showing the way
 _AT_REST = 3  # steps without a move, after which a partner is not taken to be opening things
 _TRAIL = 10  # steps for which it is known which room a partner went into
 
@@ -146,9 +146,10 @@ def watching(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
         if (gain := CHECKING * targets[room] * min(since / house.routes.diameter, 1)) > 0.01:
             worth[Subgoal("find", room)] = gain
     here = house.room_at(known.observation.me.cell)
+    doubt = 1.05 - max((h.weights.sum() for h in belief.hypotheses), default=0)  # of the target
     for partner in known.partners:
         if partner.role.knows_goal and (went := _whereto(known, partner)):
-            worth[Subgoal("find", went)] = STAYING if went == here else FOLLOWING
+            worth[Subgoal("find", went)] = doubt * (STAYING if went == here else FOLLOWING)
     # The partner may need what it took in error, so that goes where the partner will come by.
     floor = house.floor(max(targets, key=targets.__getitem__, default=here))
     return worth | {Subgoal("put", floor, obj): TIDYING for obj in left.junk if not obj.heavy}

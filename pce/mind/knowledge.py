@@ -7,7 +7,19 @@ from pce.envs.bus import admit
 from pce.envs.chart import pieces_in
 from pce.envs.goals import Placed
 from pce.envs.house import HANDS, Place, Room
-from pce.envs.messages import Answer, At, Done, Heard, Intent, Meet, Message, Need, Searched, Text
+from pce.envs.messages import (
+    Answer,
+    At,
+    Done,
+    GoalAnswer,
+    Heard,
+    Intent,
+    Meet,
+    Message,
+    Need,
+    Searched,
+    Text,
+)
 from pce.envs.scenario import Briefing, Object
 from pce.envs.sight import Observation, View
 from pce.envs.sites import sites_in
@@ -130,6 +142,8 @@ class Knowledge:
                         self.goal.hear_need(predicate, total)
                     case Done(predicate):
                         self.goal.hear_need(predicate)
+                    case GoalAnswer():
+                        guess.hear(claim)
                     case At(obj) | Intent(Subgoal(object=Object() as obj)):
                         if self.briefing.roles[heard.sender].knows_goal:
                             guess.mention(obj.kind)

@@ -14,6 +14,7 @@ from pce.envs.messages import (
     Claim,
     Done,
     Furnished,
+    GoalAnswer,
     Heard,
     Intent,
     Meet,
@@ -169,6 +170,9 @@ class TeamKnowledge:
                 if message.to in (None, partner.agent):
                     partner.knows.add(claim)
                     partner.talked = True
+                    if isinstance(claim, GoalAnswer) and len(claim.question.kinds) == 1:
+                        told = (p for p in self._briefing.goal if claim.question.is_met_by([p]))
+                        partner.knows.needs.update(map(str, told))
 
     def see(self, look: Observation, evidence: Evidence, own_cell: int) -> None:
         """Note where the partners in sight are. Those in the room have seen the same."""

@@ -7,7 +7,18 @@ from typing import NamedTuple
 
 from pce.envs.goals import Placed, Predicate
 from pce.envs.house import Place, Room
-from pce.envs.messages import Answer, At, Claim, Done, Heard, Question, Searched, Text, gist
+from pce.envs.messages import (
+    Answer,
+    At,
+    Claim,
+    Done,
+    GoalQuestion,
+    Heard,
+    Question,
+    Searched,
+    Text,
+    gist,
+)
 from pce.envs.scenario import Briefing, Object
 from pce.envs.sites import site_of
 from pce.settings import BeliefSettings
@@ -39,7 +50,7 @@ def tells(claim: Claim) -> bool:
     """Whether a claim says anything that a mind can act on."""
     if isinstance(claim, Answer):
         return claim.yes is not None
-    return not isinstance(claim, Question | Text)
+    return not isinstance(claim, Question | GoalQuestion | Text)
 
 
 class Trust:

@@ -11,7 +11,7 @@ from pce.envs.actions import Open, Subgoal
 from pce.envs.bus import latency
 from pce.envs.goals import Placed, Sitting, TurnedOn
 from pce.envs.house import HANDS, MAX_AGENTS, Place, Room, room_of
-from pce.envs.messages import At, Claim, Done, Intent, Meet, Need, Searched
+from pce.envs.messages import At, Claim, Done, Intent, Meet, Need, Request, Searched
 from pce.mind import Mind
 from pce.mind.gain import cell_of, whereabouts_of
 from pce.mind.partners import Partner, load_of
@@ -338,6 +338,8 @@ class SearchProblem:
                     start.objects["told"][self.objects.index(obj)] = place.index
                 case Searched(site) if site in self.sites.column:
                     start.sites["told"][self.sites.column[site]] = True
+                case Request(Subgoal("find", Place() as place)) if place in self.sites.column:
+                    start.sites["requested"][self.sites.column[place]] = 1
                 case Need(predicate) if predicate in mind.goal.predicates:
                     start.goal["told"][mind.goal.predicates.index(predicate)] = True
                 case Done(predicate) if predicate in mind.goal.predicates:

@@ -7,7 +7,9 @@ import numpy as np
 
 from pce.envs.actions import Subgoal
 from pce.envs.bus import admit, in_range
-from pce.envs.messages import Claim, Intent, Message, Searched, gist
+from pce.envs.goals import Placed
+from pce.envs.messages import At, Claim, Furnished, Intent, Message, Searched, gist
+from pce.envs.suites.furnishing import usual_count
 from pce.mind import Mind
 from pce.mind.untold import is_background
 from pce.policy import Context
@@ -18,6 +20,7 @@ _FIRST_WORLDS = 24  # each later round has four times as many
 _SURE = 1.5  # standard errors from the margin at which no more worlds are drawn
 _WHIM = 0.5  # by this share, simulated agents misjudge their options, so that no tie decides
 _WORTH_REPEATING = 0.1  # the chance that a claim was lost, below which it is taken to be known
+_DETOUR = 0.25  # house diameters that are lost by looking for a target in the wrong room
 _FREE = 1.0  # the surplus that is granted to news which costs nothing
 
 
@@ -32,8 +35,54 @@ def draft(mind: Mind, subgoal: Subgoal | None) -> Message | None:
     if subgoal and subgoal.skill != "wait":
         claims.append(Intent(subgoal))
     claims.sort(key=is_background)  # the first to be cut
+    if not mind.briefing.is_even:
+        claims = _by_use(mind, claims)
     message, _ = admit(mind.briefing.channel, Message(tuple(claims)))
     return message if message.claims and _reach(mind) else None
+
+
+def _by_use(mind: Mind, claims: list[Claim]) -> list[Claim]:
+    """The claims in the order in which they should get into a message that cannot hold all.
+
+    Of the places of objects, those that are still lacking and nearest to their target come first,
+    and the spares come after the claim on a subgoal. A map that shows a target comes first of maps.
+    """
+    house, left = mind.briefing.house, mind.remaining
+    targets = {p.kind: p.place for p in left.unsatisfied if isinstance(p, Placed) and p.place.room}
+    own = [c.subgoal.object for c in claims if isinstance(c, Intent)]
+    lying = [
+        c
+        for c in claims
+        if isinstance(c, At) and c.object in left.lying and c.object.kind in targets
+    ]
+    lying.sort(
+        key=lambda c: (c.object in own, house.distance(c.place.cell, targets[c.object.kind]))
+    )
+    ranks: dict[Claim, float] = {}
+    for rank, place in enumerate(lying):
+        nearer = sum(other.object.kind == place.object.kind for other in lying[:rank])
+        ranks[place] = (1 if nearer < left.wanted[place.object.kind] else 3) + rank / len(lying)
+    for claim in claims:
+        if isinstance(claim, Furnished | Searched):
+            ranks[claim] = 4 if _map_value(mind, claim) else 5
+    return sorted(claims, key=lambda claim: ranks.get(claim, 2 * isinstance(claim, Intent)))
+
+
+def _map_value(mind: Mind, claim: Claim) -> float:
+    """The steps that a room's furniture saves a partner who would look for a target elsewhere.
+
+    Other furniture saves next to nothing, since a partner sees it as soon as it comes in.
+    """
+    house, rooms = mind.briefing.house, mind.briefing.house.rooms
+    pieces = {p.place.furniture for p in mind.unsatisfied if isinstance(p, Placed)}
+    lost = [p for p in mind.partners if p.role.briefing == "rooms"]
+    for piece in claim.pieces if isinstance(claim, Furnished) else ():
+        if piece in pieces and (lacking := [p for p in lost if claim not in p.knows]):
+            unseen = [room for room in rooms if room not in lacking[0].knows.furnished]
+            usual = sum(usual_count(room.kind, piece.kind) for room in unseen)
+            wrong = 1 - usual_count(piece.room.kind, piece.kind) / usual if usual else 1
+            return _DETOUR * house.routes.diameter * wrong
+    return 0.0
 
 
 def surplus(mind: Mind, message: Message, context: Context) -> float:
@@ -41,16 +90,17 @@ def surplus(mind: Mind, message: Message, context: Context) -> float:
     if not _costs(mind):
         return _FREE
     settings, cases = context.settings.voi, _cases(mind, message)
+    margin = settings.margin - _reach(mind) * sum(_map_value(mind, c) for c in message.claims)
     worlds = cases[0][1].draw(settings.worlds, context.rng)
     saved, count = np.empty(0), _FIRST_WORLDS
     while len(saved) < len(worlds):
         more = worlds[len(saved) : count]
         saved = np.append(saved, sum(weight * rollouts(problem, more) for weight, problem in cases))
-        if abs(saved.mean() - settings.margin) >= _SURE * saved.std() / sqrt(len(saved)):
+        if abs(saved.mean() - margin) >= _SURE * saved.std() / sqrt(len(saved)):
             break
         count *= 4
     context.count("rollouts", len(saved) * len(cases))
-    return float(saved.mean()) - settings.margin
+    return float(saved.mean()) - margin
 
 
 def _costs(mind: Mind) -> bool:

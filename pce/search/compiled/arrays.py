@@ -23,6 +23,7 @@ _EACH = (np.int32, MAX_AGENTS)  # a field with an entry for each agent: what tha
 PLACE = record("route", "site", "room")
 SITE = record(
     *("route", "room", "open", "told"),
+    "requested",  # 1 if a request to open it is on its way, and 2 once that is heard
     "effort",  # steps of opening that an unseen room takes, in place of its unknown containers
     "watched",  # when the searching agent last saw its room
     unseen=(np.float64, MAX_AGENTS),  # the chance that all looks so far would miss what is here

@@ -293,6 +293,7 @@ def hear(fixed: Constants, state: SimState) -> None:
             for index in range(len(state.goal)):
                 state.goal[index].untold[agent] &= not state.goal[index].told
             for index in range(len(state.sites)):
+                state.sites[index].requested += state.sites[index].requested == 1
                 if state.sites[index].told:
                     state.sites[index].unseen[agent] = 0
             for index in range(len(state.objects)):

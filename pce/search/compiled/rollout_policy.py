@@ -11,7 +11,7 @@ from pce.envs.house import MAX_AGENTS
 from pce.envs.scenario import CARRIER_SIZE
 from pce.mind.gain import AHEAD, ASTRAY, DELIVERY, ERRAND, MEMORY, RIVAL, SPARE
 from pce.mind.gain import CARRIER as CARRIER_WORTH
-from pce.mind.helping import OPENING
+from pce.mind.helping import OPENING, REQUEST
 from pce.mind.lifting import CALL, LIFT
 from pce.search.compiled.arrays import (
     CARRIER,
@@ -213,7 +213,9 @@ def _rate_opening(state: SimState, agent: int, index: int) -> None:
     site = state.sites[index]
     for other in range(len(state.bodies)):
         if site.shut[agent] and site.barred[other] and not site.barred[agent]:
-            state.options[index].rate = max(state.options[index].rate, OPENING)
+            state.options[index].rate = max(
+                state.options[index].rate, REQUEST if site.requested > 1 else OPENING
+            )
 
 
 @compiled
