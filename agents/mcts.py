@@ -4,7 +4,7 @@ import pce
 from pce.envs.messages import Message
 from pce.policy.budget import SPARING, Decision, Effort, Level, doubt, greedy_choice
 from pce.search.encoding import SearchProblem
-from pce.search.planning import priors, search
+from pce.search.planning import priors, search, surroundings
 
 _FEWEST = 20  # simulations, below which a search is no better than the cheapest rule
 
@@ -20,7 +20,7 @@ class MCTS(pce.SubgoalPolicy):
         self._effort = Effort(context, "simulations", settings.budget, adaptive)
 
     def choose(self, mind: pce.Mind) -> pce.Subgoal | Message:
-        self._surroundings = _surroundings(mind)
+        self._surroundings = surroundings(mind)
         if len(mind.options()) == 1 or mind.goal.doubted:
             return greedy_choice(mind)
         if not mind.goal.complete or greedy_choice(mind) in mind.offer.joint:
@@ -33,7 +33,7 @@ class MCTS(pce.SubgoalPolicy):
         return thought.choice
 
     def should_reconsider(self, mind: pce.Mind) -> bool:
-        return _surroundings(mind) != self._surroundings or super().should_reconsider(mind)
+        return surroundings(mind) != self._surroundings or super().should_reconsider(mind)
 
     def _think(self, mind: pce.Mind) -> Decision:
         context, settings = self.context, self.context.settings.mcts
@@ -54,9 +54,3 @@ class MCTS(pce.SubgoalPolicy):
         why = "the leader is safe" if used < most else SPARING if most < wanted else why
         level: Level = "shallow" if used < settings.simulations else "deep"
         return Decision(verdicts[0].subgoal, level, why)
-
-
-def _surroundings(mind: pce.Mind) -> object:
-    """What changes when a new site is seen, or a partner comes, goes, sets off or stops."""
-    in_sight = [partner for partner in mind.partners if partner.last_seen == mind.observation.step]
-    return len(mind.house.looked_at), [(p.agent, p.came_from is None) for p in in_sight]

@@ -4,8 +4,10 @@ import pce
 from pce.envs.messages import Message
 from pce.policy.budget import Decision
 from pce.reasoning.deliberation import deliberate
-from pce.reasoning.stages import stages
-from pce.reasoning.tree import Composer, Evaluator, Planner, judge
+from pce.reasoning.expected_stages import claiming, plays_out
+from pce.reasoning.stages import stages, weighs_all_scenarios
+from pce.reasoning.tree import Composer, Evaluator, Planner, judge, leaves
+from pce.search.planning import surroundings
 from pce.settings import Settings
 
 
@@ -15,6 +17,8 @@ class PCE(pce.ModelPolicy):
     planner: Planner
     composer: Composer
     evaluator: Evaluator
+    _expected = False
+    _surroundings: object = None
 
     @classmethod
     def uses_model(cls, settings: Settings) -> bool:
@@ -23,6 +27,7 @@ class PCE(pce.ModelPolicy):
     def reset(self, context: pce.Context) -> None:
         """Set the three stages. A subclass calls this, and then replaces any of them."""
         self.planner, self.composer, self.evaluator = stages(self)
+        self._expected = weighs_all_scenarios(context)
 
     def decide(self, mind: pce.Mind) -> pce.Subgoal | Message:
         plan = self.planner.plan(mind)
@@ -30,7 +35,23 @@ class PCE(pce.ModelPolicy):
         scores = self.evaluator.evaluate(mind, tree)
         choice, judged = judge(tree, scores, self.context.settings.pce.cost_weight)
         self.context.note(plan.reasoning, tree=judged)
+        if isinstance(choice, Message) and self._expected and plays_out(mind):
+            pairs = zip(leaves(tree), scores, strict=True)
+            acts = {
+                s.utility(1): c
+                for (_, leaf), s in pairs
+                if isinstance(c := leaf.choice, pce.Subgoal)
+            }
+            return claiming(choice, acts[max(acts)]) if acts else choice
         return choice
+
+    def should_reconsider(self, mind: pce.Mind) -> bool:
+        if self._expected:  # as often as `mcts` where it searches, and else as often as `greedy`
+            before, self._surroundings = self._surroundings, surroundings(mind)
+            cheap = not plays_out(mind) and (mind.observation.looked or mind.observation.partners)
+            if cheap or before != self._surroundings:
+                return True
+        return super().should_reconsider(mind)
 
     def _deliberate(self, mind: pce.Mind) -> Decision:
         return deliberate(self, mind, self._effort)

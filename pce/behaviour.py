@@ -38,7 +38,12 @@ WITHOUT_SEARCH = {
 
 #: Each setting that version 0.1.0 lacks, with the value under which pce behaves as it did without
 #: it. A results folder or a trace that lacks the setting is read as having this value.
-ADDED_SETTINGS: dict[str, Any] = {"rules.briefing": None, "rules.goals": None, "closable": "all"}
+ADDED_SETTINGS: dict[str, Any] = {
+    "rules.briefing": None,
+    "rules.goals": None,
+    "pce.utility": "auto",
+    "closable": "all",
+}
 
 _FIRST_KINDS = ["at", "searched", "intent", "done", "question", "answer", "text"]
 

@@ -60,6 +60,11 @@ class PceSettings(Section):
     gain: Literal["belief", "search"] = Field(
         "belief", description="With search, a leaf's gain G is estimated by a tree search."
     )
+    utility: Literal["auto", "paper", "expected"] = Field(
+        "auto",
+        description="paper scores an action by one leaf, and expected over all scenarios; auto is "
+        "expected where agents differ or need each other",
+    )
     depth: int = Field(3, ge=0, le=6, description="The most assumptions on one path of the tree.")
     candidates: int = Field(6, ge=1, le=50, description="How many subgoals the Planner proposes.")
     deliberation: Deliberation = Field(

@@ -1,5 +1,6 @@
 """Questions about the goal: chosen by Uncertainty of Thoughts, and valued by their answers."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,13 +63,23 @@ class GoalInquirer:
             return None
         weights = np.concatenate([these.weights for these in belief.hypotheses])
         yes = np.array([belief.answers_to(question) for question in questions])
-        chosen, cells = _choose(questions, yes, weights, channel.max_chars, context)
+        chosen = _choose(questions, yes, weights, channel.max_chars, context)
         if not chosen:
             return None
-        brought = _right_guesses(belief, mind, cells) - _right_guesses(belief, mind, 0 * cells)
-        steps = brought * STEPS_PER_OBJECT * mind.briefing.house.routes.diameter
-        steps *= (1 - channel.loss) ** 2 / 2 ** len(unanswered)
-        return Inquiry(Message(tuple(chosen), told[0].agent), steps)
+        return Inquiry(
+            Message(tuple(chosen), told[0].agent), steps_saved(mind, chosen) / 2 ** len(unanswered)
+        )
+
+
+def steps_saved(mind: Mind, questions: Sequence[GoalQuestion]) -> float:
+    """What the answers to some questions should save, over all that they may be."""
+    if not ((belief := mind.goal.belief) and belief.hypotheses):
+        return 0.0
+    answers = np.array([belief.answers_to(question) for question in questions])
+    cells = np.unique(np.packbits(answers, axis=0), axis=1, return_inverse=True)[1].ravel()
+    brought = _right_guesses(belief, mind, cells) - _right_guesses(belief, mind, 0 * cells)
+    arriving = (1 - mind.briefing.channel.loss) ** 2
+    return arriving * brought * STEPS_PER_OBJECT * mind.briefing.house.routes.diameter
 
 
 def is_told_soon(mind: Mind) -> bool:
@@ -93,11 +104,8 @@ def _questions(belief: GoalBelief) -> list[GoalQuestion]:
 
 def _choose(
     questions: list[GoalQuestion], yes: Table, weights: Weights, space: int, context: Context
-) -> tuple[list[GoalQuestion], NDArray[np.intp]]:
-    """The questions, and for each goal the number of the answers that it would give to them.
-
-    They go out together, so each is chosen for the likeliest answers to those before it.
-    """
+) -> list[GoalQuestion]:
+    """The questions go out together, so each is for the likeliest answers to those before it."""
     settings, chosen = context.settings.ask, list[int]()
     cells, space = np.zeros(len(weights), np.intp), space + len(SEPARATOR)
     lengths = np.array([len(str(GoalAnswer(q, True))) + len(SEPARATOR) for q in questions])
@@ -121,7 +129,7 @@ def _choose(
             space -= lengths[best]
             open_ &= (lengths <= space) & (np.arange(len(open_)) != best)
             cells, done = np.unique(2 * cells + yes[best], return_inverse=True)[1], set()
-    return [questions[number] for number in chosen], cells
+    return [questions[number] for number in chosen]
 
 
 def _look_ahead(yes: Table, open_: Table, weights: Weights, depth: int, width: int) -> int | None:

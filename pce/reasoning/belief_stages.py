@@ -115,10 +115,7 @@ class BeliefEvaluator:
     context: Context
 
     def evaluate(self, mind: Mind, tree: Tree) -> list[Score]:
-        outlook = Outlook(mind)
-        rates = sorted((mind.gain_per_step(o) for o in mind.options()), reverse=True)[:2]
-        # The steps that an object would cost by the two best options: what getting it now saves.
-        price = len(rates) / sum(rates) if rates[0] else 0.0
+        outlook, price = Outlook(mind), price_of_an_object(mind)
         judged = [
             (
                 outlook.likelihood(path),
@@ -129,6 +126,12 @@ class BeliefEvaluator:
             if isinstance(leaf.choice, Subgoal)
         ]
         return in_one_scale(mind, with_messages(mind, tree, judged, self.context))
+
+
+def price_of_an_object(mind: Mind) -> float:
+    """The steps that an object would cost by the two best options: what getting it now saves."""
+    rates = sorted(map(mind.gain_per_step, mind.options()), reverse=True)[:2]
+    return len(rates) / sum(rates) if rates[0] else 0.0
 
 
 def with_messages(

@@ -45,7 +45,10 @@ class Outlook:
         empty: list[int] = []
         column = self._column(option)
         for assumption, holds in path:
-            if assumption.about == option and assumption.kind == "partner":
+            if assumption.kind == "goal":
+                if _same_need(assumption.about, option):
+                    worth = min(worth / (assumption.chance or 1), max(worth, 2)) * holds
+            elif assumption.about == option and assumption.kind == "partner":
                 share = float(not holds)
             elif assumption.about == option:
                 chance, column = float(holds), None
@@ -62,6 +65,8 @@ class Outlook:
         return self._mind.prospects.get(option, Prospect(1.0, 1.0, 0.0))
 
     def _alone(self, assumption: Assumption) -> float:
+        if assumption.chance is not None:
+            return assumption.chance
         if assumption.about is None:
             return 0.5
         prospect = self._prospect(assumption.about)
@@ -87,3 +92,10 @@ class Outlook:
         if key not in self._empty:
             self._empty[key] = float(np.prod(1 - self._mind.offer.chances[:, key].sum(axis=1)))
         return self._empty[key]
+
+
+def _same_need(one: Subgoal | None, other: Subgoal) -> bool:
+    """Whether two options do the same with objects of one class."""
+    if not (one and one.object and other.object):
+        return False
+    return (one.skill, one.object.kind) == (other.skill, other.object.kind)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pce.envs.actions import Subgoal
 from pce.mind import Mind
+from pce.policy import Context
 from pce.reasoning.belief_stages import (
     BeliefComposer,
     BeliefEvaluator,
@@ -11,6 +12,7 @@ from pce.reasoning.belief_stages import (
     assumptions_of,
     messages_of,
 )
+from pce.reasoning.expected_stages import AskingPlanner, ExpectedEvaluator, ScenarioComposer
 from pce.reasoning.likelihood import Outlook
 from pce.reasoning.llm_stages import ModelChooser, ModelComposer, ModelEvaluator, ModelPlanner
 from pce.reasoning.model_policy import ModelPolicy
@@ -21,6 +23,13 @@ from pce.reasoning.tree import Composer, Evaluator, Flat, Leaf, Plan, Planner, S
 def stages(policy: ModelPolicy) -> tuple[Planner, Composer, Evaluator]:
     settings, reasoner = policy.context.settings.pce, policy.context.settings.reasoner
     search = SearchEvaluator(policy.context) if settings.gain == "search" else None
+    if reasoner == "belief" and weighs_all_scenarios(policy.context):
+        planner = BeliefPlanner(policy.context) if settings.planner else BareOptions(assuming=True)
+        return (
+            AskingPlanner(planner, policy.context),
+            ScenarioComposer(settings.depth) if settings.composer else FlatList(),
+            ExpectedEvaluator(policy.context) if settings.evaluator else Likeliest(),
+        )
     if reasoner == "belief":
         return (
             BeliefPlanner(policy.context) if settings.planner else BareOptions(assuming=True),
@@ -33,6 +42,15 @@ def stages(policy: ModelPolicy) -> tuple[Planner, Composer, Evaluator]:
         ModelComposer(policy, grounded) if settings.composer else FlatList(settings.candidates),
         ModelEvaluator(policy, grounded, search) if settings.evaluator else ModelChooser(policy),
     )
+
+
+def weighs_all_scenarios(context: Context) -> bool:
+    """Whether `pce.utility` comes to `expected`. A model's tree is judged by the paper's rule."""
+    settings = context.settings
+    if settings.reasoner != "belief" or settings.pce.utility == "paper":
+        return False
+    uneven = not context.briefing.is_even and settings.pce.gain == "belief"
+    return settings.pce.utility == "expected" or uneven
 
 
 @dataclass

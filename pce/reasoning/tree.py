@@ -16,12 +16,14 @@ class Assumption:
     """Something that may be true. With `about`, the belief can say how likely it is.
 
     `there` assumes that the subgoal's site holds what it is after, and `partner` that a partner
-    gets to it first.
+    gets to it first. `goal` assumes that the goal wants its object, and `knows` something of what
+    a partner knows; these two state their own `chance`.
     """
 
     text: str
     about: Subgoal | None = None
-    kind: Literal["there", "partner"] = "there"
+    kind: Literal["there", "partner", "goal", "knows"] = "there"
+    chance: float | None = None
 
 
 #: The assumptions from the root to a node, each taken as true or false.

@@ -35,7 +35,7 @@ _PENALTY = 1.0  # house diameters charged for each unit of the goal that is left
 _STUCK = 3.0  # the same where agents can be stuck for want of each other, at the slowest pace
 RUMMAGING = 3  # steps that the containers of an unseen room are taken to need
 _LOST = 2  # house diameters without a sign of life, after which a partner is not counted on
-_ROOM_STEPS = 4.0  # for each room of the house: the steps in which a partner gets to most
+ROOM_STEPS = 4.0  # for each room of the house: the steps in which a partner gets to most
 _THOROUGH = 0.5  # the share of a visited room's containers that it opens
 _STILL = 8  # steps for which it may be seen to stand in one spot before that
 
@@ -302,7 +302,7 @@ class SearchProblem:
     def _visited(self, partner: Partner, since: int) -> NDArray[np.float64]:
         """The chance that a partner searched each site before the step at which it is placed."""
         mind, rooms = self._mind, len(self._house.rooms)
-        visited = np.full(len(self.sites.all), 1 - np.exp(-since / (_ROOM_STEPS * rooms)))
+        visited = np.full(len(self.sites.all), 1 - np.exp(-since / (ROOM_STEPS * rooms)))
         visited[rooms:] *= _THOROUGH
         mine = {past.action.furniture for past in mind.history if isinstance(past.action, Open)}
         for column, site in enumerate(self.sites.all[rooms:], rooms):

@@ -1,19 +1,19 @@
 """What a message is expected to save: the team's remaining steps without it, less those with it."""
 
 from copy import copy
-from math import sqrt
+from math import exp, sqrt
 
 import numpy as np
 
 from pce.envs.actions import Subgoal
 from pce.envs.bus import admit, in_range
 from pce.envs.goals import Placed
-from pce.envs.messages import At, Claim, Furnished, Intent, Message, Searched, gist
+from pce.envs.messages import At, Claim, Done, Furnished, Intent, Message, Searched, gist
 from pce.envs.suites.furnishing import usual_count
 from pce.mind import Mind
 from pce.mind.untold import is_background
 from pce.policy import Context
-from pce.search.encoding import SearchProblem
+from pce.search.encoding import ROOM_STEPS, SearchProblem
 from pce.search.planning import rollouts
 
 _FIRST_WORLDS = 24  # each later round has four times as many
@@ -101,6 +101,16 @@ def surplus(mind: Mind, message: Message, context: Context) -> float:
         count *= 4
     context.count("rollouts", len(saved) * len(cases))
     return float(saved.mean()) - margin
+
+
+def chance_of_news(mind: Mind, message: Message) -> float:
+    """The chance that a partner lacks a message's first claim, having not heard or seen it."""
+    first, now = message.claims[0], mind.observation.step
+    if lost := _perhaps_lost(mind).get(first):
+        return lost
+    if isinstance(first, At | Searched | Done) and not mind.observation.partners:
+        return exp(-now / (ROOM_STEPS * len(mind.briefing.house.rooms)) / 2)
+    return 1.0
 
 
 def _costs(mind: Mind) -> bool:

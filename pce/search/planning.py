@@ -72,6 +72,12 @@ def search(
     return sorted(verdicts, key=lambda verdict: (-verdict.visits, -verdict.value)), used
 
 
+def surroundings(mind: Mind) -> object:
+    """What changes when a new site is seen, or a partner comes, goes, sets off or stops."""
+    in_sight = [partner for partner in mind.partners if partner.last_seen == mind.observation.step]
+    return len(mind.house.looked_at), [(p.agent, p.came_from is None) for p in in_sight]
+
+
 def remaining_steps(
     mind: Mind, told: Sequence[Claim] | None = None, *, simulations: int = 200, seed: int = 0
 ) -> float:
