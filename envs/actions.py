@@ -48,8 +48,6 @@ class Close:
 
 @dataclass(frozen=True, slots=True)
 class Grab:
-    """Take an object that is in sight and within reach into a free hand."""
-
     """Pick an object up. A heavy one is only held on to, until a second agent grabs it."""
 
     object: Object

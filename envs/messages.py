@@ -140,7 +140,7 @@ class Need:
     kind: ClassVar[ClaimKind] = "need"
 
     def __str__(self) -> str:
-        return f"we need {self.predicate}{f' (1 of {self.total})' if self.total else ''}"
+        return f"we need {self.predicate}{f' ({self.total} needs in all)' if self.total else ''}"
 
 
 @dataclass(frozen=True, slots=True)

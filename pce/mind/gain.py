@@ -8,6 +8,7 @@ import numpy as np
 from pce.envs.abilities import HAND_COUNT
 from pce.envs.actions import Subgoal
 from pce.envs.house import House, Place, Room, Site, room_of
+from pce.mind.helping import impatience
 from pce.mind.knowledge import Knowledge
 from pce.mind.options import Options
 from pce.mind.partners import Partner
@@ -108,6 +109,7 @@ def _errand(known: Knowledge, left: Remaining, offer: Options, option: Subgoal) 
         case Subgoal("put" | "put_in", Place() as place, obj) if obj:
             load = max(sum(target == place for target in left.cargo.values()), 1)
             sure = known.goal.chance_of_target(obj.kind, place) ** CAUTION
+            sure = sure if sure == 1 else max(sure, impatience(known))
             return Prospect(
                 1.0,
                 1.0,

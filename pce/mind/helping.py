@@ -7,7 +7,7 @@ from math import exp
 import numpy as np
 from numpy.typing import NDArray
 
-from pce.envs.actions import Subgoal
+from pce.envs.actions import Grab, Subgoal
 from pce.envs.goals import Placed
 from pce.envs.house import DIRECTIONS, Furniture, Place, Room, room_of
 from pce.mind.knowledge import Knowledge
@@ -24,6 +24,7 @@ TIDYING = 0.05  # putting down what was taken on a wrong guess
 OPENED_IN = 3.0  # house diameters in which a partner has opened most of a room's containers
 LEADING = 0.3  # showing a partner the way to what it has not seen
 TRAILING = 1.0  # going after a partner who cannot carry, which may be showing the way
+_HOLDING = 1.5  # house diameters for which a guess is carried around without hurry
 _AT_REST = 3  # steps without a move, after which a partner is not taken to be opening things
 _TRAIL = 10  # steps for which it is known which room a partner went into
 
@@ -148,11 +149,23 @@ def watching(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
     here = house.room_at(known.observation.me.cell)
     doubt = 1.05 - max((h.weights.sum() for h in belief.hypotheses), default=0)  # of the target
     for partner in known.partners:
-        if partner.role.knows_goal and (went := _whereto(known, partner)):
+        busy = now - partner.active <= _TRAIL  # one who stands still shows nothing
+        if partner.role.knows_goal and busy and (went := _whereto(known, partner)):
             worth[Subgoal("find", went)] = doubt * (STAYING if went == here else FOLLOWING)
     # The partner may need what it took in error, so that goes where the partner will come by.
     floor = house.floor(max(targets, key=targets.__getitem__, default=here))
-    return worth | {Subgoal("put", floor, obj): TIDYING for obj in left.junk if not obj.heavy}
+    return worth | {
+        Subgoal("put", floor, obj): TIDYING + impatience(known)
+        for obj in left.junk
+        if not obj.heavy
+    }
+
+
+def impatience(known: Knowledge) -> float:
+    """From 0 to 1, as what was taken on a guess stays in hand, where no partner can get it."""
+    grabs = (past.step for past in reversed(known.history) if isinstance(past.action, Grab))
+    held = (known.observation.step - next(grabs, 0)) / known.briefing.house.routes.diameter
+    return min(max(held - _HOLDING, 0), 1)
 
 
 def _whereto(known: Knowledge, partner: Partner) -> Room | None:

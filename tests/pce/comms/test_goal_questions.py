@@ -1,0 +1,92 @@
+"""Questions about the goal, and what `voi` makes of needs, maps and many facts."""
+
+from dataclasses import replace
+
+import pytest
+from houses import Idle, episode_of
+
+from pce.comms.goal_questions import steps_saved
+from pce.envs import SUITES, At, Furnished, GoalAnswer, GoalQuestion, Meet, Need, Request
+from pce.search.message_value import _map_value
+
+ONLY_ASKING = {"channel.kinds": "question,answer", "ask.steps_per_bit": 0}
+
+
+def said(suite, comm, settings=None, steps=4, seed=0, team="greedy,greedy", scenario=None):
+    """The episode after some steps, and each agent's claims."""
+    episode = episode_of(scenario or SUITES[suite].scenario(seed), team, comm, settings, seed)
+    claims = [[], []]
+    while not episode.over and episode.world.state.step < steps:
+        episode.step()
+        for dispatch in episode.world.dispatches:
+            claims[dispatch.sender] += dispatch.message.claims
+    return episode, claims
+
+
+@pytest.mark.parametrize("comm", ["ask", "voi"])
+@pytest.mark.parametrize("seed", range(2))
+def test_at_the_default_cost_a_helper_asks_and_learns_the_goal(comm, seed):
+    episode, (answers, questions) = said("helper", comm, ONLY_ASKING, 6, seed)
+    goal, guess = episode.world.scenario.goal, episode.agents[1].mind.goal.belief
+    assert questions and all(isinstance(claim, GoalQuestion) for claim in questions)
+    assert answers == [GoalAnswer(question, question.is_met_by(goal)) for question in questions]
+    assert sum(guess.chance(p.kind, p.place) for p in goal) > 0.6 * len(goal)
+
+
+def test_nobody_asks_when_the_answers_would_cost_more_than_they_save():
+    assert said("helper", "ask", ONLY_ASKING | {"channel.cost": 30})[1] == [[], []]
+
+
+def test_a_partner_who_never_answers_is_asked_ever_more_rarely():
+    episode, _ = said(
+        "helper", "ask", ONLY_ASKING, 60, team=[{"policy": Idle, "comm": "silent"}, "greedy"]
+    )
+    assert 1 <= len(episode.agents[1].mind.dialogue) <= 4
+
+
+def test_a_question_with_a_known_answer_saves_nothing():
+    mind = said("helper", "silent", steps=1)[0].agents[1].mind
+    assert steps_saved(mind, [GoalQuestion(("pillow",))]) == pytest.approx(0)
+    assert (
+        steps_saved(mind, [GoalQuestion(("plate", "cutleryfork", "wineglass", "waterglass"))]) > 1
+    )
+
+
+def test_voi_tells_the_goal_first_and_so_is_asked_nothing():
+    episode, (told, asked) = said("helper", "voi")
+    assert [c.predicate for c in told if isinstance(c, Need)] == list(episode.world.scenario.goal)
+    assert not any(isinstance(claim, GoalQuestion) for claim in asked)
+
+
+def test_in_a_narrow_message_the_host_tells_where_the_lacking_objects_are():
+    episode, (_, told) = said("visitor", "voi", {"channel.max_chars": 120}, 6)
+    goal = episode.world.scenario.goal
+    assert isinstance(told[0], At) and told[0].object.kind in {p.kind for p in goal}
+
+
+def test_only_the_map_with_a_target_that_a_partner_would_seek_elsewhere_has_value():
+    scenario = next(
+        s
+        for s in map(SUITES["visitor"].scenario, range(50))
+        if s.goal[0].place.room.kind == "bedroom"
+    )
+    mind = said("", "silent", steps=1, scenario=replace(scenario, goals="shared"))[0].agents[1].mind
+    values = {c.room: _map_value(mind, c) for c in mind.untold() if isinstance(c, Furnished)}
+    assert [room for room, value in values.items() if value] == [scenario.goal[0].place.room]
+
+
+def test_voi_calls_a_partner_to_a_load():
+    _, claims = said("heavy", "voi", {"voi.worlds": 24}, 600, seed=2)
+    assert any(isinstance(claim, Meet) for claim in (*claims[0], *claims[1]))
+
+
+def test_a_porter_asks_for_a_door_that_it_cannot_open():
+    scenario = next(s for s in map(SUITES["unequal"].scenario, range(50)) if s.goal[0].place.door)
+    _, (_, porter) = said(
+        "",
+        "confident",
+        steps=200,
+        team=[Idle, "greedy"],
+        scenario=replace(scenario, briefing=("house", "places")),
+    )
+    assert any(isinstance(claim, Request) and claim.subgoal.site.door for claim in porter)
