@@ -96,7 +96,7 @@ class Chart:
             room = piece.room if piece.id in self._located else self._guess(piece)
             cell = piece.cell if piece.id in self._located else true.floor(room).cell
             furniture.append(replace(piece, index=index, room=room, cell=cell))
-        self.house = house = House(true.grid.copy(), true.rooms, true.doors, furniture)
+        self.house = house = House(true.grid, true.rooms, true.doors, furniture).copy()
         for piece, own in zip(self._pieces.values(), furniture, strict=True):
             self._own[piece] = own
             if piece.surface:
