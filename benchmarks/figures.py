@@ -17,11 +17,14 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 import pce
-from pce.envs import SUITES
 
 ROOT = Path(__file__).parents[1]
 CWAH = "cwah_test.json"
-EPISODES = dict.fromkeys(SUITES, 30) | {"evening": 15, "large": 15, "transport": 8}
+EPISODES = dict.fromkeys(("household", "informed", "noisy"), 30) | {
+    "evening": 15,
+    "large": 15,
+    "transport": 8,
+}
 SWEEPS = ("cost", "delay", "loss", "range", "kinds", "gate", "team")
 EVERY_PAIR = (
     " ".join(f"--team {p},{p}" for p in ("greedy", "pce", "mcts", "oracle", "random"))
@@ -29,6 +32,16 @@ EVERY_PAIR = (
 )
 STUDIES = {
     "cwah": f"policies --scenario {CWAH} --episodes 10 --repeats 20",
+    "cwah-rooms": f"--scenario {CWAH} --repeats 20 --set rules.briefing=rooms --set closable=cwah "
+    "--team greedy,greedy --team mcts,mcts --comm voi",
+    "benchmark": "talk-benchmark",
+    "teamwork": "teamwork",
+    "teamwork-mcts": "--suite unknown,helper,visitor --episodes 500 --team mcts,mcts "
+    "--comm silent,telepathy",
+    "helper-alone": "--suite helper --episodes 500 --team greedy --team greedy,greedy --comm silent",
+    "goal-questions": "goal-questions",
+    "composer": "benchmarks/composer.yaml",
+    "teamwork-ablations": "teamwork-ablations",
     "pce-greedy": "--episodes 2000 --team greedy,greedy --team pce,pce --comm confident,policy",
     "ablations": "ablations",
     **{
@@ -56,6 +69,7 @@ SCRIPTS = (
     "viewer_speed",
     "questions",
     "adaptive_calls",
+    "goal_belief",
 )
 
 
@@ -85,14 +99,41 @@ def markdown(rows: list[list[str]]) -> str:
 def table(records: list[dict]) -> str:
     """A line for each arm at each point of the sweep."""
     swept = [key for key in records[0] if re.fullmatch(r"(channel|mcts)\..*|team_size", key)]
+    tasks = ["task"] * (len({record.get("task") for record in records}) > 1)
     costs = [key for key in ("messages", "simulations") if any(r[key] for r in records)]
-    rows = [[*swept, "Arm", "Steps", f"Against {records[0]['baseline']}", *map(str.title, costs)]]
+    rows = [
+        [
+            *map(str.title, tasks),
+            *swept,
+            "Arm",
+            "Steps",
+            f"Against {records[0]['baseline']}",
+            *map(str.title, costs),
+        ]
+    ]
     for record in records:
         name = record["arm"] + " (ceiling)" * record["ceiling"]
         steps = interval(record, "steps", "", ".1f")
         difference = interval(record, "difference", "difference_", "+.2f")
         spent = [f"{record[key]:,.{2 if key == 'messages' else 0}f}" for key in costs]
-        rows.append([*(str(record[key]) for key in swept), name, steps, difference, *spent])
+        rows.append(
+            [*(str(record[key]) for key in (*tasks, *swept)), name, steps, difference, *spent]
+        )
+    return markdown(rows)
+
+
+def scores(records: list[dict]) -> str:
+    """Tasks down, and strategies across: the talk score, and the messages sent."""
+    cells = {(r["task"], r["arm"]): r for r in records if r.get("talk_score") is not None}
+    tasks, arms = (dict.fromkeys(key[n] for key in cells) for n in (0, 1))
+    rows = [["Task", "Silent", "Telepathy", *(f"`{arm}` (messages)" for arm in arms)]]
+    for task in tasks:
+        own = [cells[task, arm] for arm in arms]
+        means = (f"{own[0][key]:.1f}" for key in ("silent_mean", "telepathy_mean"))
+        scored = (
+            f"{interval(r, 'talk_score', 'talk_score_', '.2f')} ({r['messages']:.1f})" for r in own
+        )
+        rows.append([task, *means, *scored])
     return markdown(rows)
 
 
@@ -129,6 +170,8 @@ def block(name: str, folder: Path) -> str:
     records = pce.report(folder / name).records
     command = STUDIES[name].replace(EVERY_PAIR, "$PAIRS")
     body = grid(records) if name.startswith("all-") else table(records)
+    if name == "benchmark":
+        body = scores(records)
     return f"`pce compare {command}`, n = {min(r['n'] for r in records):,}\n\n{body}"
 
 

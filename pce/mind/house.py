@@ -20,5 +20,10 @@ class HouseKnowledge:
         """Take in a house with more furniture. The sites so far keep their columns."""
         self.sites = Sites(house)
 
+    def hear_of_inside(self, door: Furniture, step: int) -> None:
+        """A partner saw inside a container at a step, and so has presumably left it open."""
+        if step > self.looked_at.get(door.room, 0):
+            self._open.add(door)
+
     def see(self, view: View) -> None:
         self._open = {piece for piece in self._open if piece.room not in view.rooms} | view.open

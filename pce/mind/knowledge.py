@@ -171,6 +171,7 @@ class Knowledge:
                 match claim:
                     case At() | Searched() | Answer():
                         self.belief.hear(claim, heard.step)
+                        self._infer_open(claim)
                     case Meet(obj, place):
                         self.belief.hear(At(obj, place, 1.0, heard.step), heard.step)
                     case Done(predicate, confidence, step):
@@ -179,6 +180,12 @@ class Knowledge:
                         if believed and isinstance(predicate, Placed):
                             self.belief.hear_done(predicate, confidence, when)
         self.belief.update(observation)
+
+    def _infer_open(self, claim: At | Searched | Answer) -> None:
+        """Only an agent who cannot open a container needs to guess that it is open."""
+        site = claim.place if isinstance(claim, At) else getattr(claim, "site", None)
+        if isinstance(site, Place) and site.door and self.is_barred(site):
+            self.house.hear_of_inside(site.door, claim.step)
 
     def _think_again(self) -> None:
         """Go over the episode so far, as if the liars had never spoken."""

@@ -5,10 +5,20 @@ from itertools import product
 
 import numpy as np
 import pytest
-from houses import Idle, Names, episode_of, flat, refurnished, with_heavy, without_model
+from houses import (
+    Idle,
+    Names,
+    act,
+    episode_of,
+    flat,
+    mind_in,
+    refurnished,
+    with_heavy,
+    without_model,
+)
 
 import pce
-from pce.envs import SUITES, Abilities, Meet, Message, Request
+from pce.envs import SUITES, Abilities, At, Meet, Message, Open, Request, Wait
 from pce.envs.goals import Placed
 from pce.policy.registry import registered
 
@@ -126,6 +136,14 @@ def test_a_request_that_it_cannot_carry_out_is_declined():
         episode.step()
     mind = episode.agents[0].mind
     assert mind.partners[0].request == request and request not in mind.options()
+
+
+def test_a_porter_goes_for_what_a_partner_has_seen_in_a_container():
+    scenario = replace(flat(starts=[[8, 1], [1, 1]]), abilities=(Abilities(opens=False),))
+    (world, mind), the = mind_in(scenario, 2), Names(scenario)
+    for turn in (Open(the.cabinet), Message([At(the.plate, the.in_cabinet, 1.0, 1)])):
+        mind.update(act(world, Wait(), turn)[0])
+    assert not mind.is_barred(the.in_cabinet) and mind.is_barred(the.in_fridge)
 
 
 def test_a_call_to_meet_brings_a_partner_who_does_not_know_the_goal():
