@@ -1,4 +1,4 @@
-# The two comparisons of teamwork-ablations that need the most scenarios.
+# The ablation that needs the most scenarios. Report it with the folder of `teamwork`, for voi.
 version: 1
 suite: [helper, visitor, unequal, heavy]
 episodes: 500
@@ -6,4 +6,3 @@ baseline: pce
 arms:
   pce: {team: [pce, pce], comm: policy}
   no Composer: {team: [pce, pce], comm: policy, set: {pce.composer: false}}
-  voi: {team: [greedy, greedy], comm: voi}
