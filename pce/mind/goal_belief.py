@@ -21,7 +21,7 @@ from pce.envs.sight import Body, Observation, View
 from pce.envs.suites.catalogue import usual_places
 from pce.envs.suites.tasks import targets_of
 
-# Likelihoods. docs/methods/belief.md says how they were chosen.
+# Likelihoods. docs/methods/teamwork.md says how they were chosen.
 SLIP = 0.003  # of evidence that a hypothesis does not explain at all
 PASSING = 0.1  # that a partner with a free hand leaves a room in which a wanted object lies
 FIRST_DELIVERY = 1.0  # house diameters, before which nothing is likely to be at the target

@@ -14,7 +14,7 @@ from pce.mind.knowledge import Knowledge
 from pce.mind.partners import Partner
 from pce.mind.remaining import Remaining
 
-# Worth is in objects picked up. docs/methods/policies.md says how these weights were chosen.
+# Worth is in objects picked up. docs/methods/teamwork.md says how these weights were chosen.
 OPENING = 0.5  # opening a container that a partner needs and cannot open
 REQUEST = 1.0  # doing what a partner has asked for
 FOLLOWING = 0.5  # going after a partner who knows the goal, to see what it takes

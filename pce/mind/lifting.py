@@ -41,20 +41,7 @@ def lifts(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
         return {Subgoal("find", room): _LOOKING for room in tour}
 
     lying = {obj: at for obj, at in lying.items() if team.committed(obj) < 2}
-    helpers = [p for p in team.partners if p.role.abilities.hands and not (p.holding or p.grip)]
-    now = known.observation.step
-    shared = {
-        obj: min(walks)
-        for obj, at in lying.items()
-        if (
-            walks := [
-                _joint(known, p, at)
-                for p in helpers
-                if p.last_seen == now and _knows(known, p, obj)
-            ]
-        )
-    }
-    if shared:
+    if shared := _known_to_both(known, lying):
         best = min(shared, key=lambda obj: (shared[obj], obj.id))
         return {Subgoal("grab", lying[best], best): LIFT * _own(known, lying[best]) / shared[best]}
     if not left.only_heavy and me.grip is None:
@@ -65,6 +52,19 @@ def lifts(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
         lying = {obj: at for obj, at in lying.items() if obj.kind == first_kind or obj == me.grip}
         lying = {obj: lying[obj] for obj in sorted(lying, key=lambda obj: obj.id)[:1]}
     return {Subgoal("grab", place, obj): LIFT for obj, place in lying.items()}
+
+
+def _known_to_both(known: Knowledge, lying: dict[Object, Place]) -> dict[Object, int]:
+    """The loads that a free partner in sight knows of too, with the steps until both have hold."""
+    steps: dict[Object, int] = {}
+    for partner in known.partners:
+        free = partner.role.abilities.hands and not (partner.holding or partner.grip)
+        in_sight = partner.last_seen == known.observation.step
+        for obj, place in lying.items():
+            if free and in_sight and _knows(known, partner, obj):
+                both = _joint(known, partner, place)
+                steps[obj] = min(both, steps.get(obj, both))
+    return steps
 
 
 def _knows(known: Knowledge, partner: Partner, obj: Object) -> bool:

@@ -61,22 +61,9 @@ class SearchProblem:
         self._starts = {me.agent: np.array([me.cell])}  # the cells in which each agent may be
 
         team, sites, objects = briefing.team_size, len(self.sites.all), len(self.objects)
-        bodies = np.zeros(team, arrays.BODY)
-        bodies["subgoal"] = bodies["claim"] = bodies["came_from"] = bodies["met_cell"] = NONE
-        bodies["stale"], bodies["met_time"] = True, LONG_AGO
-        roles = briefing.roles[:team]
-        bodies["hands"] = [role.abilities.hands for role in roles]
-        bodies["pace"] = [role.abilities.pace for role in roles]
-        bodies["miss_rate"] = [role.abilities.miss_rate or 0 for role in roles]
-        bodies["informed"] = [role.briefing == "places" for role in roles]
-        bodies["grip"], bodies["informed"][me.agent] = NONE, False
-        for body in (me, *mind.observation.partners):
-            bodies[body.agent].stride = body.stride
-            if body.grip in self.objects and body.grip:
-                bodies[body.agent].grip = self.objects.index(body.grip)
-        dependent = any(o.heavy for o in self.objects) or any(
-            r.abilities.opens is not True for r in roles
-        )
+        bodies = self._bodies()
+        dependent = any(obj.heavy for obj in self.objects)
+        dependent |= any(role.abilities.opens is not True for role in briefing.roles)
         options = np.zeros(sites + objects + len(mind.goal.predicates), arrays.OPTION)
         self.start = SimState(self._sites(), self._predicates(), self._objects(), bodies, options)
         chances = np.empty((team, objects, sites))
@@ -174,6 +161,23 @@ class SearchProblem:
 
     def _unvisited(self) -> NDArray[np.bool_]:
         return np.array([site not in self._mind.house.looked_at for site in self.sites.all])
+
+    def _bodies(self) -> Records:
+        briefing, seen = self._mind.briefing, self._mind.observation
+        roles = briefing.roles[: briefing.team_size]
+        bodies = np.zeros(len(roles), arrays.BODY)
+        bodies["subgoal"] = bodies["claim"] = bodies["came_from"] = bodies["met_cell"] = NONE
+        bodies["stale"], bodies["met_time"] = True, LONG_AGO
+        bodies["hands"] = [role.abilities.hands for role in roles]
+        bodies["pace"] = [role.abilities.pace for role in roles]
+        bodies["miss_rate"] = [role.abilities.miss_rate or 0 for role in roles]
+        bodies["informed"] = [role.briefing == "places" for role in roles]
+        bodies["grip"], bodies["informed"][seen.me.agent] = NONE, False
+        for body in (seen.me, *seen.partners):
+            bodies[body.agent].stride = body.stride
+            if body.grip in self.objects and body.grip:
+                bodies[body.agent].grip = self.objects.index(body.grip)
+        return bodies
 
     def _places(self) -> Records:
         house, sites = self._house, self.sites
