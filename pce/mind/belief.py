@@ -46,6 +46,8 @@ class Belief:
         self._in_view = np.zeros(places, bool)
         partners = (agent for agent in range(briefing.team_size) if agent != briefing.agent)
         self._carriers = [agent for agent in partners if briefing.roles[agent].abilities.hands]
+        #: Whether the team has the two agents with hands that a heavy object takes.
+        self.can_lift = len(self._carriers) + bool(briefing.role.abilities.hands) >= 2
         self._unsearched = np.ones(places)  # the chance that all looks would miss what is there
         self._stand_ins: list[Object] = []  # all that ever were, by their rows from the last up
         self.follow(briefing.goal, briefing.goal)
@@ -116,7 +118,8 @@ class Belief:
         wanted: Counter[str] = Counter()
         for predicate in deliveries if self._briefing.role.briefing == "rooms" else ():
             wanted[predicate.kind] += min(predicate.count, _MOST_STAND_INS)
-        return wanted and wanted - Counter(obj.kind for obj in self._briefing.objects)
+        usable = (obj for obj in self._briefing.objects if self.can_lift or not obj.heavy)
+        return wanted and wanted - Counter(obj.kind for obj in usable)
 
     def _furnish(self, before: Briefing, prior: NDArray[np.float64]) -> None:
         """The floor of an unseen room stands for all of it. New furniture takes its share."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pce.envs.goals import Placed, Predicate, room_of_predicate
+from pce.envs.goals import Placed, Predicate, named_agent, room_of_predicate
 from pce.envs.house import Place, Room
 from pce.envs.scenario import Briefing, Object
 from pce.envs.sight import Observation, shows_met
@@ -36,6 +36,11 @@ class GoalKnowledge:
         self._guessed: tuple[Placed, ...] = ()
         self._odds: dict[str, list[float]] = {}  # by guessed class: of wanting at least 1, 2, ...
         self._done: dict[Predicate, tuple[bool, int]] = {}  # seen or heard, and the step of that
+
+    @property
+    def is_tied(self) -> bool:
+        """Whether the agent itself has to sit or to hold, which work on a guess would undo."""
+        return any(named_agent(predicate) == self._briefing.agent for predicate in self.stated)
 
     def is_done(self, predicate: Predicate) -> bool:
         """Whether a predicate was last seen or said to be met."""
@@ -84,6 +89,8 @@ class GoalKnowledge:
             self.belief.briefing = briefing
             if self.belief.update(self.stated, self._total):
                 self._guess(self.belief)
+            if self.is_tied:
+                self._guessed, self._odds = (), {}
         self.predicates = (*self.stated, *self._guessed)
         return before != (self.stated, self.predicates)
 
@@ -116,7 +123,9 @@ class GoalKnowledge:
 
     def doubt(self, in_view: tuple[Room, ...]) -> None:
         """All seems to be done, and yet the episode goes on."""
-        rooms = dict.fromkeys(map(room_of_predicate, self.stated if self.complete else ()))
+        # A partner who was not told of this agent's own predicates may have undone one.
+        own = () if self.is_tied else self._briefing.goal
+        rooms = dict.fromkeys(map(room_of_predicate, self.stated if self.complete else own))
         self.doubted = [room for room in rooms if room and room not in in_view]
 
     def forget_claims(self) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pce.envs.actions import Grab, Subgoal
-from pce.envs.goals import Placed
+from pce.envs.goals import Placed, named_agent
 from pce.envs.house import DIRECTIONS, Furniture, Place, Room, room_of
 from pce.mind.knowledge import Knowledge
 from pce.mind.partners import Partner
@@ -35,7 +35,7 @@ def openings(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
     carriers = [p.role.abilities for p in known.partners if p.role.abilities.hands]
     places = [p.place for p in left.unsatisfied if isinstance(p, Placed)]
     places += [place for obj, place in left.lying.items() if obj.kind in left.missing]
-    return {
+    return _for_holders(known, left) | {
         Subgoal("find", place): OPENING
         for place in places
         if place.door
@@ -43,6 +43,28 @@ def openings(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
         and own.can_open(place.door)
         and not all(other.can_open(place.door) for other in carriers)
     }
+
+
+def _for_holders(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
+    """Where to look for what a partner has to hold, and cannot get at by itself."""
+    sites, worth = known.house.sites, {}
+    for partner in known.partners:
+        theirs = (p for p in left.unsatisfied if named_agent(p) == partner.agent)
+        kinds = {p.kind for p in theirs if isinstance(p, Placed)}
+        rows = [obj.index for obj in known.belief.needed if obj.kind in kinds]
+        if not rows or partner.role.abilities.opens is True:
+            continue
+        chances = sites.chances(known.belief.matrix[rows]).max(axis=0)
+        for site, chance in zip(sites.all, chances.tolist(), strict=True):
+            shut_out = (
+                isinstance(site, Place)
+                and site.door
+                and known.house.is_closed(site)
+                and not (known.is_barred(site) or partner.role.abilities.can_open(site.door))
+            )
+            if chance and (shut_out or site in known.briefing.unseen):
+                worth[Subgoal("find", site)] = OPENING * chance
+    return worth
 
 
 def through_partners(known: Knowledge, chances: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -134,7 +156,7 @@ def _can_grant(known: Knowledge, left: Remaining, subgoal: Subgoal, step: int) -
 def watching(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
     """Where an agent who is unsure of the goal can learn about it."""
     belief, house, now = known.goal.belief, known.briefing.house, known.observation.step
-    if belief is None or known.goal.complete:
+    if belief is None or known.goal.complete or known.goal.is_tied:
         return {}
     targets: dict[Room, float] = dict.fromkeys(known.briefing.unseen, 0.0)
     for hypotheses in belief.hypotheses:

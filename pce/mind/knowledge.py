@@ -124,6 +124,7 @@ class Knowledge:
     def _learn_house(self, briefing: Briefing) -> None:
         if briefing.house is not self.briefing.house:
             self.house.grow(briefing.house)
+            self.team.redraw(briefing.house)
             if self.subgoal and any(
                 piece in self.briefing.unplaced - briefing.unplaced
                 for piece in pieces_in(self.subgoal)

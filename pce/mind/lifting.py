@@ -22,7 +22,7 @@ _LOOKING = 0.5  # of each room on a walk to find the partners
 def lifts(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
     """The options that lead to a lift, with their worth."""
     me, team = known.observation.me, known.team
-    if left.cargo or not known.briefing.role.abilities.hands:
+    if left.cargo or not (known.briefing.role.abilities.hands and known.belief.can_lift):
         return {}
     house, looked = known.briefing.house, known.house.looked_at
     tour = [r for r in house.rooms if team.gave_up and looked.get(r, 0) < team.gave_up]

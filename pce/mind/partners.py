@@ -7,7 +7,7 @@ from typing import Self
 
 from pce.envs.actions import Subgoal
 from pce.envs.goals import Predicate
-from pce.envs.house import HANDS, Place, Room
+from pce.envs.house import HANDS, Furniture, House, Place, Room
 from pce.envs.messages import (
     Answer,
     At,
@@ -158,6 +158,13 @@ class TeamKnowledge:
                     sender.meeting = replace(
                         claim, step=min(step, heard.step + 2 * self.claim_life)
                     )
+
+    def redraw(self, house: House) -> None:
+        """A request may name a piece whose place was a guess, which has changed since."""
+        for partner in self.partners:
+            if (request := partner.request) and isinstance(site := request.site, Place | Furniture):
+                records = house.places if isinstance(site, Place) else house.furniture
+                partner.request = replace(request, site=records[site.index])
 
     def tell(self, message: Message, step: int) -> None:
         for claim in message.claims:

@@ -155,6 +155,79 @@ def test_a_call_to_meet_brings_a_partner_who_does_not_know_the_goal():
     assert any(isinstance(claim, Meet) for claim in claims) and episode.world.state.step < 16
 
 
+def is_solved(team, comm, **fields):
+    episode = episode_of(flat(version=2, max_steps=100, **fields), team, comm)
+    while not episode.over:
+        episode.step()
+    return episode.world.success
+
+
+@pytest.mark.parametrize("briefing", ["house", "rooms"])
+@pytest.mark.parametrize("team", ["greedy,greedy", "oracle,oracle"])
+def test_a_partner_opens_for_an_agent_who_has_to_hold_what_is_shut_away(team, briefing):
+    fields = {"abilities": [{}, {"opens": False}], "briefing": briefing}
+    assert is_solved(team, "silent", goal=["holds(agent 1, plate)"], **fields)
+
+
+def test_an_agent_who_has_to_sit_does_not_run_after_guesses():
+    goal = ["sitting(agent 1, sofa)", "turned_on(oven) for agent 0"]
+    tasks = [{"classes": ["apple"], "on": target} for target in ("kitchentable", "sofa")]
+    family = {"tasks": tasks, "objects": [1, 2]}
+    episode = episode_of(flat(version=2, goal=goal, family=family), [Idle, "greedy"], "silent")
+    seated = []
+    for _ in range(30):
+        episode.step()
+        seated.append(episode.world.observations[1].me.seat is not None)
+    assert all(seated[2:])
+
+
+@pytest.mark.parametrize("skill", ["find", "sit"])
+def test_a_request_about_a_piece_that_nobody_has_seen_follows_it_to_its_true_place(skill):
+    class Asker(Idle):
+        comm = "policy"
+
+        def act(self, mind):
+            goal = mind.briefing.goal
+            subgoal = pce.Subgoal(skill, goal[0].place if skill == "find" else goal[1].furniture)
+            return pce.envs.Wait() if mind.observation.step else Message([Request(subgoal)])
+
+    assert is_solved(
+        [{"policy": "greedy", "comm": "always"}, Asker],
+        None,
+        goal=["inside(apple, fridge)", "sitting(agent 0, stool)"],
+        furniture=[
+            {"class": "fridge", "at": [0, 0], "is": "closable"},
+            {"class": "stool", "at": [0, 2], "is": "seat"},
+        ],
+        objects=[{"class": "apple", "on": "hall"}],
+        starts=[[5, 1], [8, 1]],
+        briefing="rooms",
+    )
+
+
+@pytest.mark.parametrize("briefing", ["house", "rooms"])
+def test_an_agent_alone_passes_over_a_heavy_object_for_a_light_one(briefing):
+    boxes = [{"class": "box", "on": "counter", "heavy": True}, {"class": "box", "in": "oven"}]
+    assert is_solved(
+        ["greedy"], "silent", objects=boxes, goal=["on(box, table)"], briefing=briefing
+    )
+
+
+def test_an_agent_checks_its_own_part_of_the_goal_which_a_partner_may_have_undone():
+    assert is_solved(
+        "greedy,greedy",
+        "silent",
+        objects=[{"class": "cup", "on": "sofa"}, {"class": "cup", "in": "fridge"}],
+        starts=[[8, 1], [5, 1]],
+        abilities=[{}, {"pace": 8}],
+        goal=[
+            "on(cup, table) for agent 0",
+            "turned_on(oven) for agent 0",
+            "on(cup, sofa) for agent 1",
+        ],
+    )
+
+
 def same_until(one, other, agent, policy, comm, could_know):
     """The steps for which an agent's observations, facts and turns are the same in two worlds."""
     pair = [
