@@ -1,6 +1,7 @@
 """What was paid, and the cap on it. docs/reference/results.md describes the file."""
 
 import json
+import re
 import threading
 import time
 from bisect import bisect_left
@@ -24,7 +25,7 @@ from pce.llm.settings import ModelSettings
 from pce.llm.usage import Usage
 from pce.storage.formats import Format
 
-LEDGER = Format("pce-ledger", 1, "a ledger")
+LEDGER = Format("pce-ledger", 2, "a ledger")  # version 1 lacks the state `free`
 FILE = "ledger.jsonl"
 
 _LOCKS = ".ledger"  # a lock for the file, and one that each request holds while it is under way
@@ -97,6 +98,7 @@ class Ledger:
         self.cap: Cap | None = None  # the run's, which binds a policy's own `Model` too
         self._lock = threading.Lock()
         self._offset = 0  # up to here the file has been read
+        self._old_header = b""  # the file's first line, while it names version 1
         self._reserved: dict[str, _Charge] = {}
         self._closed: dict[str, Counter[str]] = {"paid": Counter(), "unknown": Counter()}
         self._latest = 0.0  # when the last request began
@@ -204,24 +206,24 @@ class Ledger:
             if file.tell() < self._offset:
                 raise InputError(f"{path}: this file was cut or removed while it was in use.")
             file.seek(self._offset)
-            for line in file.readlines():
-                if line.rstrip(b" \t").endswith(b"}") and b"\r{" not in line:
+            for line in file.read().splitlines(keepends=True):
+                if line.rstrip(b" \t").endswith(b"}"):
                     file.write(b"\n")  # a whole line, which an editor saved without its end
                     line += b"\n"
-                # Its writer died, and acted on none of it; unless bare CRs made many lines one.
-                if not line.endswith(b"\n") and b"\r{" not in line:
+                if not line.endswith((b"\n", b"\r")):  # its writer died, and acted on none of it
                     file.truncate(self._offset)
                     break
                 try:
                     if not self._offset:
-                        LEDGER.checked(json.loads(line), path)
+                        version = LEDGER.checked(json.loads(line), path)["version"]
+                        self._old_header = line if version == 1 else b""
                     elif line.strip():
                         self._enter(_Charge.model_validate_json(line))
                 except InputError:
                     raise
                 except (ValueError, RecursionError):
                     file.seek(0)
-                    number = file.read(self._offset).count(b"\n") + 1
+                    number = len(file.read(self._offset).splitlines()) + 1
                     raise InputError(
                         f"{path}: line {number} is damaged. Mend or delete it."
                     ) from None
@@ -229,6 +231,11 @@ class Ledger:
 
     def _write(self, entry: _Charge) -> None:
         if self._folder:
+            if self._old_header and entry.state == "free":
+                # The line keeps its length, so that other processes' offsets still hold.
+                with (self._folder / FILE).open("r+b") as file:
+                    file.write(re.sub(rb'("version"\s*:\s*)1', rb"\g<1>2", self._old_header))
+                self._old_header = b""
             records = [entry.model_dump()] if self._offset else [LEDGER.header, entry.model_dump()]
             data = "".join(json.dumps(record) + "\n" for record in records).encode()
             with (self._folder / FILE).open("ab") as file:

@@ -1,11 +1,14 @@
 import json
+import shutil
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
+from pydantic import BaseModel
 
 import pce
 from pce.llm import ledger
@@ -16,6 +19,7 @@ from pce.llm.usage import Usage
 FREE = ModelSettings(model="m")
 PRICED = ModelSettings(model="m", prompt_price=1e6, completion_price=2e6)
 BOUND = Usage(60, 40)
+STORED = Path(__file__).parents[2] / "stored"
 
 
 def pay(cap=None, used=None, settings=FREE):
@@ -121,7 +125,7 @@ def test_a_torn_last_line_is_shed_and_its_reservation_stands(tmp_path):
     with ledger.opened(tmp_path) as account:
         pay()
         assert [total["tokens"] for total in account.totals().values()] == [20, 100]
-    assert lines(tmp_path)[0] == {"format": "pce-ledger", "version": 1}
+    assert lines(tmp_path)[0] == {"format": "pce-ledger", "version": 2}
 
 
 def test_what_has_been_read_is_not_read_again(tmp_path):
@@ -136,7 +140,7 @@ def test_what_has_been_read_is_not_read_again(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "Upgrade pce"),
+        ('"version": 2', '"version": 3', "Upgrade pce"),
         ("pce-ledger", "diary", "this is not a ledger"),
         ('"prompt_tokens": 6,', '"prompt_tokens": -6,', "line 3 is damaged"),
         ('"paid"', "paid", "line 3 is damaged"),
@@ -155,11 +159,43 @@ def test_nothing_is_paid_on_a_ledger_that_cannot_be_read(tmp_path, old, new, mes
     assert path.read_text() == text
 
 
-def test_a_ledger_with_bare_carriage_returns_is_refused_and_not_emptied(serve, tmp_path):
-    with ledger.opened(tmp_path):
-        serve("hello").model().ask("hi")
+@pytest.mark.parametrize("end", [b"\r", b"\r\n"])
+def test_a_ledger_is_read_and_continued_with_any_line_endings(tmp_path, end):
     path = tmp_path / ledger.FILE
-    path.write_bytes(saved := path.read_bytes().replace(b"\n", b"\r"))
-    with pytest.raises(pce.InputError, match="line 1 is damaged"):
+    with ledger.opened(tmp_path):
+        pay()
+    path.write_bytes(saved := path.read_bytes().replace(b"\n", end))
+    with ledger.opened(tmp_path):
+        pay()
+    assert ledger.Ledger(tmp_path).totals()["paid"]["tokens"] == 20
+    assert path.read_bytes().startswith(saved)
+    path.write_bytes(saved.replace(b'"paid"', b"paid"))
+    with pytest.raises(pce.InputError, match="line 3 is damaged"):
         ledger.Ledger(tmp_path).totals()
-    assert path.read_bytes() == saved
+
+
+def test_a_ledger_of_version_1_becomes_version_2_with_its_first_free_request(tmp_path):
+    shutil.copy(STORED / "1" / "results" / ledger.FILE, tmp_path)
+    before = lines(tmp_path)
+    with ledger.opened(tmp_path):
+        pay()
+        assert lines(tmp_path)[0]["version"] == 1
+        pay(used=Usage())
+    header, *charges = lines(tmp_path)
+    assert header == {"format": "pce-ledger", "version": 2}
+    assert (charges[:-4], charges[-1]["state"]) == (before[1:], "free")
+    assert ledger.Ledger(tmp_path).totals()["paid"]["tokens"] == 1516 + 10
+
+
+def test_a_stored_ledger_and_cache_hold_a_free_request_and_a_mended_reply(tmp_path):
+    """The server answered with a 429, and then with JSON that has a trailing comma."""
+
+    class Count(BaseModel):
+        n: int
+
+    shutil.copytree(STORED / "2" / "model", tmp_path, dirs_exist_ok=True)
+    assert ledger.Ledger(tmp_path).summary() == "Paid so far: 1 request, 12 tokens."
+    model = pce.Model(
+        {"model": "scripted", "cache": "replay", "cache_dir": str(tmp_path / "cache")}
+    )
+    assert model.ask("How many apples?", schema=Count).n == 4
