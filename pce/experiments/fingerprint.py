@@ -20,6 +20,8 @@ from pydantic import BaseModel
 from pce import behaviour
 from pce.envs.errors import InputError
 from pce.envs.formats import scenario_to_data
+from pce.envs.parsing.documents import read_document
+from pce.envs.parsing.fields import tidy
 from pce.envs.parsing.python_files import FILES
 from pce.envs.scenario import Scenario
 from pce.envs.settings import dotted
@@ -94,6 +96,10 @@ def of_members(
     for agent, (member, own) in enumerate(zip(team.members, settings, strict=True)):
         found = {k: own.get(k) for k in sorted(varied) if not names_a_file(k, own.get(k))}
         found |= {k: _digest([files[own[k]]]) for k in FILE_SETTINGS if own[k] in files}
+        if (prior := own["belief.prior"]) in files and _has_untidy_names(Path(prior)):
+            # The file is the same, but rows from before and after the correction must not mix.
+            mark = f"{found['belief.prior']} (version 0.1.0 misread the names in this file)"
+            found["belief.prior"] = marks[FILE + Path(prior).name] = mark
         for role in ("policy", "strategy"):
             cls = getattr(member, role)
             classes = {getattr(other, role) for other in team.members}
@@ -103,6 +109,16 @@ def of_members(
                 found[f"{role} files"] = _digest(digests)
         marks |= {mark_name(agent, what, point): value for what, value in found.items()}
     return dict(json.loads(json.dumps(marks, default=of_value)))
+
+
+def _has_untidy_names(prior: Path) -> bool:
+    """Whether a name has decomposed accents or odd spaces, which version 0.1.0 misread."""
+    document = read_document(prior)
+    classes = document.get("classes") if isinstance(document, dict) else None
+    if not isinstance(classes, dict):
+        return False
+    places = [name for weights in classes.values() if isinstance(weights, dict) for name in weights]
+    return any(tidy(name) != name.strip().lower() for name in map(str, (*classes, *places)))
 
 
 def behaviour_of(team: Team, with_model: bool) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """A result says truly what made it: which files, which models, and which arm its gain is over."""
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -153,3 +154,21 @@ def test_an_arm_is_found_however_its_accent_is_encoded(lab):
     assert prepare(None, {"arms": arms, "baseline": typed}).manifest["baseline"] == "cafe\u0301"
     pce.compare(arms={"cafe\u0301": {"team": "random"}}, redo=typed, **ONE)
     assert pce.report("out", baseline=typed).records[0]["baseline"] == "cafe\u0301"
+
+
+@pytest.mark.parametrize(
+    ("kind", "place", "misread"),
+    [
+        ("cafe\u0301", "sink", True),
+        ("cup", "e\u0301vier", True),
+        ("tea  cup", "sink", True),
+        (" Caf\xe9", "\xe9vier", False),
+    ],
+)
+def test_rows_of_the_release_are_refused_just_if_it_misread_their_prior(lab, kind, place, misread):
+    write("p.yaml", text := json.dumps({"version": 1, "classes": {kind: {place: 1}}}))
+    today = marks(set={"belief.prior": "p.yaml"})
+    released = {name: value for name, value in today.items() if not name.startswith("agent ")}
+    released["file p.yaml"] = hashlib.sha256(text.encode() + b"\0").hexdigest()[:16]
+    changes = differences(released, today)
+    assert bool(changes) == ("misread" in str(changes)) == misread
