@@ -9,7 +9,7 @@ from pydantic import AliasChoices, BeforeValidator, Field
 from pce.envs.formats.native.goal_text import Wish, owners_of, resolve_goal
 from pce.envs.formats.native.references import Directory, sites
 from pce.envs.formats.virtualhome.furnish import furnish
-from pce.envs.formats.virtualhome.goals import goal_fields, read_goal
+from pce.envs.formats.virtualhome.goals import buried_goals, goal_fields, read_goal
 from pce.envs.formats.virtualhome.graph import Foreign, Notes, SceneGraph
 from pce.envs.house import MAX_AGENTS, Room
 from pce.envs.parsing.fields import Line, Many, Whole, Word, located, tidy_keys
@@ -31,10 +31,12 @@ class TaskRecord(Foreign):
 
 
 def read_episode(record: dict[str, Any]) -> TaskRecord:
+    beside = {k: v for k, v in record.items() if k not in (*GRAPH_KEYS, "graph", "nodes", "edges")}
     record = {GRAPH_KEYS[0]: record} if "nodes" in record else record
     graph = next((record[key] for key in GRAPH_KEYS if key in record), None)
     within = goal_fields(tidy_keys(graph)) if isinstance(graph, dict) else {}
-    return validated(TaskRecord, record | {"goals": within | goal_fields(record)})
+    goals = within | goal_fields(record) or buried_goals(beside)
+    return validated(TaskRecord, record | {"goals": goals})
 
 
 def build_episode(

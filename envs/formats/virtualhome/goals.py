@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from pce.envs.errors import InputError
@@ -13,7 +14,10 @@ from pce.envs.parsing.limits import MAX_NAME, MAX_PREDICATES, at_most
 from pce.envs.settings import validated
 
 _FIELDS = ("task_goal", "goals", "gt_goals", "goal_spec", "goal")
-_GOAL_LIKE = re.compile(r"goal|^(final|end|target)_?(graph|state|scene)|^pred(icates|_str)")
+_GOAL_LIKE = re.compile(
+    r"goal|^(final|end|target)_?(graph|state|scene)|^pred(icates|_str)"
+    r"|^(objective|instruction|target)s?$"
+)
 _SCENE_LIKE = re.compile(r"graph|state|scene")
 _OWN_GOAL = "Give a goal in its place, as in --set 'goal=on(plate, table) x2'."
 
@@ -42,23 +46,38 @@ def goal_fields(record: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in record.items() if _GOAL_LIKE.search(name)}
 
 
+def buried_goals(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Of the fields beside a record's scene, those that hold a further scene or a goal within."""
+    found = {}
+    for name, value in fields.items():
+        last = value[-1] if isinstance(value, list | tuple) and value else value
+        if isinstance(last, dict) and "nodes" in last:
+            found[name] = last
+        elif isinstance(last, dict):
+            found |= {f"{name}.{k}": v for k, v in last.items() if v and "goal" in _spelt(k)}
+    return found
+
+
 def read_goal(fields: Mapping[str, Any], characters: list[int], notes: Notes) -> list[Wish]:
     """All that any agent is asked for. `fields` come from `goal_fields`, and are not empty."""
     known = [name for name in _FIELDS if name in fields]
     if not known:
         name = next(iter(fields))
-        form = "as a final scene" if _SCENE_LIKE.search(name) else "in a field of its own"
+        scene = _SCENE_LIKE.search(name) or (isinstance(v := fields[name], dict) and "nodes" in v)
+        form = "as a final scene" if scene else "in a field of its own"
         raise InputError(
             f"{name[:60]}: the file states its goal {form}, which pce does not read. " + _OWN_GOAL
         )
     first, goal = "", list[Wish]()
-    for name in known:
-        if goal and isinstance(fields[name], str):  # the same goal, told in words
-            continue
-        with located(name):
-            stated = list(_stated(fields[name], None, name != "goal", characters))
-            wishes = _merged(stated, Notes() if goal else notes)
-            if not goal:
+    for name in dict.fromkeys([*known, *fields]):
+        # Such a field may tell the same goal in words, by classes or as a scene.
+        unsure = name not in known or (goal and isinstance(fields[name], str))
+        with located(name[:60]):
+            wishes = []
+            with suppress(InputError) if unsure else nullcontext():
+                stated = list(_stated(fields[name], None, name != "goal", characters))
+                wishes = _merged(stated, Notes() if goal else notes)
+            if not goal and not unsure:
                 first, goal = name, wishes
             elif any(_times(goal, wish) < wish.times for wish in wishes):
                 raise InputError(f"it asks for more than `{first}` does. Keep one of the two.")

@@ -87,6 +87,13 @@ def test_the_reader_keeps_whom_each_predicate_was_stated_for():
         ({"task_goal": {0: A, 99: B}}, "there is no agent 99"),
         ({"task_goal": A, "gt_goals": A | B}, "gt_goals: it asks for more than `task_goal`"),
         ({"goal": {"snack": [A, A]}}, "asked for twice"),
+        ({"task_goal": A, "helper_goal": B}, "helper_goal: it asks for more than `task_goal`"),
+        ({"task_goal": A, "goal": "inside_book_20"}, "goal: it asks for more than `task_goal`"),
+        ({"task": {"goal": A}}, "task.goal: the file states its goal in a field of its own"),
+        ({"tasks": [{"task_goal": A}]}, "tasks.task_goal: the file states its goal in a field"),
+        ({"instruction": "Set the table."}, "instruction: the file states its goal in a field"),
+        ({"after": {"nodes": []}}, "after: the file states its goal as a final scene"),
+        ({"graph_state_list": [{"nodes": []}]}, "the file states its goal as a final scene"),
     ],
     ids=str,
 )
