@@ -4,10 +4,12 @@ from dataclasses import replace
 from statistics import mean
 
 import pytest
+from houses import flat
 
 from pce.envs import SUITES, load_scenarios
 from pce.episodes.episode import play
 from pce.episodes.team import Team
+from pce.search.oracle_schedule import Schedule
 
 
 def results(scenarios, team, repeats=1, **settings):
@@ -70,3 +72,22 @@ def test_greedy_delivers_more_with_carriers_than_without():
 @pytest.mark.parametrize("policy", ["greedy", "pce", "oracle"])
 def test_teams_of_every_size_finish(policy, size):
     assert all(result.success for result in results(generated("evening", 3), [policy] * size))
+
+
+def test_beyond_40_subgoals_the_oracle_plays_no_plan_out_and_still_meets_the_goal(monkeypatch):
+    tried, played_out = set(), Schedule._played_out
+
+    def noted(schedule):
+        tried.add(len(schedule._subgoals))
+        return played_out(schedule)
+
+    monkeypatch.setattr(Schedule, "_played_out", noted)
+    apples = [{"class": "apple", "on": "counter", "count": 60}]
+    scenario = flat(objects=apples, goal=["on(apple, table) x60"], max_steps=400)
+    members = Team.of("oracle,oracle", settings={"rules.max_steps": 40})
+    # Each trip of 2 apples takes about 20 steps, so more than 40 apples lie there throughout.
+    assert play(scenario, members, 0, 0).progress >= 6 / 60
+    assert not tried
+    monkeypatch.setattr("pce.search.oracle_schedule._MOST_TRIED", 4)  # keeps the rest quick
+    assert results([scenario], "oracle,oracle")[0].success
+    assert tried
