@@ -158,7 +158,9 @@ class Scenario:
                 lacking[place] -= 1
             elif obj.kind == predicate.kind:
                 causes.append(immovable(obj, place))
-        if lacking[target] and causes.count(None) < sum(lacking.values()):
+        # Other targets of the class draw on the same objects, if what suits them suits this one.
+        alike = [n for place, n in lacking.items() if not place.room or target.room]
+        if lacking[target] and causes.count(None) < sum(alike):
             cause = next(filter(None, causes), "the house has too few of them")
             return f"{predicate} cannot be met, because {cause}."
         return None

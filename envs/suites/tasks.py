@@ -20,7 +20,7 @@ def targets_of(task: Task, house: House) -> list[Place]:
         for place in house.places
         if place.relation == task.relation
         and place.furniture
-        and furniture_class(place.furniture.kind) == task.target
+        and task.target in (place.furniture.kind, furniture_class(place.furniture.kind))
     ]
 
 

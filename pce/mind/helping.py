@@ -35,6 +35,8 @@ def openings(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
     carriers = [p.role.abilities for p in known.partners if p.role.abilities.hands]
     places = [p.place for p in left.unsatisfied if isinstance(p, Placed)]
     places += [place for obj, place in left.lying.items() if obj.kind in left.missing]
+    if not known.goal.complete:
+        places += _waited_at(known)
     return _for_holders(known, left) | {
         Subgoal("find", place): OPENING
         for place in places
@@ -43,6 +45,13 @@ def openings(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
         and own.can_open(place.door)
         and not all(other.can_open(place.door) for other in carriers)
     }
+
+
+def _waited_at(known: Knowledge) -> list[Place]:
+    """The places within reach of a partner who is seen to stand still, perhaps for a door."""
+    house, now = known.briefing.house, known.observation.step
+    still = [p.cell for p in known.partners if p.last_seen == now and now - p.active >= _AT_REST]
+    return [p for p in house.places if any(house.reaches(cell or 0, p.cell) for cell in still)]
 
 
 def _for_holders(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:

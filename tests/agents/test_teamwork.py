@@ -314,3 +314,13 @@ def test_where_a_wanted_object_lies_unseen_changes_nothing(policy, suite):
         None,
         lambda w: any(house.room_at(c) in rooms for c in w.state.cell),
     )
+
+
+def test_a_silent_helper_opens_the_door_at_which_its_partner_waits():
+    plain = flat(
+        objects=[{"class": "book", "on": "counter"}],
+        goal=["inside(book, oven)"],
+        starts=[[1, 1]] * 2,
+    )
+    scenario = replace(plain, owners=((0,),), goals="private", abilities=(Abilities(opens=False),))
+    assert pce.run_episode(scenario=scenario, team="greedy,greedy", comm="silent").success

@@ -138,3 +138,11 @@ def test_a_goal_that_this_team_cannot_meet_is_refused_with_the_cause(scenario, s
 
 def test_what_one_cannot_do_a_larger_team_can():
     assert not World(able(Abilities(opens=False), Abilities(hands=0)), 2).over
+
+
+def test_of_one_class_a_light_object_can_be_held_while_a_heavy_one_is_delivered():
+    scenario = with_heavy(
+        flat(objects=[{"class": "crate", "on": "counter"}], goal=["holds(0, crate)"])
+    )
+    held = flat(objects=[{"class": "crate", "on": "counter"}], goal=["holds(0, crate)"]).goal
+    assert not World(replace(scenario, goal=(*scenario.goal, *held)), 2).over

@@ -13,13 +13,14 @@ from pce.envs.formats.floorplan import Grid
 from pce.envs.formats.native.goal_text import Wish, owners_of, parse_goal, resolve_goal
 from pce.envs.formats.native.references import Directory, place_at, sites
 from pce.envs.formats.native.schema import VERSION, Entry, ObjectEntry, Position, ScenarioFile
-from pce.envs.goals import GoalFamily, Placed, Predicate
+from pce.envs.goals import GoalFamily
 from pce.envs.house import OUTSIDE, Furniture, House, Place, Room
 from pce.envs.parsing import limits
 from pce.envs.parsing.fields import check_version, located, printable, tidy, tidy_keys
 from pce.envs.parsing.limits import at_most
 from pce.envs.scenario import Object, Scenario
 from pce.envs.settings import validated
+from pce.envs.suites.tasks import USUAL_FAMILY
 
 _LISTS = {
     "rooms": limits.MAX_ROOMS,
@@ -123,7 +124,7 @@ class _Builder:
             abilities=self._abilities(house),
             owners=owners,
             goals=file.goals or ("private" if owners else "shared"),
-            family=self._family(goal),
+            family=self._family(),
         )
 
     def _abilities(self, house: House) -> tuple[Abilities, ...]:
@@ -138,13 +139,12 @@ class _Builder:
                     )
         return team
 
-    def _family(self, goal: Sequence[Predicate]) -> GoalFamily | None:
-        """The sizes that the file leaves out run from 1 to the goal's own."""
+    def _family(self) -> GoalFamily | None:
+        """Sizes that the file leaves out are the usual ones. The goal's own would give it away."""
         if (entry := self.file.family) is None:
             return None
-        placed = [predicate for predicate in goal if isinstance(predicate, Placed)]
-        objects = entry.objects or (1, max(1, sum(predicate.count for predicate in placed)))
-        classes = entry.classes or (1, max(1, len({predicate.kind for predicate in placed})))
+        objects = entry.objects or (1, USUAL_FAMILY.objects[1])
+        classes = entry.classes or USUAL_FAMILY.classes
         for field, (least, most) in (("objects", objects), ("classes", classes)):
             if least < 1 or most > limits.MAX_GOAL_OBJECTS:
                 raise InputError(

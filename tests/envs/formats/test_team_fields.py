@@ -37,7 +37,7 @@ def test_a_file_is_version_2_only_if_it_needs_to_be(own):
         {"abilities": (Abilities(opens=("safe",)),)},
         {"owners": ((1,),)},
         {"goals": "private"},
-        {"family": GoalFamily((Task("A", ("Cup",), "on", "table"),), (1, 1), (1, 1))},
+        {"family": GoalFamily((Task("A", ("Cup",), "on", "table"),), (1, 1), (1, 3))},
         {"objects": (plain.objects[0], replace(plain.objects[1], heavy=True))},
     ):
         data = scenario_to_data(replace(plain, **change))
@@ -59,7 +59,7 @@ TYPED = [
     (
         {"family": {"tasks": {"classes": "Cup, mug", "on": "table"}, "objects": "1-3"}},
         "family",
-        GoalFamily((Task("table", ("cup", "mug"), "on", "table"),), (1, 3), (1, 1)),
+        GoalFamily((Task("table", ("cup", "mug"), "on", "table"),), (1, 3), (1, 3)),
     ),
 ]
 

@@ -90,3 +90,14 @@ def test_nobody_tells_a_guess_and_a_need_is_told_once():
         (h.sender, c.predicate) for h in said for c in h.message.claims if isinstance(c, Need)
     )
     assert needs == {(0, predicate): 1 for predicate in episode.world.scenario.goal}
+
+
+def test_a_files_family_says_nothing_of_its_goal_and_may_name_any_furniture():
+    family = {"tasks": [{"name": "fruit", "classes": ["apple"], "on": "table"}]}
+    small, large = (
+        flat(version=2, goal=[f"on(apple, table) x{n} for agent 1"], family=family) for n in (1, 3)
+    )
+    assert small.family == large.family
+    assert mind_in(large, 2)[1].goal.belief.chance("apple", Names(large).on_table) == pytest.approx(
+        1
+    )
