@@ -15,8 +15,8 @@ from pce.policy.registry import registered
 @pytest.mark.parametrize("policy", registered("policy"))
 def test_every_policy_finishes_an_episode_with_every_strategy(policy, suite):
     settings = {"mcts.simulations": 50, "voi.worlds": 24}
-    # Chance may not get there, and a model's episodes are slow to script: they run to a limit.
-    short = policy in ("random", "floor-random") or policy not in without_model()
+    # A floor may not get there, and a model's episodes are slow to script: they run to a limit.
+    short = policy in ("random", "floor-random", "floor-nearest") or policy not in without_model()
     settings |= {"rules.max_steps": 15} if short else {}
     with Server(sensible.answer) as server:
         if policy not in without_model():

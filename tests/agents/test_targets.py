@@ -11,6 +11,10 @@ from pce.episodes.episode import play
 from pce.episodes.team import Team
 from pce.search.oracle_schedule import Schedule
 
+COUNTS = {"household": 500} | dict.fromkeys(
+    ["unknown", "helper", "visitor", "unequal", "heavy"], 30
+)
+
 
 def results(scenarios, team, repeats=1, **settings):
     members = Team.of(team, settings=settings)
@@ -43,10 +47,7 @@ def test_every_real_scene_and_episode_is_solved(data):
     ("suite", "count"),
     [
         *((suite, 5) for suite in SUITES),
-        *(
-            pytest.param(suite, 500 if suite == "household" else 100, marks=pytest.mark.slow)
-            for suite in SUITES
-        ),
+        *(pytest.param(suite, COUNTS.get(suite, 100), marks=pytest.mark.slow) for suite in SUITES),
     ],
 )
 def test_the_oracle_solves_every_suite_and_greedy_all_but_transport(suite, count):

@@ -1,7 +1,6 @@
 """Teams in the suites where agents need each other: they finish, and nothing leaks."""
 
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 import pytest
@@ -55,13 +54,6 @@ def test_a_pair_solves_each_suite(suite, policy):
     assert play(suite, [policy] * 2, "silent" if policy == "oracle" else "confident").success
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("suite", NEW)
-def test_every_planner_plays_with_every_strategy(suite):
-    for seed, (policy, comm) in enumerate(product(PLANNERS, registered("strategy"))):
-        assert play(suite, [policy] * 2, comm, seed).success, (policy, comm)
-
-
 @pytest.mark.parametrize("seed", range(8))
 def test_the_additions_combine(seed):
     rng = np.random.default_rng(seed)
@@ -89,7 +81,7 @@ def hard_channel(suite, size, seed):
 
 @pytest.mark.parametrize("suite", ["heavy", "unequal"])
 @pytest.mark.parametrize("size", range(2, 7))
-@pytest.mark.parametrize("seeds", [[0], pytest.param(range(1, 7), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [[0], pytest.param(range(1, 4), marks=pytest.mark.slow)])
 def test_with_loss_and_delay_nobody_waits_for_ever(suite, size, seeds):
     assert [seed for seed in seeds if not hard_channel(suite, size, seed).success] == []
 

@@ -166,6 +166,7 @@ def test_remaining_steps_shows_what_a_message_is_worth():
 @pytest.mark.parametrize("suite", SUITES)
 def test_pce_takes_its_gains_from_the_search(suite):
     settings = {"pce.gain": "search", "mcts.simulations": 60, "rules.max_steps": 400}
-    result, plain = (pce.run_episode(suite=suite, seed=2, settings=s) for s in (settings, {}))
+    paper = {"pce.utility": "paper"}
+    result, plain = (pce.run_episode(suite=suite, seed=2, settings=s) for s in (settings, paper))
     assert result.success and result.simulations > 0 == plain.simulations
     assert result.trace.steps != plain.trace.steps
