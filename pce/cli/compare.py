@@ -33,7 +33,8 @@ def compare(
     comm: Annotated[
         list[str] | None,
         Option(
-            metavar="A,B", help="The strategies to compare. Each makes an arm. May be repeated."
+            metavar="A,B",
+            help="The strategies to compare. Each makes an arm. Repeat it only for a benchmark.",
         ),
     ] = None,
     cross: Annotated[
@@ -65,17 +66,20 @@ def compare(
     from pce.envs.errors import InputError
     from pce.experiments.compare import prepare, report_on, results_of, sorted_out
 
-    if not (config or teams or comm or cross or sweep):
+    comms = comm or []
+    last = comms[-1] if comms else None
+    if not (config or teams or last or cross or sweep):
         raise InputError(
             "say what to compare: an experiment, as in `pce compare communication`, or arms, as "
             "in `pce compare --comm silent,confident`."
         )
     how, given = sorted_out(locals())
     given |= {"tasks": flags.tasks_of(tasks), "set": flags.settings_of(pairs, model, base_url)}
-    given["comm"] = ",".join(comm) if comm else None
-    given["sweep"] = flags.sweep_of(sweep)
+    given |= {"comm": last, "sweep": flags.sweep_of(sweep)}
     with stopping(out), rows_only(as_json) as on_row:
-        experiment = prepare(config, given, teams or (), out=out, redo=redo or ())
+        experiment = prepare(config, given, teams or (), out=out, redo=redo or (), entrants=comms)
+        if len(comms) > 1 and "benchmark" not in experiment.manifest:
+            say(f"Only the last --comm counts. To compare all, write --comm {','.join(comms)}.")
         say(experiment.source.report)
         if dry_run:
             foretell(experiment, on_row)

@@ -84,8 +84,9 @@ def prepare(
     suite_episodes: int = SUITE_EPISODES,
     out: PathName | None = None,
     redo: str | Sequence[str] = (),
+    entrants: Sequence[str] = (),
 ) -> Experiment:
-    plan, folder = describe(config, given, teams)
+    plan, folder = describe(config, given, teams, entrants)
     with located(config or ""):
         plan, pairings = with_pairings(plan, folder, bool(teams), bool(given.get("comm")))
         standard = standard_of(plan, config)

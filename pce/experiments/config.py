@@ -112,16 +112,21 @@ def _stripped(name: object) -> object:
 
 
 def describe(
-    config: str | PathLike[str] | None, given: Mapping[str, Any], teams: Sequence[Any] = ()
+    config: str | PathLike[str] | None,
+    given: Mapping[str, Any],
+    teams: Sequence[Any] = (),
+    entrants: Sequence[str] = (),
 ) -> tuple[Description, Path]:
     """The file's experiment with `given` fields laid over it, and the folder of its code.
 
     Several `teams`, or several strategies in `given["comm"]`, make arms in place of the file's.
+    A benchmark takes its strategies from all the lists in `entrants`, if there are any.
     The result has at least one arm, and each arm has a team and all its settings.
     """
     path = None if config is None else _find(Path(config))
     file = _read(path) if path else Description()
-    flags = validated(Description, dict(given))
+    scored = {"comm": ",".join(entrants)} if file.benchmark and entrants else {}
+    flags = validated(Description, {**given, **scored})
     here = Path.cwd() if path and path.parent.resolve() != Path.cwd() else None
     teams = [_anchored(validated(Arm, {"team": team}).team, here) for team in teams]
     comms = _anchored(flags.comm or [], here)

@@ -231,3 +231,16 @@ def test_a_stored_folder_of_several_tasks_opens_and_resumes(lab, no_plots):
     pce.compare("stored/experiment.yaml", episodes=2, out="stored/results", **QUIET)
     after = lab.rows("stored/results")
     assert (after[:6], len(after)) == (before, 12)
+
+
+@pytest.mark.parametrize(
+    ("experiment", "played"),
+    [("", {"periodic"}), ("talk-benchmark", {"silent", "telepathy", "always", "periodic"})],
+)
+def test_a_repeated_comm_adds_arms_only_to_a_benchmark(lab, no_plots, experiment, played):
+    status, _, err = lab(
+        f"compare {experiment} --comm always --comm periodic --suite helper --team greedy,greedy "
+        "--episodes 1 --set rules.max_steps=2 --workers 1 --out o"
+    )
+    assert status == 0 and {row["comm"][0] for row in lab.rows("o")} == played
+    assert ("write --comm always,periodic" in err) == (not experiment)
