@@ -74,10 +74,10 @@ class ScenarioComposer:
         tree = BeliefComposer(self.depth).compose(mind, Plan(plan.reasoning, options, others))
         chosen = [leaf.choice for _, leaf in leaves(tree)]
         beside: list[Tree] = [Leaf(option) for option in options if option not in chosen]
-        talk = [c for c in plan.candidates if isinstance(c, Message)]
-        knowing = [a for a in plan.assumptions if a.kind == "knows"]
-        for message, assumption in zip(talk, knowing, strict=True):
-            if _SURE < (assumption.chance or 0) < 1 - _SURE:
+        # A user's Planner may propose a message with no assumption behind it.
+        knowing = (a for a in plan.assumptions if a.kind == "knows")
+        for message in (c for c in plan.candidates if isinstance(c, Message)):
+            if (assumption := next(knowing, None)) and _SURE < (assumption.chance or 0) < 1 - _SURE:
                 beside.append(Split(assumption, Leaf(message), Leaf(chosen[0])))
             else:
                 beside.append(Leaf(message))

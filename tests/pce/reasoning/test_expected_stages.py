@@ -5,6 +5,7 @@ from houses import episode_of
 
 import pce
 from pce.envs import SUITES, GoalQuestion, Message
+from pce.reasoning.belief_stages import BeliefPlanner
 
 QUICK = {"mcts.simulations": 40, "voi.worlds": 24}
 
@@ -76,3 +77,13 @@ def test_the_papers_rule_is_the_default_only_where_agents_are_alike(suite, utili
     assert (
         bool(pce.run_episode(suite=suite, settings=settings, trace=False).simulations) == searches
     )
+
+
+def test_a_planner_of_ones_own_may_propose_a_message_with_no_assumption():
+    class Plain(pce.PCE):
+        def reset(self, context):
+            super().reset(context)
+            self.planner = BeliefPlanner(context)
+
+    settings = QUICK | {"rules.max_steps": 3}
+    assert pce.run_episode(suite="helper", team=[Plain] * 2, settings=settings).messages
