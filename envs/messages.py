@@ -275,7 +275,7 @@ def _check(claim: object) -> None:
     """Refuse what a receiver would misread or crash on. Confidence is the bus's to judge."""
     if not isinstance(claim, Claim):
         raise TypeError("a Message holds claims, such as At(...) or Text('hello')")
-    _check_fields(claim, _CLAIM_FIELDS.get(type(claim)) or _CLAIM_FIELDS[type(claim).__mro__[-2]])
+    _check_fields(claim, next(_CLAIM_FIELDS[c] for c in type(claim).__mro__ if c in _CLAIM_FIELDS))
     match claim:
         case Searched(besides=besides) if not all(isinstance(obj, Object) for obj in besides):
             raise TypeError("Searched.besides should hold only objects, from briefing.objects.")

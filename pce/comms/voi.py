@@ -1,10 +1,12 @@
 """Value of information: speak only when the team saves more steps than speaking takes."""
 
+from functools import cached_property
+
 from pce.comms.goal_questions import GoalInquirer, is_told_soon
 from pce.envs.actions import Action
 from pce.envs.messages import Message
 from pce.mind import Mind
-from pce.policy import Context, Strategy
+from pce.policy import Strategy
 from pce.search.message_value import draft, surplus
 
 
@@ -13,8 +15,9 @@ class ValueOfInformation(Strategy):
 
     _weighed = ""  # the last message that was not worth sending
 
-    def reset(self, context: Context) -> None:
-        self._inquirer = GoalInquirer()
+    @cached_property  # a subclass's `reset` need not call this class's
+    def _inquirer(self) -> GoalInquirer:
+        return GoalInquirer()
 
     def speak(self, mind: Mind, planned_action: Action) -> Message | None:
         return self._tell(mind) or self._ask(mind)

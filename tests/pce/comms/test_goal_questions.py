@@ -6,7 +6,8 @@ import pytest
 from houses import Idle, episode_of
 
 from pce.comms.goal_questions import steps_saved
-from pce.envs import SUITES, At, Furnished, GoalAnswer, GoalQuestion, Meet, Need, Request
+from pce.comms.voi import ValueOfInformation
+from pce.envs import SUITES, At, Furnished, GoalAnswer, GoalQuestion, Meet, Message, Need, Request
 from pce.search.message_value import _map_value
 
 ONLY_ASKING = {"channel.kinds": "question,answer", "ask.steps_per_bit": 0}
@@ -90,3 +91,24 @@ def test_a_porter_asks_for_a_door_that_it_cannot_open():
         scenario=replace(scenario, briefing=("house", "places")),
     )
     assert any(isinstance(claim, Request) and claim.subgoal.site.door for claim in porter)
+
+
+def test_a_subclass_of_voi_with_its_own_reset_still_asks():
+    class Counting(ValueOfInformation):
+        def reset(self, context):
+            self.turns = 0
+
+    _, (_, questions) = said("helper", Counting, ONLY_ASKING)
+    assert any(isinstance(claim, GoalQuestion) for claim in questions)
+
+
+def test_a_subclass_of_a_claim_is_checked_as_that_claim_whatever_else_it_inherits():
+    class Tagged:
+        pass
+
+    class Mine(GoalQuestion, Tagged):
+        pass
+
+    assert str(Message([Mine(("plate",))])) == "need plate?"
+    with pytest.raises(TypeError, match="kinds should be a tuple"):
+        Message([Mine("plate")])

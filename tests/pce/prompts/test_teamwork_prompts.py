@@ -204,3 +204,12 @@ def test_where_a_wanted_object_lies_unseen_changes_no_prompt(suite):
     pair = scenario, replace(scenario, places=tuple(places))
     assert same_prompts(pair, 0, lambda world: world.observations[0].view.rooms[0] in rooms)
     assert same_prompts([replace(each, briefing=("places",)) for each in pair], 0) is None
+
+
+def test_a_question_about_the_goal_and_its_answer_reach_the_prompts():
+    table = Table(SUITES["helper"].scenario(0))
+    question = pce.envs.GoalQuestion((table.world.scenario.goal[0].kind,))
+    answer = pce.envs.GoalAnswer(question, True)
+    table.play(WAIT, Message([question]))
+    table.play(Message([answer]), WAIT)
+    assert str(question) in table.prompt(0) and str(answer) in table.prompt(1)
