@@ -26,6 +26,7 @@ SLIP = 0.003  # of evidence that a hypothesis does not explain at all
 PASSING = 0.1  # that a partner with a free hand leaves a room in which a wanted object lies
 FIRST_DELIVERY = 1.0  # house diameters, before which nothing is likely to be at the target
 DELIVERY_TIME = 1.5  # further diameters, in which the chance of that falls to 1/e
+EARLY = 0.3  # the chance of a delivery within the first diameter, where one may be in sight
 _UNFOUND = 0.3  # the weight of a target that may stand in an unseen room, against 1 for a known one
 _ODD_TARGET = 0.02  # and of a place that a partner delivers to, although the task does not name it
 _DRAWS = 20_000  # goals of each task, among which nearly every possible one occurs
@@ -253,7 +254,10 @@ class GoalBelief:
             if obj.kind in these.kinds:
                 # What a goal wants does not start at its target, so it was brought there.
                 by_chance = self._by_chance[obj.kind][target.index]
-                by_hand = (1 - nothing_yet(step)) * np.minimum(2 * these.of(obj.kind) / size, 1)
+                early = EARLY * min(step / house.routes.diameter, 1)
+                by_hand = max(1 - nothing_yet(step), early) * np.minimum(
+                    2 * these.of(obj.kind) / size, 1
+                )
                 ratio *= np.where(these.of(obj.kind), np.maximum(by_hand / by_chance, SLIP), 1)
                 delivered |= bool(step) and ratio.max() > 1
         if not delivered:

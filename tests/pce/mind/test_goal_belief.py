@@ -101,3 +101,11 @@ def test_a_files_family_says_nothing_of_its_goal_and_may_name_any_furniture():
     assert mind_in(large, 2)[1].goal.belief.chance("apple", Names(large).on_table) == pytest.approx(
         1
     )
+
+
+def test_an_early_delivery_that_it_did_not_watch_speaks_for_that_target():
+    episode = episode_of(SUITES["helper"].scenario(10001), "greedy,greedy", "ask", seed=10001)
+    while not episode.over and episode.world.state.step < 25:
+        episode.step()
+    guess, target = episode.agents[1].mind.goal.belief, episode.world.scenario.goal[0].place
+    assert sum(h.weights.sum() for h in guess.hypotheses if h.target == target) > 0.9
