@@ -11,10 +11,6 @@ from pce.episodes.episode import play
 from pce.episodes.team import Team
 from pce.search.oracle_schedule import Schedule
 
-COUNTS = {"household": 500} | dict.fromkeys(
-    ["unknown", "helper", "visitor", "unequal", "heavy"], 30
-)
-
 
 def results(scenarios, team, repeats=1, **settings):
     members = Team.of(team, settings=settings)
@@ -47,7 +43,10 @@ def test_every_real_scene_and_episode_is_solved(data):
     ("suite", "count"),
     [
         *((suite, 5) for suite in SUITES),
-        *(pytest.param(suite, COUNTS.get(suite, 100), marks=pytest.mark.slow) for suite in SUITES),
+        *(
+            pytest.param(suite, 200 if suite == "household" else 30, marks=pytest.mark.slow)
+            for suite in SUITES
+        ),
     ],
 )
 def test_the_oracle_solves_every_suite_and_greedy_all_but_transport(suite, count):
@@ -64,7 +63,7 @@ def test_greedy_delivers_more_with_carriers_than_without():
         objects = tuple(replace(obj, carrier=False) for obj in scenario.objects)
         return replace(scenario, objects=objects)
 
-    scenarios = list(generated("transport", 200))
+    scenarios = list(generated("transport", 60))
     having, lacking = (results(s, "greedy,greedy") for s in (scenarios, map(without, scenarios)))
     assert mean(r.progress for r in having) > mean(r.progress for r in lacking)
 

@@ -126,7 +126,7 @@ def test_a_seed_gives_the_same_output_whatever_the_hash_seed(tmp_path):
         )
         for seed in ("1", "2")
     )
-    assert first == second and len(set(first.split())) == 12
+    assert first == second and len(set(first.split())) == 2 * len(pce.envs.SUITES)
 
 
 def test_help_loads_no_heavy_library(tmp_path):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from houses import episode_of
 
+from pce import Subgoal
 from pce.envs import SUITES, Move, Open, Wait
 from pce.envs.rl.memory import Memory
 from pce.policy.budget import greedy_choice
@@ -77,6 +78,10 @@ def test_the_compiled_rules_follow_an_episode_step_by_step(suite, seed):
                 step = action.dy * scenario.house.width + action.dx
                 dynamics._move(state, agent, state.bodies[agent].cell + step, False)
                 continue
+            if getattr(action, "object", problem.objects[0]) not in problem.objects:
+                continue  # it was taken on a guess, and the search does not follow it
+            if isinstance(action, Open) and problem.number(subgoal) == NONE:
+                subgoal = Subgoal("find", subgoal.site)
             problem.assign(agent, subgoal, state)
             rollout_policy.list_options(fixed, state, agent, time)  # says what each load is for
             if subgoal.skill in ("put", "put_in"):  # a compiled delivery names only its class
