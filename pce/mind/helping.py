@@ -87,7 +87,9 @@ def through_partners(known: Knowledge, chances: NDArray[np.float64]) -> NDArray[
     for column in barred:
         site, room = sites.all[column], house.rooms[sites.rooms[column]]
         assert isinstance(site, Place) and site.door
-        opened = 1 - exp(-(seen.step - known.house.looked_at.get(room, 0)) / steps)
+        # The longer a door was seen to stay closed, the likelier the partner has no use for it.
+        looked = known.house.looked_at.get(room, 0)
+        opened = (1 - exp(-(seen.step - looked) / steps)) * exp(-looked / steps)
         for partner in known.partners:
             there = partner.last_seen == seen.step and house.room_at(partner.cell or 0) == room
             busy = seen.step - partner.active < _AT_REST
@@ -105,7 +107,7 @@ def leading(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
     """
     house, now, cell = known.briefing.house, known.observation.step, known.observation.me.cell
     porter = next((p for p in known.partners if p.role.abilities.hands), None)
-    if porter is None or known.team.in_touch(porter):
+    if porter is None or known.team.in_touch(porter) or openings(known, left):
         return {}
     found = {obj: at for obj, at in left.lying.items() if obj.kind in left.wanted}
     if left.wanted - Counter(obj.kind for obj in found):

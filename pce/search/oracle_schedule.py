@@ -80,7 +80,8 @@ class Schedule:
                 self._take(
                     worker, min(subgoals, key=lambda s: self._after(number, s)._played_out())
                 )
-            if number == agent:
+            # An agent with nothing of its own to do may yet be called on by a later one.
+            if agent in self._first or (number == agent and not self._calls_on_others):
                 break
         if (
             agent not in self._first

@@ -316,3 +316,13 @@ def test_a_silent_helper_opens_the_door_at_which_its_partner_waits():
     )
     scenario = replace(plain, owners=((0,),), goals="private", abilities=(Abilities(opens=False),))
     assert pce.run_episode(scenario=scenario, team="greedy,greedy", comm="silent").success
+
+
+@pytest.mark.parametrize("seed", [10073, 10109])
+def test_the_oracles_scout_opens_what_its_porter_is_going_for(seed):
+    assert play("unequal", "oracle,oracle", seed=seed).success
+
+
+@pytest.mark.parametrize("seed", [10183, 10211])
+def test_a_silent_porter_stops_coming_back_to_doors_that_stay_closed(seed):
+    assert play("unequal", "greedy,greedy", "silent", seed).success

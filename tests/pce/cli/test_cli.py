@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from pce.cli import main
+from pce.envs import SUITES
 
 ROW = """scenario seed repeat team comm success steps progress messages invalid_actions simulations
 llm_calls prompt_tokens completion_tokens fallbacks seconds agents"""
@@ -126,7 +127,7 @@ def test_a_seed_gives_the_same_output_whatever_the_hash_seed(tmp_path):
         )
         for seed in ("1", "2")
     )
-    assert first == second and len(set(first.split())) == 2 * len(pce.envs.SUITES)
+    assert first == second and len(set(first.split())) == 2 * len(SUITES)
 
 
 def test_help_loads_no_heavy_library(tmp_path):
