@@ -41,7 +41,6 @@ STUDIES = {
     "helper-alone": "--suite helper --episodes 500 --comm silent "
     "--team greedy --team greedy,greedy",
     "goal-questions": "goal-questions",
-    "composer": "benchmarks/composer.yaml",
     "teamwork-ablations": "teamwork-ablations",
     "pce-greedy": "--episodes 2000 --team greedy,greedy --team pce,pce --comm confident,policy",
     "ablations": "ablations",
@@ -169,12 +168,6 @@ def block(name: str, folder: Path) -> str:
         printed = (folder / name).with_suffix(".txt").read_text("utf-8").strip()
         return f"`python benchmarks/{name}`\n\n```text\n{printed}\n```"
     records = pce.report(folder / name).records
-    if name == "composer":
-        records = pce.report(folder / name, folder / "teamwork").records
-        tasks = {r["task"] for r in records if r["arm"] == "pce"}
-        records = [
-            r for r in records if r["arm"] in ("pce", "no Composer", "voi") and r["task"] in tasks
-        ]
     command = STUDIES[name].replace(EVERY_PAIR, "$PAIRS")
     body = grid(records) if name.startswith("all-") else table(records)
     if name == "benchmark":

@@ -51,6 +51,7 @@ def main() -> int:
     parser.add_argument("python", help="the interpreter of the other install")
     parser.add_argument("--seeds", type=int, default=200, help="for each suite, from 0")
     parser.add_argument("--keep", type=Path, help="a folder for the other install's rows")
+    parser.add_argument("--suites", nargs="+", help="only these")
     parser.add_argument("--workers", type=int)
     given = parser.parse_args()
 
@@ -62,7 +63,7 @@ def main() -> int:
     print("Arms:", ", ".join(arms))
     unequal = 0
     with TemporaryDirectory() as scratch:
-        for suite in suites:
+        for suite in given.suites or suites:
             run = {"suite": suite, "arms": arms, "episodes": given.seeds, "workers": given.workers}
             theirs = rows(given.python, Path(given.keep or f"{scratch}/theirs", suite), **run)
             ours = rows(sys.executable, Path(scratch, "ours", suite), **run)
