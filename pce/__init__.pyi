@@ -3,6 +3,7 @@ from . import uot as uot
 from .agents.pce import PCE as PCE
 from .checking.checks import check_policy as check_policy
 from .clock import Halt as Halt
+from .counterfactual.decision_loss import decision_loss as decision_loss
 from .counterfactual.worth import worth as worth
 from .envs.actions import Subgoal as Subgoal
 from .envs.errors import InputError as InputError

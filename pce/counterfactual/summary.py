@@ -45,28 +45,32 @@ class Worth:
 
     def show(self) -> None:
         """Print each trace's messages, and then the sums by kind."""
-        console = Console(markup=False, emoji=False, highlight=False, force_jupyter=False)
+        console = plain_console()
         for (trace, measure), records in groupby(
             self.records, lambda r: (r["trace"], r["measure"])
         ):
             rows = (_message_row(record, DECIMALS[measure]) for record in records)
             headings = "Step", "Agent", "Worth", "Spread", "Message"
-            _print(console, f"{trace}, in {_UNITS[measure]}", headings, rows, words=4)
+            print_table(console, f"{trace}, in {_UNITS[measure]}", headings, rows, words=4)
         for (folder, measure), kinds in groupby(self.kinds, lambda r: (r["folder"], r["measure"])):
             rows = (_kind_row(kind, DECIMALS[measure]) for kind in kinds)
             title = f"By kind of claim{f' in {folder}' * (folder != '.')}, in {_UNITS[measure]}"
-            _print(console, title, ("Kind", "Messages", "Worth", "95% interval"), rows, words=0)
+            print_table(console, title, ("Kind", "Messages", "Worth", "95% interval"), rows, words=0)
         console.print(_NOTE if self.records else "No message was sent.")
 
 
 def _mean(episodes: Sequence[Sequence[float]]) -> dict[str, Any]:
-    """The mean over messages. Those of one episode hang together, so its error is by episode."""
+    mean, low, high = clustered_mean(episodes)
+    return {"messages": sum(map(len, episodes)), "worth": mean, "low": low, "high": high}
+
+
+def clustered_mean(episodes: Sequence[Sequence[float]]) -> tuple[float, float | None, float | None]:
+    """A mean and its interval. One episode's values hang together, so the error is by episode."""
     sums = np.array([sum(episode) for episode in episodes])
     counts = np.array([len(episode) for episode in episodes])
     mean = float(sums.sum() / counts.sum())
     interval = Estimate.of(mean + (sums - mean * counts) / counts.mean()).interval()
-    low, high = interval or (None, None)
-    return {"messages": int(counts.sum()), "worth": mean, "low": low, "high": high}
+    return mean, *(interval or (None, None))
 
 
 def _message_row(record: Record, d: int) -> list[str]:
@@ -83,7 +87,11 @@ def _kind_row(record: Record, d: int) -> list[str]:
     return [f"{record['kind']} {company}", str(record["messages"]), worth, interval]
 
 
-def _print(
+def plain_console() -> Console:
+    return Console(markup=False, emoji=False, highlight=False, force_jupyter=False)
+
+
+def print_table(
     console: Console, title: str, headings: Sequence[str], rows: Iterable[list[str]], words: int
 ) -> None:
     """The column `words` is the one that may wrap."""

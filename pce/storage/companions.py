@@ -1,4 +1,4 @@
-"""The files beside a trace: its prompts and replies, and what its messages were worth."""
+"""The files beside a trace: its prompts and replies, its messages' worth, its decisions' losses."""
 
 import hashlib
 from os import PathLike
@@ -14,6 +14,7 @@ from pce.storage.formats import Format
 
 EXCHANGES = Format("pce-exchanges", 1, "a file of prompts and replies")
 WORTH = Format("pce-worth", 1, "a file of messages' worth")
+LOSSES = Format("pce-losses", 1, "a file of decisions' losses")
 
 
 class _Exchange(BaseModel, strict=True, defer_build=True):
@@ -46,6 +47,30 @@ class _WorthFile(BaseModel, defer_build=True):
     messages: list[_MessageWorth]
 
 
+class _Baseline(BaseModel, strict=True, allow_inf_nan=False, defer_build=True):
+    do: str
+    loss: float
+
+
+class _DecisionLoss(BaseModel, strict=True, allow_inf_nan=False, defer_build=True):
+    step: int
+    agent: int
+    policy: str
+    about: Literal["subgoal", "guess", "talk"]
+    do: str
+    best: str | None
+    loss: float | None
+    mistakes: dict[str, float]
+    baselines: dict[str, _Baseline]
+    unjudged: str | None
+
+
+class _LossesFile(BaseModel, defer_build=True):
+    trace: str
+    worlds: int
+    decisions: list[_DecisionLoss]
+
+
 def beside(trace: str | PathLike[str], holding: str = "exchanges") -> Path:
     stem = Path(trace).name.removesuffix(".gz").removesuffix(".json")
     return Path(trace).with_name(f"{stem}.{holding}.json.gz")
@@ -61,8 +86,8 @@ def read_exchanges(trace: str | PathLike[str]) -> list[dict[str, Any]]:
 
 
 def is_companion(path: object) -> bool:
-    """Whether this names the prompts or the worths that lie beside a trace."""
-    endings = ".exchanges.json.gz", ".worth.json.gz"
+    """Whether this names the prompts, the worths or the losses that lie beside a trace."""
+    endings = ".exchanges.json.gz", ".worth.json.gz", ".losses.json.gz"
     return isinstance(path, str | PathLike) and Path(path).name.endswith(endings)
 
 
@@ -87,6 +112,20 @@ def read_worth(trace: str | PathLike[str]) -> list[dict[str, Any]]:
     data = WORTH.read(path)
     weighed = validated(_WorthFile, data, str(path)).trace
     return data["messages"] if weighed == _digest(trace) else []
+
+
+def write_losses(trace: Path, worlds: int, decisions: list[dict[str, Any]]) -> None:
+    data = {"trace": _digest(trace), "worlds": worlds, "decisions": decisions}
+    replace_file(beside(trace, "losses"), [LOSSES.packed(data)])
+
+
+def read_losses(trace: str | PathLike[str]) -> list[dict[str, Any]]:
+    """The decisions of the trace at this path. There are none unless this very trace was judged."""
+    if not (path := beside(trace, "losses")).exists():
+        return []
+    data = LOSSES.read(path)
+    judged = validated(_LossesFile, data, str(path)).trace
+    return data["decisions"] if judged == _digest(trace) else []
 
 
 def _digest(trace: str | PathLike[str]) -> str:
