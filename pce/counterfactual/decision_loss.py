@@ -1,23 +1,25 @@
 """`pce worth --decisions`: the steps that each decision of a trace lost against the best option."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from pce.agents.floor_nearest import FloorNearest
 from pce.counterfactual.judging import BASELINES, Judge, Unjudged, talk_text
 from pce.counterfactual.loss_summary import Losses
 from pce.counterfactual.mistakes import NotedTree
-from pce.counterfactual.rebuilding import Position, positions
+from pce.counterfactual.rebuilding import PastTurn, past_turns
 from pce.envs.errors import InputError, whole
+from pce.envs.messages import gist
 from pce.envs.parsing.fields import located, printable
 from pce.envs.settings import dotted, nested
 from pce.episodes.trace import Trace
 from pce.mind.options import WAITING
 from pce.policy.budget import greedy_choice
+from pce.policy.registry import registered
 from pce.reporting.columns import Record
 from pce.settings import MAX_SIMULATIONS, Settings, settings_from
 from pce.storage.companions import traces_in, write_losses
@@ -44,7 +46,9 @@ def decision_loss(
     given = settings_from(settings)
     for name in dotted(nested(settings)):
         if not f".{name}".endswith(".belief.prior"):
-            raise InputError(f"{name}: the trace's settings are kept. Only belief.prior can be set.")
+            raise InputError(
+                f"{name}: the trace's settings are kept. Only belief.prior can be set."
+            )
     paths, records = traces_in(Path(path)), []
     for number, file in enumerate(paths, 1):
         if progress and len(paths) > 1:
@@ -59,15 +63,18 @@ def decision_loss(
 
 
 def _decisions(trace: Trace, given: Settings, worlds: int) -> Iterator[Record]:
-    floors: dict[int, FloorNearest] = {}  # each remembers which searches it has seen made
-    for position in positions(trace, given):
-        mind, subgoal, message, notes = position
+    floor_class = registered("policy")["floor-nearest"].load()
+    floors: dict[int, Any] = {}  # each remembers which searches it has seen made
+    withheld: dict[int, set[object]] = defaultdict(set)  # the news on which talk was last judged
+    for turn in past_turns(trace, given):
+        mind, subgoal, message, notes = turn
         step, agent = mind.observation.step, mind.briefing.agent
         judge = Judge(mind, NotedTree.of(notes), worlds, [abs(trace.row["seed"]), step, agent])
         record = partial(_record, step, agent, trace.row["team"][agent])
-        floor, choosing = floors.setdefault(agent, FloorNearest()), _chooses(position)
-        if not step:
-            floor.reset(None)  # type: ignore[arg-type]
+        if agent not in floors:
+            floors[agent] = floor_class()
+            floors[agent].reset(None)
+        floor, choosing = floors[agent], _chooses(turn)
         if choosing or floor.should_reconsider(mind):
             nearest = floor.choose(mind)
         if subgoal and choosing:
@@ -77,12 +84,17 @@ def _decisions(trace: Trace, given: Settings, worlds: int) -> Iterator[Record]:
         elif not (subgoal or message):
             yield from record("subgoal", "an action", _without_subgoal)
         if message or (choosing and mind.may_speak):
-            yield from record("talk", talk_text(message), partial(judge.talk, message, subgoal))
+            news = {gist(claim) for claim in mind.untold()}
+            if message or not news <= withheld[agent]:
+                judging = partial(judge.talk, message, subgoal)
+                for verdict in record("talk", talk_text(message), judging):
+                    withheld[agent] = news
+                    yield verdict
 
 
-def _chooses(position: Position) -> bool:
+def _chooses(turn: PastTurn) -> bool:
     """Whether the agent took up a subgoal in this turn. Each step of waiting counts as one."""
-    mind, subgoal, _, notes = position
+    mind, subgoal, _, notes = turn
     noted = any(_DECISIVE & note.keys() for note in notes)
     return subgoal is not None and (noted or subgoal != mind.subgoal or subgoal == WAITING)
 

@@ -7,6 +7,7 @@ of many noisy figures is too low, so a single sample would find a loss even amon
 from collections.abc import Collection, Mapping
 from copy import copy
 from functools import cache, cached_property
+from math import ceil
 from statistics import fmean
 from typing import Any
 
@@ -27,8 +28,8 @@ from pce.search.option_value import WorldSample
 from pce.settings import Settings, VoiSettings
 
 BASELINES = "greedy", "floor-nearest"
-FORCED = "there was one option"
 _FINALISTS = 4  # the options that go on from a quarter of the picking worlds to all of them
+_BATCH = 24  # worlds; given more, `surplus` stops once it sees a sign, which biases its figure
 _SAY = "say: "
 
 
@@ -47,9 +48,9 @@ class Judge:
         mind = self._mind
         options = list(dict.fromkeys([*mind.options(), chosen]))
         if len(options) == 1:
-            raise Unjudged(FORCED)
+            raise Unjudged("there was one option")
         if mind.goal.complete and {chosen, greedy_choice(mind)} & mind.offer.joint.keys():
-            raise Unjudged("the search does not know the team's conventions")
+            raise Unjudged("the search does not value work that needs two agents")
         scoring = self._samples[2]
         going_on = scoring.steps(self._best) > 0  # the agent knows that the episode is not over
         if not going_on.any():
@@ -144,12 +145,13 @@ class Judge:
         mind, minds = self._mind, self._samples[sample].minds
         if questions := [claim for claim in message.claims if isinstance(claim, GoalQuestion)]:
             return steps_saved(mind, questions) - 2 * mind.briefing.channel.cost
-        settings = Settings(voi=VoiSettings(worlds=max(self._worlds // len(minds), 2), margin=0))
+        batches = ceil(self._worlds / _BATCH / len(minds))
+        settings = Settings(voi=VoiSettings(worlds=min(self._worlds, _BATCH), margin=0))
         context = Context(mind.briefing, self._rng(3 + sample), settings, Model(settings.llm))
         savings = []
         for told in map(copy, minds):
             told.subgoal = subgoal
-            savings.append(surplus(told, message, context))
+            savings += [surplus(told, message, context) for _ in range(batches)]
         return fmean(savings)
 
     def _rng(self, stream: int) -> np.random.Generator:
@@ -165,4 +167,4 @@ def _check_modelled(message: Message | None) -> None:
     if any(isinstance(claim, Question | Answer | GoalAnswer) for claim in claims):
         raise Unjudged("the search does not model questions about places, or answers")
     if any(isinstance(claim, Text) for claim in claims):
-        raise Unjudged("no claim was read from its text")
+        raise Unjudged("the search does not model free text")

@@ -20,11 +20,12 @@ from pce.settings import Settings
 from pce.viewer.trace_schema import checked
 
 _TYPES = {
-    cls.__name__: cls for cls in (*get_args(Action), *get_args(Claim), *get_args(Predicate), Subgoal)
+    cls.__name__: cls
+    for cls in (*get_args(Action), *get_args(Claim), *get_args(Predicate), Subgoal)
 }
 
 
-class Position(NamedTuple):
+class PastTurn(NamedTuple):
     """An agent's mind just before its turn, and what it then did, all in its own records."""
 
     mind: Mind
@@ -33,7 +34,7 @@ class Position(NamedTuple):
     notes: Sequence[Mapping[str, Any]]
 
 
-def positions(trace: Trace, given: Settings) -> Iterator[Position]:
+def past_turns(trace: Trace, given: Settings) -> Iterator[PastTurn]:
     """Every turn in order, but for those spent on a long message. Each mind goes on changing.
 
     `given` may say where the prior's file is now.
@@ -62,7 +63,7 @@ def positions(trace: Trace, given: Settings) -> Iterator[Position]:
                 continue
             subgoals[agent] = turn.get("subgoal", subgoals[agent])
             action, subgoal, message = _own(world, agent, turn, subgoals[agent], said.get(agent))
-            yield Position(mind, subgoal, message, turn.get("notes", ()))
+            yield PastTurn(mind, subgoal, message, turn.get("notes", ()))
             mind.subgoal = subgoal
             if message is not None:
                 mind.record_message(message)
@@ -78,7 +79,9 @@ def positions(trace: Trace, given: Settings) -> Iterator[Position]:
 def _settings(trace: Trace, given: Settings, size: int) -> list[Settings]:
     if len(trace.settings) != size:
         raise InputError("settings: there should be one entry for each member of row.team.")
-    moved = (given.member(a).model_dump(include={"belief"}, exclude_unset=True) for a in range(size))
+    moved = (
+        given.member(a).model_dump(include={"belief"}, exclude_unset=True) for a in range(size)
+    )
     return [
         validated(Settings, nested(ADDED_SETTINGS, written, own), f"settings[{agent}]")
         for agent, (written, own) in enumerate(zip(trace.settings, moved, strict=True))

@@ -55,7 +55,9 @@ class Worth:
         for (folder, measure), kinds in groupby(self.kinds, lambda r: (r["folder"], r["measure"])):
             rows = (_kind_row(kind, DECIMALS[measure]) for kind in kinds)
             title = f"By kind of claim{f' in {folder}' * (folder != '.')}, in {_UNITS[measure]}"
-            print_table(console, title, ("Kind", "Messages", "Worth", "95% interval"), rows, words=0)
+            print_table(
+                console, title, ("Kind", "Messages", "Worth", "95% interval"), rows, words=0
+            )
         console.print(_NOTE if self.records else "No message was sent.")
 
 
@@ -70,7 +72,7 @@ def clustered_mean(episodes: Sequence[Sequence[float]]) -> tuple[float, float | 
     counts = np.array([len(episode) for episode in episodes])
     mean = float(sums.sum() / counts.sum())
     interval = Estimate.of(mean + (sums - mean * counts) / counts.mean()).interval()
-    return mean, *(interval or (None, None))
+    return (mean, interval[0], interval[1]) if interval else (mean, None, None)
 
 
 def _message_row(record: Record, d: int) -> list[str]:
