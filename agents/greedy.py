@@ -7,7 +7,8 @@ class Greedy(pce.SubgoalPolicy):
     """Takes the subgoal with the best expected gain per step."""
 
     def choose(self, mind: pce.Mind) -> pce.Subgoal:
-        return max(mind.options(), key=mind.gain_per_step)
+        options = mind.options()
+        return max(options, key=mind.gain_per_step) if len(options) > 1 else options[0]
 
     def should_reconsider(self, mind: pce.Mind) -> bool:
         # Choosing is cheap, so any look and any partner in sight is reason enough.

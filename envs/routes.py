@@ -67,7 +67,7 @@ class Routes:
         twin = alike(self)
         twin.row_of, twin.moves = self.row_of.copy(), self.moves.copy()
         twin.steps, twin.next = self.steps.copy(), self.next.copy()
-        twin.arrival = self.arrival.copy()
+        vars(twin).pop("arrival", None)  # few ask for it
         return twin
 
     @cached_property

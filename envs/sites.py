@@ -20,12 +20,13 @@ class Sites:
         self.of_place = np.array(
             [self.column[site] for p in house.places if (site := site_of(p))], np.intp
         )
-        self._order = np.argsort(self.of_place, kind="stable")
-        self._firsts = np.searchsorted(self.of_place[self._order], np.arange(len(self.all)))
+        order = np.argsort(self.of_place, kind="stable")
+        self._places = MAX_AGENTS + order  # site by site
+        self._firsts = np.searchsorted(self.of_place[order], np.arange(len(self.all)))
 
     def chances(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
         """Rows of chances by place, summed into sites."""
-        return np.add.reduceat(rows[:, MAX_AGENTS + self._order], self._firsts, axis=1)
+        return np.add.reduceat(rows[:, self._places], self._firsts, axis=1)
 
 
 def site_of(place: Place) -> Place | Room | None:

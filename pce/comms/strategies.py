@@ -4,7 +4,7 @@ from pce.envs.actions import Action, Move, Wait
 from pce.envs.bus import admit, passes
 from pce.envs.messages import At, Claim, Done, Intent, Meet, Message, Need, Request
 from pce.mind import Mind
-from pce.mind.untold import is_background
+from pce.mind.untold import is_background, reports
 from pce.policy import Strategy
 
 _LONG_WALK = 6  # steps; a shorter one is not worth a step to claim
@@ -59,9 +59,9 @@ class Confident(Strategy):
             return bundle(mind, mind.untold())
         if not isinstance(planned_action, Move):
             return None  # finish the work at hand, and then tell it all at once
-        news = mind.untold()
-        if any(_matters(mind, claim) for claim in news) or _contested(mind):
-            return bundle(mind, news)
+        pressing = reports(mind, mind.remaining, background=False)
+        if any(_matters(mind, claim) for claim in pressing) or _contested(mind):
+            return bundle(mind, mind.untold())
         return None
 
 

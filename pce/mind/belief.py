@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,13 @@ _TINY = 1e-3  # what is left of a chance that evidence has all but ruled out
 _MOST_STAND_INS = 100  # for one predicate
 
 
+class _Flow(NamedTuple):
+    """Needed objects by places: where an object can vanish unseen, and where it then turns up."""
+
+    sources: NDArray[np.float64]
+    sinks: NDArray[np.float64]
+
+
 class Belief:
     """Where one agent thinks the objects are. Rows and columns go by the records' `index`."""
 
@@ -41,7 +48,7 @@ class Belief:
         self._checked = np.full(places, NEVER)  # when each place was last looked at, by anyone
         self._denied = np.full(prior.shape, NEVER, np.int32)  # when an answer ruled each entry out
         self._noticed: dict[int, NDArray[np.bool_]] = {}  # by observer: what it cannot miss
-        self._sights: list[tuple[View, tuple[tuple[int, tuple[Object, ...]], ...]]] = []
+        self._sights: list[tuple[View, list[tuple[int, tuple[Object, ...]]]]] = []
         self._in_sight = np.zeros(objects, bool)
         self._in_view = np.zeros(places, bool)
         partners = (agent for agent in range(briefing.team_size) if agent != briefing.agent)
@@ -76,6 +83,7 @@ class Belief:
         self._leak = self._targets / np.maximum(self._targets.sum(axis=1, keepdims=True), 1)
         self._leak[:, self._carriers] = 1 / max(len(self._carriers), 1)
         self._leak /= np.maximum(self._leak.sum(axis=1, keepdims=True), 1)
+        self._flow: _Flow | None = None  # until the goal or the sight changes
 
     def grow(self, briefing: Briefing, goal: Sequence[Predicate], prior: Prior) -> None:
         """Make room for the places and objects of a new briefing, and for a goal's stand-ins.
@@ -160,6 +168,10 @@ class Belief:
         """`[id]["INSIDE"]` and `[id]["ON"]` are `[[None, *furniture_ids], probabilities]`."""
         return _EdgeBelief(self._briefing, self._matrix)
 
+    def rows(self, objects: Sequence[Object]) -> NDArray[np.float64]:
+        """A copy of these objects' rows."""
+        return self._matrix.take([obj.index for obj in objects], axis=0)
+
     def probability(self, obj: Object, site: Place | Room) -> float:
         """The chance that an object is at a place, or at any place of a room."""
         if isinstance(site, Place):
@@ -176,16 +188,19 @@ class Belief:
 
     def evidence_step(self, about: Object | Place) -> int:
         """The step of the latest sighting of an object or look at a place, by anyone; or -1."""
-        return int((self._evidence if isinstance(about, Object) else self._checked)[about.index])
+        steps = self._evidence if isinstance(about, Object) else self._checked
+        return int(steps.item(about.index))
 
     def taken(self, threshold: float) -> list[Object]:
         """The needed objects, of no known place, that are likely with a partner or delivered."""
-        away = self._matrix[self._rows][:, self._destinations].sum(axis=1)
-        return [
-            obj
-            for obj, chance in zip(self.needed, away.tolist(), strict=True)
-            if chance > threshold and not ((at := self.located(obj)) and at.room)
-        ]
+        chance, taken = self._matrix.item, []
+        for obj in self.needed:
+            away = 0.0
+            for place in self._destinations:
+                away += chance(obj.index, place)
+            if away > threshold and not ((at := self.located(obj)) and at.room):
+                taken.append(obj)
+        return taken
 
     def hear(self, claim: At | Searched | Answer, step: int) -> None:
         """Weigh a claim that was made at `step`. Older or repeated news changes nothing."""
@@ -259,29 +274,31 @@ class Belief:
         passed, self._step = observation.step - self._step, observation.step
         looks = (observation, *observation.pooled)
         sights = [
-            (look.view, tuple((body.agent, body.carried) for body in (look.me, *look.partners)))
+            (look.view, [(body.agent, body.carried) for body in (look.me, *look.partners)])
             for look in looks
         ]
         unchanged = sights == self._sights and not observation.messages
         if unchanged and not any(look.looked and self._miss_rate(look) for look in looks):
-            self._drift(passed)
+            self._drift(passed, looked=False)
             self._evidence[self._in_sight] = self._checked[self._in_view] = self._step
             return
-        self._sights = sights
-        self._in_sight[:] = self._in_view[:] = False
+        self._sights, self._flow = sights, None
+        self._in_sight.fill(False)
+        self._in_view.fill(False)
         rows: list[int] = []
         places: list[int] = []
         for look in looks:
-            seen = [*look.view.objects]
+            seen = [obj.index for obj, _ in look.view.objects]
+            places += [place.index for _, place in look.view.objects]
             for body in (look.me, *look.partners):
-                seen += [(obj, HANDS[body.agent]) for obj in body.carried]
-            rows += [obj.index for obj, _ in seen]
-            places += [place.index for _, place in seen]
-            self._rule_out(look, [obj.index for obj, _ in seen])
+                for obj in body.carried:
+                    seen.append(obj.index)
+                    places.append(body.agent)
+            rows += seen
+            self._rule_out(look, seen)
         self._checked[self._in_view] = self._step
-        self._pin(rows, places)
-        self._in_sight[rows] = True
-        self._drift(passed)
+        self._in_sight[self._pin(rows, places)] = True
+        self._drift(passed, looked=True)
         self._normalise(slice(None))
 
     def lose_track(self, obj: Object) -> None:
@@ -299,8 +316,8 @@ class Belief:
         """Weigh down the places in view, by the chance of missing an object that is there."""
         places = [place.index for place in look.view.places]
         hands = [body.agent for body in (look.me, *look.partners)]
-        self._in_view[places + hands] = True
-        self._matrix[:, hands] = 0
+        columns = np.array(places + hands)
+        self._in_view[columns] = True
         miss_rate = self._miss_rate(look)
         if self._briefing.role.briefing == "rooms":
             self._unsearched[places] *= chance_of_missing(look, miss_rate)
@@ -309,36 +326,47 @@ class Belief:
             noticed[seen] = True
             missed = np.where(noticed, 0, chance_of_missing(look, miss_rate))
             self._matrix[:, places] *= missed[:, None]
-        else:
-            self._matrix[:, places] = 0
+        self._matrix[:, hands if miss_rate else columns] = 0
 
-    def _pin(self, rows: list[int], places: list[int]) -> None:
-        self._matrix[rows] = 0
-        self._matrix[rows, places] = 1
-        self._evidence[rows] = self._step
+    def _pin(self, rows: list[int], places: list[int]) -> NDArray[np.intp]:
+        pinned = np.array(rows, np.intp)
+        self._matrix[pinned] = 0
+        self._matrix[pinned, places] = 1
+        self._evidence[pinned] = self._step
         for row, place in zip(rows, places, strict=True):
             self._last_place[row] = place
+        return pinned
 
-    def _drift(self, steps: int) -> None:
+    def _drift(self, steps: int, looked: bool) -> None:
         """A partner may have moved a needed object: to its hands, or on to the target."""
         if not (self._carriers and self._settings.drift and steps):
             return
-        rows = self._matrix[self._rows]
-        share = (1 - (1 - self._settings.drift) ** steps) * ~self._in_sight[self._rows, None]
-        lost = rows * share * (1 - self._targets)
-        # A row that this step's look has emptied is explained by a partner, too.
-        leaked = np.where(rows.any(axis=1), lost.sum(axis=1), share[:, 0])[:, None] * self._leak
-        self._matrix[self._rows] = rows - lost + leaked * ~self._in_view
-        self._normalise(self._rows)
+        if self._flow is None:
+            hidden = ~self._in_sight.take(self._rows)[:, None]
+            self._flow = _Flow(hidden * (1 - self._targets), self._leak * ~self._in_view)
+        rows = self._matrix.take(self._rows, axis=0)
+        share = 1 - (1 - self._settings.drift) ** steps
+        lost = rows * self._flow.sources
+        lost *= share
+        leaked = lost.sum(axis=1, keepdims=True)
+        if looked:  # a row that the look has emptied is explained by a partner, too
+            leaked[~rows.any(axis=1)] = share
+        rows -= lost
+        rows += leaked * self._flow.sinks
+        self._normalise(self._rows, rows)
 
-    def _normalise(self, rows: NDArray[np.intp] | slice) -> None:
-        block = self._matrix[rows]
+    def _normalise(
+        self, rows: NDArray[np.intp] | slice, weights: NDArray[np.float64] | None = None
+    ) -> None:
+        """Make these rows sum to 1, after giving them new `weights` if there are any."""
+        block = self._matrix[rows] if weights is None else weights
         totals = block.sum(axis=1, keepdims=True)
-        if not totals.all():
+        if np.count_nonzero(totals) < len(totals):
             emptied = totals[:, 0] == 0
             block[emptied] = self._afresh(self.prior[rows][emptied])
             totals = block.sum(axis=1, keepdims=True)
-        self._matrix[rows] = block / totals
+        block /= totals
+        self._matrix[rows] = block
 
     def _afresh(self, prior: NDArray[np.float64]) -> NDArray[np.float64]:
         """The prior, with the places searched longest ago first in line."""

@@ -1,6 +1,5 @@
 """The skills' heuristics: what each option is worth, and who is likely to get there first."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -50,24 +49,30 @@ class Prospect(NamedTuple):
 
 def prospects(known: Knowledge, left: Remaining, offer: Options) -> dict[Subgoal, Prospect]:
     """The prospect of every option."""
+    options, joint = offer.subgoals, offer.joint
     searches = _searches(known, left, offer)
-    table = {
-        option: searches.get(option) or _errand(known, left, offer, option)
-        for option in offer.subgoals
-    }
+    unshared = [
+        search or _errand(known, left, offer, option)
+        for option, search in zip(options, searches, strict=True)
+    ]
     alone = {
-        option: prospect
-        for option, prospect in table.items()
-        if option in searches or option not in offer.joint
+        number: option
+        for number, option in enumerate(options)
+        if searches[number] or not (joint and option in joint)
     }
-    together = left.only_heavy and not any(map(known.team.in_touch, known.partners))
-    for option, share in (_keeping_up if together else _shares)(known, alone).items():
-        table[option] = table[option]._replace(share=share)
-    for option, worth in offer.joint.items():
-        if option in table:
-            table[option] = Prospect(
-                1.0, 1.0, worth + (table[option].gain if option in searches else 0)
+    if left.only_heavy and not any(map(known.team.in_touch, known.partners)):
+        shares = _keeping_up(known, alone)
+    else:
+        shares = _shares(known, alone, unshared)
+    table = {}
+    for number, (option, prospect) in enumerate(zip(options, unshared, strict=True)):
+        if (share := shares.get(number, 1.0)) != 1:
+            prospect = Prospect(prospect.chance, share, prospect.worth)
+        if joint and option in joint:
+            prospect = Prospect(
+                1.0, 1.0, joint[option] + (prospect.gain if searches[number] else 0)
             )
+        table[option] = prospect
     if (
         known.wavered >= _WAVERINGS
         and (own := known.subgoal) in table
@@ -78,24 +83,31 @@ def prospects(known: Knowledge, left: Remaining, offer: Options) -> dict[Subgoal
     return table
 
 
-def _searches(known: Knowledge, left: Remaining, offer: Options) -> dict[Subgoal, Prospect]:
-    sites = known.house.sites
-    lying = Counter(obj.kind for obj in left.lying if obj not in left.promised)
-    weights = [1.0 if offer.wanted[obj.kind] > lying[obj.kind] else SPARE for obj in offer.sought]
+def _searches(known: Knowledge, left: Remaining, offer: Options) -> list[Prospect | None]:
+    """By option: its prospect as a search, if it is one that may find something."""
+    if not offer.sought:
+        return [None] * len(offer.subgoals)
+    sites, wanted = known.house.sites, offer.wanted
+    lying = [obj.kind for obj in left.lying if obj not in left.promised]
+    weights = [1.0 if wanted[obj.kind] > lying.count(obj.kind) else SPARE for obj in offer.sought]
     if not known.goal.complete:
-        odds = (known.goal.chance_wanted(obj.kind, offer.wanted[obj.kind]) for obj in offer.sought)
+        odds = (known.goal.chance_wanted(obj.kind, wanted[obj.kind]) for obj in offer.sought)
         weights = [weight * chance for weight, chance in zip(weights, odds, strict=True)]
-    found = (np.array(weights)[:, None] * offer.chances).sum(axis=0)
-    chances = 1 - np.prod(1 - np.minimum(offer.chances, 1), axis=0)
-    # A site that is all but ruled out earns no credit, or agents would go in and out of its door.
-    credit = NEARBY * np.minimum(chances / _LIKELY, 1)
-    found += credit * (np.bincount(sites.rooms, found)[sites.rooms] - found)
-    found *= 1 if left.space > 0 else HANDS_FULL
-    return {
-        Subgoal("find", site): Prospect(chance, 1.0, gain / chance)
-        for site, chance, gain in zip(sites.all, chances.tolist(), found.tolist(), strict=True)
-        if chance > 0 and site not in known.goal.doubted
-    }
+    by_site = (np.array(weights)[:, None] * offer.chances).sum(axis=0)
+    found, in_room = by_site.tolist(), np.bincount(sites.rooms, by_site)[sites.rooms].tolist()
+    empty = (1 - np.minimum(offer.chances, 1)).prod(axis=0).tolist()
+    use = 1 if left.space > 0 else HANDS_FULL
+
+    def prospect(site: Site | None) -> Prospect | None:
+        column = sites.column.get(site)  # type: ignore[arg-type]
+        if column is None or (chance := 1 - empty[column]) <= 0 or site in known.goal.doubted:
+            return None
+        # A site that is all but ruled out earns no credit, or agents would go in and out of it.
+        credit = NEARBY * min(chance / _LIKELY, 1)
+        gain = (found[column] + credit * (in_room[column] - found[column])) * use
+        return Prospect(chance, 1.0, gain / chance)
+
+    return [prospect(option.site) if option.skill == "find" else None for option in offer.subgoals]
 
 
 def _errand(known: Knowledge, left: Remaining, offer: Options, option: Subgoal) -> Prospect:
@@ -136,22 +148,29 @@ def whereabouts_of(known: Knowledge, partner: Partner) -> tuple[int, int] | None
     return None if cell is None or seen is None else (cell, seen)
 
 
-def _shares(known: Knowledge, table: dict[Subgoal, Prospect]) -> dict[Subgoal, float]:
-    """Split the work without talk, by guessing what each partner will do next."""
+def _shares(
+    known: Knowledge, options: dict[int, Subgoal], unshared: list[Prospect]
+) -> dict[int, float]:
+    """Split the work without talk, by guessing what each partner will do next.
+
+    Options go by their numbers here, since those are quicker to look up.
+    """
     house, now, me = known.briefing.house, known.observation.step, known.observation.me
-    sites: dict[Subgoal, Site] = {
-        option: site
-        for option in table
+    sites = {
+        number: site
+        for number, option in options.items()
         if option.skill in ("find", "grab", "turn_on") and (site := approach(known, option))
     }
     shares, own_pace = dict.fromkeys(sites, 1.0), known.briefing.role.abilities.pace
+    steps = house.routes.steps.item
     for partner in known.partners if sites else ():
-        if not (theirs := _open_to(known, partner, sites)):
+        if not (theirs := _open_to(known, partner, options, sites)):
             continue
         if (whereabouts := whereabouts_of(known, partner)) is None:
-            for option, site in theirs.items():
+            for number, site in theirs.items():
                 owner = room_of(site).index % known.briefing.team_size
-                shares[option] *= AHEAD if option.skill == "find" and owner == partner.agent else 1
+                if options[number].skill == "find" and owner == partner.agent:
+                    shares[number] *= AHEAD
             continue
         cell, step = whereabouts
         age = now - step
@@ -159,25 +178,25 @@ def _shares(known: Knowledge, table: dict[Subgoal, Prospect]) -> dict[Subgoal, f
         full = 0 < hands <= len(partner.holding) and not any(o.carrier for o in partner.holding)
         if full or age > MEMORY:
             continue
-        walks = {option: house.distance(cell, site) for option, site in theirs.items()}
-        rates = {
-            option: table[option].gain * shares[option] / (walks[option] + 1) for option in theirs
-        }
-        seen_walking = step == partner.last_seen and partner.came_from is not None
-        for option, site in theirs.items() if seen_walking else ():
-            if house.distance(partner.came_from or 0, site) <= walks[option]:
-                rates[option] *= ASTRAY
+        came_from = partner.came_from if step == partner.last_seen else None
+        rates, ahead = {}, []
+        for number, site in theirs.items():
+            route = house.route(site)
+            walk = steps(route, cell)
+            rates[number] = unshared[number].gain * shares[number] / (walk + 1)
+            if came_from is not None and steps(route, came_from) <= walk:
+                rates[number] *= ASTRAY
+            if (walk * pace - age, partner.agent) < (steps(route, me.cell) * own_pace, me.agent):
+                ahead.append(number)
         choice = max(rates, key=rates.__getitem__)
-        for option, site in theirs.items():
-            if (walks[option] * pace - age, partner.agent) < (
-                house.distance(me.cell, site) * own_pace,
-                me.agent,
-            ):
-                shares[option] *= RIVAL if option == choice else AHEAD
+        for number in ahead:
+            shares[number] *= RIVAL if number == choice else AHEAD
     return shares
 
 
-def _open_to(known: Knowledge, partner: Partner, sites: dict[Subgoal, Site]) -> dict[Subgoal, Site]:
+def _open_to(
+    known: Knowledge, partner: Partner, options: dict[int, Subgoal], sites: dict[int, Site]
+) -> dict[int, Site]:
     """The options that a partner could take off the agent's hands."""
     abilities, told = partner.role.abilities, partner.role.knows_goal or partner.knows.needs
     if not told or not (abilities.hands or known.team.in_touch(partner)):
@@ -185,9 +204,9 @@ def _open_to(known: Knowledge, partner: Partner, sites: dict[Subgoal, Site]) -> 
     if abilities.hands and abilities.opens is True:
         return sites
     return {
-        option: site
-        for option, site in sites.items()
-        if (abilities.hands or option.skill != "grab")
+        number: site
+        for number, site in sites.items()
+        if (abilities.hands or options[number].skill != "grab")
         and not (
             isinstance(site, Place)
             and site.door
@@ -197,7 +216,7 @@ def _open_to(known: Knowledge, partner: Partner, sites: dict[Subgoal, Site]) -> 
     }
 
 
-def _keeping_up(known: Knowledge, table: dict[Subgoal, Prospect]) -> dict[Subgoal, float]:
+def _keeping_up(known: Knowledge, options: dict[int, Subgoal]) -> dict[int, float]:
     """Agents who look for a heavy load and cannot talk gain nothing by parting.
 
     One goes where a partner with a lower number is going, or where any partner has just gone.
@@ -208,9 +227,8 @@ def _keeping_up(known: Knowledge, table: dict[Subgoal, Prospect]) -> dict[Subgoa
         if cell is None or before is None or seen is None or partner.holding or now - seen > MEMORY:
             continue
         if partner.agent < known.briefing.agent or seen < now:
-            for option in table:
-                if option.site and house.distance(before, option.site) <= house.distance(
-                    cell, option.site
-                ):
-                    shares[option] = ASTRAY
+            for number, option in options.items():
+                site = option.site
+                if site and house.distance(before, site) <= house.distance(cell, site):
+                    shares[number] = ASTRAY
     return shares

@@ -115,10 +115,10 @@ class GoalKnowledge:
                 if (met := shows_met(look, predicate)) is not None:
                     verdicts[predicate] = met
             elif belief.evidence_step(place := predicate.place) == look.step:
-                kind = predicate.kind
-                there = sum(o.kind == kind and belief.located(o) == place for o in belief.needed)
-                verdicts[predicate] = there >= predicate.count
-        self._done.update({predicate: (met, look.step) for predicate, met in verdicts.items()})
+                there = [belief.located(o) for o in belief.needed if o.kind == predicate.kind]
+                verdicts[predicate] = there.count(place) >= predicate.count
+        for predicate, met in verdicts.items():
+            self._done[predicate] = met, look.step
         return verdicts
 
     def doubt(self, in_view: tuple[Room, ...]) -> None:

@@ -60,10 +60,10 @@ def _for_holders(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
     for partner in known.partners:
         theirs = (p for p in left.unsatisfied if named_agent(p) == partner.agent)
         kinds = {p.kind for p in theirs if isinstance(p, Placed)}
-        rows = [obj.index for obj in known.belief.needed if obj.kind in kinds]
-        if not rows or partner.role.abilities.opens is True:
+        objects = [obj for obj in known.belief.needed if obj.kind in kinds]
+        if not objects or partner.role.abilities.opens is True:
             continue
-        chances = sites.chances(known.belief.matrix[rows]).max(axis=0)
+        chances = sites.chances(known.belief.rows(objects)).max(axis=0)
         for site, chance in zip(sites.all, chances.tolist(), strict=True):
             shut_out = (
                 isinstance(site, Place)
@@ -107,7 +107,7 @@ def leading(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
     """
     house, now, cell = known.briefing.house, known.observation.step, known.observation.me.cell
     porter = next((p for p in known.partners if p.role.abilities.hands), None)
-    if porter is None or known.team.in_touch(porter) or openings(known, left):
+    if porter is None or known.team.in_touch(porter):
         return {}
     found = {obj: at for obj, at in left.lying.items() if obj.kind in left.wanted}
     if left.wanted - Counter(obj.kind for obj in found):
@@ -118,7 +118,7 @@ def leading(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
         for obj, at in found.items()
         if told[obj.kind] < left.wanted[obj.kind] and porter.knows.places.get(obj) != at
     ]
-    if not places:
+    if not places or openings(known, left):
         return {}
     room, since = house.room_at(cell), now - (porter.last_seen or -now - 1)
     if not since:

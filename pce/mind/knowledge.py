@@ -63,7 +63,7 @@ class Knowledge:
         self.text_step = NEVER  # when free text last arrived
         self.wavered = 0  # changes of subgoal since it last learnt anything
         self._before: tuple[Subgoal | None, int] = None, 0
-        self._views: dict[int, tuple[View, list[Place | Room], dict[Object, Place]]] = {}
+        self._views: dict[int, tuple[View, dict[Place | Room, None], dict[Object, Place]]] = {}
         self._digest: tuple[object, ...] = ()
         self._learnt = True
         self._settings = settings.belief
@@ -99,7 +99,9 @@ class Knowledge:
             if heeded and any(isinstance(claim, Text) for claim in heard.message.claims):
                 self.text_step = observation.step
         self._update_belief(observation)
-        evidence, *_ = [self._see(look) for look in (observation, *observation.pooled)]
+        evidence = self._see(observation)
+        for look in observation.pooled:
+            self._see(look)
         if self.partners:
             self._observations.append(observation)
             if self.trust.exposes(evidence, observation.messages):
@@ -204,32 +206,39 @@ class Knowledge:
 
     def _see(self, look: Observation) -> Evidence:
         step, view = look.step, look.view
-        before, sites, lying = self._views.get(look.me.agent, (None, [], {}))
+        before, sites, lying = self._views.get(look.me.agent, (None, {}, {}))
         if before is not view:
-            sites, needed = sites_in(view), {obj.index for obj in self.belief.needed}
+            sites, needed = dict.fromkeys(sites_in(view)), {obj.index for obj in self.belief.needed}
             lying = {obj: place for obj, place in view.objects if obj.index in needed}
             self._views[look.me.agent] = view, sites, lying
             self.house.see(view)
             self.goal.doubted = [room for room in self.goal.doubted if room not in view.rooms]
-        bodies = (look.me, *look.partners)
-        in_sight = lying | {obj: HANDS[body.agent] for body in bodies for obj in body.carried}
+        in_sight, agents = lying.copy(), []
+        for body in (look.me, *look.partners):
+            agents.append(body.agent)
+            for obj in body.carried:
+                in_sight[obj] = HANDS[body.agent]
         verdicts = self.goal.check(look, self.belief)
-        evidence = Evidence(in_sight, sites, tuple(body.agent for body in bodies), verdicts)
+        evidence = Evidence(in_sight, sites, tuple(agents), verdicts)
         self.house.looked_at.update(dict.fromkeys(sites, step))
         self.seen_at.update(dict.fromkeys(in_sight, step))
         if not self.goal.complete:  # it may turn out later that other classes matter
             self.seen_at.update({obj: step for obj, _ in view.objects})
-        self.goal.seen_done.update({predicate: step for predicate, met in verdicts.items() if met})
+        for predicate, met in verdicts.items():
+            if met:
+                self.goal.seen_done[predicate] = step
         self.team.see(look, evidence, self.observation.me.cell)
         return evidence
 
     def _note_news(self, observation: Observation) -> None:
-        places = [self.belief.located(obj) for obj in (*self.belief.needed, *self.carriers)]
-        done = [self.goal.is_done(predicate) for predicate in self.goal.predicates]
-        learnt = places, done, self.team.bringing, self.goal.predicates, observation.me.grip
-        digest = learnt, self.team.claimed, self.team.calls, self.team.gave_up
-        typed = any(tells(c) for heard in self.heeded(observation) for c in heard.message.claims)
-        self.news |= digest != self._digest or typed or bool(observation.failure)
+        goal, team = self.goal, self.team
+        places = [*map(self.belief.located, self.belief.needed + self.carriers)]
+        done = [*map(goal.is_done, goal.predicates)]
+        learnt = places, done, team.bringing, goal.predicates, observation.me.grip
+        digest = learnt, team.claimed, team.calls, team.gave_up
+        self.news |= digest != self._digest or bool(observation.failure)
+        for heard in self.heeded(observation):
+            self.news |= any(map(tells, heard.message.claims))
         # Claims on subgoals teach nothing, or two agents could trade them for ever.
         self._learnt |= digest[:1] != self._digest[:1] or bool(observation.failure)
         self._digest = digest

@@ -19,6 +19,7 @@ class Mind(Knowledge):
     """What a policy or a strategy may read. Only the `Agent` that owns it changes it."""
 
     may_speak = False  # whether the policy may return a message now
+    _grounds: object = None
 
     @property
     def unsatisfied(self) -> dict[Predicate, int]:
@@ -56,7 +57,7 @@ class Mind(Knowledge):
         """The goal with its progress, and the facts."""
         return "\n".join([f"Goal: {goal_text(self, self.remaining)}", *map(str, self.facts())])
 
-    # Each of these three is worked out at most once in a step.
+    # Each of these three is worked out at most once in a step, and only if it is read.
 
     @cached_property
     def remaining(self) -> Remaining:
@@ -72,7 +73,16 @@ class Mind(Knowledge):
 
     def update(self, observation: Observation) -> None:
         super().update(observation)
-        for name in ("remaining", "offer", "prospects"):
-            self.__dict__.pop(name, None)
+        worked_out = vars(self)
+        worked_out.pop("offer", None)
+        worked_out.pop("prospects", None)
+        if not self._only_time_passed(observation):
+            worked_out.pop("remaining", None)
         if not (self.goal.doubted or self.remaining.unsatisfied):
             self.goal.doubt(observation.view.rooms)
+
+    def _only_time_passed(self, observation: Observation) -> bool:
+        """Whether all that `remaining` reads is as it was a step ago, as it mostly is on a walk."""
+        before, me = self._grounds, observation.me
+        self._grounds = self._digest, self.belief.needed, me.hands, me.packed, self.goal.complete
+        return self._grounds == before and self.goal.complete and not observation.briefing

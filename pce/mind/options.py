@@ -3,6 +3,7 @@
 from collections import Counter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pce.envs.abilities import HAND_COUNT
 from pce.envs.actions import Subgoal
@@ -26,6 +27,7 @@ class Options:
     """
 
     subgoals: list[Subgoal]
+    chances: NDArray[np.float64]  # the sought objects by sites
 
     def __init__(self, known: Knowledge, left: Remaining) -> None:
         me = known.observation.me
@@ -54,7 +56,8 @@ class Options:
             Subgoal("grab", place, obj)
             for obj, place in left.lying.items()
             if left.space > 0
-            and obj.kind in self.wanted.keys() - left.deferred
+            and obj.kind in self.wanted
+            and obj.kind not in left.deferred
             and obj not in taken
             and not obj.heavy
             and not (respectful and known.is_barred(place))
@@ -62,22 +65,27 @@ class Options:
         switches = [
             Subgoal("turn_on", p.furniture) for p in left.unsatisfied if isinstance(p, TurnedOn)
         ]
-        #: The wanted objects whose places are not known, and their chances at each site.
-        self.sought = [
-            obj
-            for obj in known.belief.needed
-            if obj.kind in self.wanted and obj not in taken and not known.belief.located(obj)
-        ]
-        self.chances = known.house.sites.chances(
-            known.belief.matrix[[obj.index for obj in self.sought]]
-        )
+        #: The wanted objects whose places are not known.
+        self.sought = [o for o in left.unlocated if o.kind in self.wanted and o not in taken]
+        finds = self._finds(known)
+        errands = dict.fromkeys([*own, *grabs, *_carriers(known, left), *switches])
+        if any(errand.skill == "find" for errand in errands):
+            finds = [find for find in finds if find not in errands]
+        self.subgoals = [*errands, *finds]
+        if respectful and (claimed := known.team.claimed):
+            self.subgoals = [subgoal for subgoal in self.subgoals if subgoal not in claimed]
+
+    def _finds(self, known: Knowledge) -> list[Subgoal]:
+        """The searches that have a chance worth a look."""
+        if not self.sought:
+            self.chances = np.empty((0, len(known.house.searches)))
+            return []
+        self.chances = known.house.sites.chances(known.belief.rows(self.sought))
         if known.briefing.role.abilities.opens is not True:
             self.chances = through_partners(known, self.chances)
-        total = self.chances.sum(axis=0)
-        likely = np.flatnonzero(total > _WORTH_A_LOOK * total.max())
-        finds = [Subgoal("find", known.house.sites.all[column]) for column in likely]
-        offered = dict.fromkeys([*own, *grabs, *_carriers(known, left), *switches, *finds])
-        self.subgoals = [s for s in offered if not (respectful and s in known.team.claimed)]
+        totals = self.chances.sum(axis=0).tolist()
+        least = _WORTH_A_LOOK * max(totals)
+        return [s for s, total in zip(known.house.searches, totals, strict=True) if total > least]
 
 
 def delivery(obj: Object, place: Place) -> Subgoal:
@@ -85,14 +93,14 @@ def delivery(obj: Object, place: Place) -> Subgoal:
 
 
 def _joint(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
-    joint = watching(known, left)
-    if any(partner.role.abilities.opens is not True for partner in known.partners):
+    joint, team = watching(known, left), known.team
+    if team.needs_opening:
         joint |= openings(known, left)
     if not known.briefing.role.abilities.hands:
         joint |= leading(known, left)
-    elif not all(partner.role.abilities.hands for partner in known.partners):
+    elif team.has_scout:
         joint |= trailing(known, left)
-    if known.team.calls or any(obj.heavy for obj in known.belief.needed):
+    if team.calls or any(obj.heavy for obj in known.belief.needed):
         joint |= lifts(known, left)
     return joint | requests(known, left)
 
@@ -126,6 +134,8 @@ def _carriers(known: Knowledge, left: Remaining) -> list[Subgoal]:
 def _handovers(known: Knowledge, left: Remaining) -> list[Subgoal]:
     """Put down what another agent has to hold."""
     me, house = known.observation.me, known.briefing.house
+    if len(me.carried) == len(left.cargo):
+        return []
     asked = {
         p.kind
         for p in left.unsatisfied

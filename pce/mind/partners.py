@@ -109,6 +109,10 @@ class TeamKnowledge:
             for agent in range(briefing.team_size)
             if agent != briefing.agent
         )
+        abilities = [partner.role.abilities for partner in self.partners]
+        #: Whether some partner cannot open every container, and whether one has no hands.
+        self.needs_opening = any(own.opens is not True for own in abilities)
+        self.has_scout = not all(own.hands for own in abilities)
         #: The partners' claims. Of two on one subgoal, the earlier or lower-numbered holds.
         self.claimed: list[Subgoal] = []
         #: The needed objects that the partners are taken to be bringing.
@@ -201,11 +205,12 @@ class TeamKnowledge:
             partner.saw_me_at, partner.grip = own_cell, body.grip
             partner.cell, partner.last_seen, partner.holding = body.cell, step, body.carried
             if look.view.rooms == (self._briefing.house.room_at(body.cell),):
+                done = [predicate for predicate, met in evidence.met.items() if met]
                 for knowledge in (partner.knows, partner.surely_knows):
                     knowledge.searched.update(evidence.sites)
                     knowledge.furnished.update(look.view.rooms)
                     knowledge.places.update(evidence.objects)
-                    knowledge.done.update(p for p, met in evidence.met.items() if met)
+                    knowledge.done.update(done)
 
     def follow(self, seen: Observation, belief: Belief, carriers: tuple[Object, ...]) -> None:
         """Keep count of what partners have taken, and let go of claims that have lapsed."""

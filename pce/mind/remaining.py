@@ -15,6 +15,8 @@ class Remaining:
         me, belief = known.observation.me, known.belief
         located = {obj: place for obj in belief.needed if (place := belief.located(obj))}
 
+        #: The needed objects whose places are not known.
+        self.unlocated = [obj for obj in belief.needed if obj not in located]
         #: How much each predicate still lacks.
         self.unsatisfied: dict[Predicate, int] = {}
         #: Objects that already count toward a predicate.

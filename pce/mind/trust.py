@@ -1,7 +1,7 @@
 """Whom to stop listening to: claims are held against the agent's own eyes."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from math import log
 from typing import NamedTuple
 
@@ -36,7 +36,7 @@ class Evidence(NamedTuple):
     """What one step shows, as far as it bears on the goal."""
 
     objects: dict[Object, Place]
-    sites: list[Place | Room]
+    sites: Collection[Place | Room]
     agents: tuple[int, ...]
     met: dict[Predicate, bool]
 

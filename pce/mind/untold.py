@@ -3,7 +3,7 @@
 from pce.envs.actions import Subgoal
 from pce.envs.bus import passes
 from pce.envs.goals import Placed, Predicate
-from pce.envs.house import Place
+from pce.envs.house import Place, Room
 from pce.envs.messages import At, Claim, Done, Furnished, Meet, Need, Request, Searched, gist
 from pce.envs.sites import site_of
 from pce.mind.knowledge import Knowledge
@@ -12,12 +12,13 @@ from pce.mind.remaining import Remaining
 from pce.mind.skills import steps
 
 
-def reports(known: Knowledge, left: Remaining) -> list[Claim]:
+def reports(known: Knowledge, left: Remaining, background: bool = True) -> list[Claim]:
     """The news that the bus would pass."""
-    return [claim for claim in news(known, left) if passes(known.briefing.channel, claim)]
+    channel = known.briefing.channel
+    return [claim for claim in news(known, left, background) if passes(channel, claim)]
 
 
-def news(known: Knowledge, left: Remaining) -> list[Claim]:
+def news(known: Knowledge, left: Remaining, background: bool = True) -> list[Claim]:
     """Claims that some partner lacks, the most useful first, however sure the agent is of them.
 
     Only what the agent saw itself is offered, so that news never echoes around a team.
@@ -28,9 +29,9 @@ def news(known: Knowledge, left: Remaining) -> list[Claim]:
         *_appeals(known),
         *_finished(known, left),
         *_sightings(known, left),
-        *_maps(known),
-        *_searches(known, left),
     ]
+    if background:
+        claims += [*_maps(known), *_searches(known, left)]
     return [
         claim
         for claim in claims
@@ -119,13 +120,14 @@ def _confidence(known: Knowledge, predicate: Predicate) -> float:
 def _sightings(known: Knowledge, left: Remaining) -> list[At]:
     """Objects of the classes that are still needed: those on their way or delivered come first."""
     belief = known.belief
-    kinds = {p.kind for p in known.goal.stated if isinstance(p, Placed) and p in left.unsatisfied}
+    kinds = {p.kind for p in left.unsatisfied if isinstance(p, Placed) and p in known.goal.stated}
     claims = [
         At(obj, place, belief.probability(obj, place), step)
         for obj, step in known.seen_at.items()
         if obj.kind in kinds
         and step == belief.evidence_step(obj)
         and (place := belief.located(obj))
+        and any(partner.knows.places.get(obj) != place for partner in known.partners)
     ]
     return sorted(claims, key=lambda claim: claim.object in left.lying)
 
@@ -133,24 +135,26 @@ def _sightings(known: Knowledge, left: Remaining) -> list[At]:
 def _searches(known: Knowledge, left: Remaining) -> list[Searched]:
     """Searched sites, the latest first, each with the chance that nothing else is there."""
     belief, sites = known.belief, known.house.sites
-    fresh = [
-        s for s in known.house.looked_at if any(s not in p.knows.searched for p in known.partners)
-    ]
-    if not (fresh and known.goal.complete) or not any(
+    unshared: set[Place | Room] = set()
+    for partner in known.partners:
+        unshared |= set(known.house.looked_at) - partner.knows.searched
+    if not (unshared and known.goal.complete) or not any(
         isinstance(p, Placed) for p in left.unsatisfied
     ):
         return []
-    chances = sites.chances(belief.matrix[[obj.index for obj in belief.needed]])
-    located = [belief.located(obj) for obj in belief.needed]
+    chances = sites.chances(belief.rows(belief.needed)).T.tolist()
+    columns = [
+        sites.column[site] if (at := belief.located(obj)) and (site := site_of(at)) else None
+        for obj in belief.needed
+    ]
     claims = []
-    for site in reversed(fresh):
-        besides, confidence = [], 1.0
-        for obj, at, chance in zip(
-            belief.needed, located, chances[:, sites.column[site]].tolist(), strict=True
-        ):
-            if at and site_of(at) == site:
-                besides += [obj] * (obj.index >= 0)
-            else:
-                confidence *= max(1 - chance, 0)
-        claims.append(Searched(site, confidence, known.house.looked_at[site], tuple(besides)))
+    for site, step in reversed(known.house.looked_at.items()):
+        if site in unshared:
+            besides, confidence, column = [], 1.0, sites.column[site]
+            for obj, own, chance in zip(belief.needed, columns, chances[column], strict=True):
+                if own == column:
+                    besides += [obj] * (obj.index >= 0)
+                elif chance:
+                    confidence *= max(1 - chance, 0)
+            claims.append(Searched(site, confidence, step, tuple(besides)))
     return claims
