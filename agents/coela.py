@@ -16,4 +16,4 @@ class CoELA(pce.ModelPolicy):
         prompt = self.prompt("coela_choice.txt", mind, menu, reasoning=reasoning)
         name = self.pick(prompt, menu, stage="choice")
         self.context.note(reasoning, choice=name)
-        return menu[name]
+        return self.announce(mind, menu[name], reasoning)

@@ -6,7 +6,7 @@ from pce.policy.budget import Decision
 from pce.reasoning.deliberation import deliberate
 from pce.reasoning.expected_stages import claiming, plays_out
 from pce.reasoning.stages import stages, weighs_all_scenarios
-from pce.reasoning.tree import Composer, Evaluator, Planner, judge, leaves
+from pce.reasoning.tree import Composer, Evaluator, Planner, judge, label, leaves
 from pce.search.planning import surroundings
 from pce.settings import Settings
 
@@ -34,7 +34,7 @@ class PCE(pce.ModelPolicy):
         tree = self.composer.compose(mind, plan)
         scores = self.evaluator.evaluate(mind, tree)
         choice, judged = judge(tree, scores, self.context.settings.pce.cost_weight)
-        self.context.note(plan.reasoning, tree=judged)
+        self.context.note(plan.reasoning, tree=judged, candidates=[*map(label, plan.candidates)])
         if isinstance(choice, Message) and self._expected and plays_out(mind):
             pairs = zip(leaves(tree), scores, strict=True)
             acts = {

@@ -9,6 +9,7 @@ VERSIONS = {
     "mind": 1,  # belief, options and skills, the agent's step, and what a row counts
     "search": 1,
     "prompts": 1,  # and how replies are read; only for arms with a model
+    "full-prompts": 1,  # besides, for arms in which a model gets those
     "trained": 2,  # a TrainedPolicy; only for arms in which speaking may take several steps
     "policy coela": 1,
     "policy floor-nearest": 1,
@@ -42,6 +43,7 @@ ADDED_SETTINGS: dict[str, Any] = {
     "rules.briefing": None,
     "rules.goals": None,
     "pce.utility": "auto",
+    "pce.scores": "auto",
     "closable": "all",
 }
 
@@ -54,5 +56,9 @@ RENAMED_VALUES: list[tuple[str, Any, Any]] = [
     ("channel.kinds", _FIRST_KINDS, [*_FIRST_KINDS, "furniture", "need", "request", "meet"]),
 ]
 
+#: The values of `llm.prompts` that name no folder. What is stored always says which it was, so a
+#: stored `None` is from version 0.1.0, and means the brief prompts.
+FULL, BRIEF = "full", "brief"
+
 #: Settings that are not compared in an arm without a model, so that their defaults may change.
-ONLY_WITH_A_MODEL = ("llm.max_tokens", "llm.max_tokens_field")
+ONLY_WITH_A_MODEL = ("llm.max_tokens", "llm.max_tokens_field", "llm.prompts")

@@ -65,6 +65,11 @@ class PceSettings(Section):
         description="paper scores an action by one leaf, and expected over all scenarios; auto is "
         "expected where agents differ or need each other",
     )
+    scores: Literal["auto", "steps", "grades"] = Field(
+        "auto",
+        description="What a model's Evaluator gives: steps lost, or the paper's grades from 1 to 5. "
+        "auto is steps, or with brief prompts two percentages.",
+    )
     depth: int = Field(3, ge=0, le=6, description="The most assumptions on one path of the tree.")
     candidates: int = Field(6, ge=1, le=50, description="How many subgoals the Planner proposes.")
     deliberation: Deliberation = Field(
@@ -148,7 +153,8 @@ class PeriodicSettings(Section):
 
 class LlmSettings(ModelSettings):
     prompts: str | None = Field(
-        None, description="A folder of templates that replace the built-in ones."
+        None,
+        description="full (if unset), brief for those of version 0.1.0, or a folder of templates.",
     )
     order: Literal["edges", "chronological", "middle", "shuffled"] = Field(
         "edges",

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from pce.behaviour import ADDED_SETTINGS
+from pce.behaviour import ADDED_SETTINGS, BRIEF
 from pce.envs.bus import Dispatch
 from pce.envs.errors import InputError
 from pce.envs.formats import scenario_from_data
@@ -145,6 +145,8 @@ def _members(
     sections = set(MemberSettings.model_fields)
     for agent, written in enumerate(settings):
         recorded, own = validated(Settings, written, f"settings[{agent}]"), given.member(agent)
+        if recorded.llm.prompts is None:
+            recorded = settings_from(recorded, {"llm.prompts": BRIEF})
         if permissions.call_model and recorded.llm.model and not own.llm.base_url:
             raise InputError(
                 "--call-model needs the server's address too, since a trace's own is never "

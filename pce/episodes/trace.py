@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pce.behaviour import FULL
 from pce.envs.actions import Subgoal
 from pce.envs.bus import Dispatch
 from pce.envs.goals import Placed
@@ -158,7 +159,9 @@ def _rows(mind: Mind, world: World) -> Iterator[tuple[int | str, Any]]:
 def shaping(settings: Settings, mode: str = "python") -> dict[str, Any]:
     """The settings without those that shape no row, and so may change when a run is resumed."""
     apart: dict[str, Any] = {"cap": True, "llm": set(INCIDENTAL)}
-    return settings.model_dump(mode=mode, exclude=apart)
+    tree = settings.model_dump(mode=mode, exclude=apart)
+    tree["llm"]["prompts"] = settings.llm.prompts or FULL
+    return tree
 
 
 def plain(value: object, true: Callable[[Any], Any] = lambda record: record) -> Any:

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
+from pce.behaviour import BRIEF, FULL
 from pce.envs.errors import InputError, suggest
 from pce.envs.parsing.documents import read_document
 from pce.envs.parsing.fields import (
@@ -193,7 +194,11 @@ def names_a_file(setting: str, value: object) -> bool:
         return isinstance(value, str) and value not in NAMED_PRIORS
     if f".{setting}".endswith(".llm.cache_dir"):
         return isinstance(value, str) and not value.startswith("~")
-    return f".{setting}".endswith(".llm.prompts") and isinstance(value, str)
+    return (
+        f".{setting}".endswith(".llm.prompts")
+        and isinstance(value, str)
+        and value not in (FULL, BRIEF)
+    )
 
 
 def installed() -> dict[str, Path]:

@@ -32,6 +32,7 @@ from pce.experiments.config import names_a_file
 from pce.experiments.loaded_files import LoadedFiles
 from pce.experiments.local_imports import imported_by, sources_of
 from pce.policy.registry import Group, claimants
+from pce.prompts.templates import is_brief
 from pce.settings import MemberSettings
 from pce.storage.compatibility import (
     BEHAVIOUR,
@@ -125,6 +126,8 @@ def behaviour_of(team: Team, with_model: bool) -> dict[str, int]:
     """The version of each part of pce that a team depends on."""
     names = {"rules", "mind", "prompts"} if with_model else {"rules", "mind"}
     for member in team.members:
+        if with_model and not is_brief(member.settings.llm.prompts):
+            names.add("full-prompts")
         parts: dict[Group, type] = {"policy": member.policy, "strategy": member.strategy}
         for group, cls in parts.items():
             ours = {name: points.get("pce-sim") for name, points in claimants(group).items()}

@@ -139,7 +139,8 @@ def _replay(path: Path, short: Path, settings: ModelSettings) -> Reply:
             raise Halt(
                 f"llm.cache is replay, and {folder_of(settings)} holds no reply to a request for "
                 f"{settings.model!r}. Check llm.cache_dir, and use the settings and the version "
-                "of pce that filled it. With llm.cache=on, the server is asked."
+                "of pce that filled it: version 0.1.0's prompts are llm.prompts=brief. "
+                "With llm.cache=on, the server is asked."
             )
         # An address that came from the author's environment is in no published setting.
         if len(others) > 1 or settings.base_url:

@@ -47,6 +47,8 @@ def _instance(
     """`place` is that in the nearest list, whose items thus make different choices."""
     deep = depth >= _DEEPEST
     match node:
+        case {"examples": [example, *_]}:
+            return example
         case {"$ref": reference}:
             return _instance(named[reference.rpartition("/")[2]], named, place, depth)
         case {"const": value}:

@@ -42,6 +42,14 @@ def facts(known: Knowledge, left: Remaining) -> list[Fact]:
     return sorted(found, key=lambda fact: fact.step)
 
 
+def by_topic(known: Knowledge, left: Remaining) -> dict[str, list[Fact]]:
+    """The facts that the full prompts share with the brief ones."""
+    return {
+        "things": [*_unknown_house(known), *_objects(known, left)],
+        "team": [*_goal_evidence(known), *_appeals(known), *_loads(known)],
+    }
+
+
 def goal_text(known: Knowledge, left: Remaining) -> str:
     """Each predicate, with what it is believed to lack. Hearsay and guesses are marked as such."""
     goal, lacking, own = known.goal, left.unsatisfied, known.briefing.goal

@@ -1,5 +1,6 @@
 """One builder for every prompt about a decision."""
 
+import re
 from collections.abc import Sequence
 from string import Template
 
@@ -9,21 +10,26 @@ from pce.mind import Mind
 from pce.mind.facts import Fact, goal_text
 from pce.policy import Context
 from pce.prompts.fact_order import KEY, Draft, arranged, cut, cut_quotes, fitted, ranked
+from pce.prompts.full_menu import menu_section
 from pce.prompts.menu import Menu, listing
 from pce.prompts.purposes import purposes
 from pce.prompts.roles import OPENING, roles_text
-from pce.prompts.templates import templates
+from pce.prompts.situation import HEADINGS, further_rules, goal_section, sections
+from pce.prompts.templates import PREFIX, SECTIONS, is_brief, templates
 
 # These go into the Composer's `$extras`, and are filled there, so that one limit holds for all.
 _EXTRAS = ("composer_check.txt", "composer_facts.txt", "composer_say.txt")
+# Each of these has a full twin with the same fields and the same form of reply.
+_TWINS = ("coela_draft.txt", "coela_reason.txt", "coela_choice.txt", "chooser.txt", "quick.txt")
 
 
 class Builder:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._templates = templates(context.settings.llm.prompts)
+        self.brief = is_brief(context.settings.llm.prompts)
 
-    def fill(self, template: str, **fields: object) -> str:
+    def fill(self, template: str, /, **fields: object) -> str:
         """`template` is the name of a file, or else a template's own text."""
         named = template.endswith(".txt") and "$" not in template
         if named and template not in self._templates:
@@ -41,7 +47,15 @@ class Builder:
         """A prompt within `llm.prompt_tokens`. A field may be a function of the facts kept."""
         if template in _EXTRAS:
             return self._templates[template].template
-        draft, facts = self._draft(template, mind, options, fields), mind.facts()
+        if template in _TWINS and not self.brief:
+            template = PREFIX + template
+        used = self._templates.get(template, Template(template)).get_identifiers()
+        if template.startswith(PREFIX) or {*used} & {*SECTIONS} - fields.keys():
+            parts = sections(mind)
+            draft = self._full_draft(template, mind, options, parts, fields)
+            facts = [fact for part in parts.values() for fact in part]
+        else:
+            draft, facts = self._draft(template, mind, options, fields), mind.facts()
         whole, limit = draft(facts, None), self._context.settings.llm.prompt_tokens
         if ample_tokens(whole) <= limit:
             return whole
@@ -62,6 +76,40 @@ class Builder:
         self._context.count("dropped_facts", len(dropped))
         self._context.count("prompts_over_limit", int(tokens > limit))
         return prompt
+
+    def _full_draft(
+        self,
+        template: str,
+        mind: Mind,
+        options: Menu,
+        parts: dict[str, list[Fact]],
+        given: dict[str, object],
+    ) -> Draft:
+        briefing, order = mind.briefing, self._context.settings.llm.order
+        rules = self.fill("full_rules.txt", agent=briefing.agent, team_size=briefing.team_size)
+        goal, listed = goal_section(mind), menu_section(mind, options)
+        common = {"agent": briefing.agent, "rules": f"{rules} {further_rules(mind)}", "goal": goal}
+
+        def draft(facts: Sequence[Fact], width: int | None) -> str:
+            kept, texts = set(facts), {}
+            for name, part in parts.items():
+                shown = [fact for fact in part if fact in kept]
+                shown = arranged(shown, order) if name == "knowledge" else shown
+                texts[name] = cut_quotes(_lines([HEADINGS[name], *shown]), width) if shown else ""
+            known = "\n\n".join(texts.values())
+            fields: dict[str, object] = {**common, **texts, "situation": f"{goal}\n\n{known}"}
+            fields |= dict.fromkeys(("facts", "key_facts"), known)
+            fields |= dict.fromkeys(("menu", "options"), cut_quotes(listed, width)) | given
+            for name in fields.keys() & {"reasoning", "leaves"}:
+                fields[name] = (cut if name == "reasoning" else cut_quotes)(
+                    str(fields[name]), width
+                )
+            if "extras" in fields:
+                fields["extras"] = Template(str(fields["extras"])).safe_substitute(fields)
+            # An empty section leaves no gap.
+            return re.sub(r"\n{3,}", "\n\n", self.fill(template, **fields)).strip()
+
+        return draft
 
     def _draft(self, template: str, mind: Mind, options: Menu, given: dict[str, object]) -> Draft:
         briefing, order = mind.briefing, self._context.settings.llm.order

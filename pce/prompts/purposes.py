@@ -14,11 +14,11 @@ def purposes(mind: Mind, options: Iterable[object]) -> list[str]:
     names: dict[str, list[str]] = {}
     for option in options:
         if isinstance(option, Subgoal) and option in mind.offer.joint:
-            names.setdefault(_purpose(mind, option), []).append(str(option))
+            names.setdefault(purpose_of(mind, option), []).append(str(option))
     return [f"To {purpose}, {' or '.join(these)}." for purpose, these in names.items()]
 
 
-def _purpose(mind: Mind, option: Subgoal) -> str:
+def purpose_of(mind: Mind, option: Subgoal) -> str:
     for partner in mind.partners:
         if partner.request == option:
             return f"do what agent {partner.agent} asked for"

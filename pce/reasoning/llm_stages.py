@@ -1,7 +1,7 @@
-"""The `llm` and `grounded` reasoners: the three stages, put to a model."""
+"""The `llm` and `grounded` reasoners: the three stages, as the brief prompts put them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from pce.envs.messages import Message, Text
 from pce.mind import Mind
 from pce.mind.facts import Fact, quoted
 from pce.mind.skills import walk
+from pce.prompts.full_menu import name_of
 from pce.prompts.menu import OWN_WORDS, SAY, TELL, Menu
 from pce.reasoning.belief_stages import in_one_scale, success_of
 from pce.reasoning.likelihood import Outlook
@@ -110,12 +111,14 @@ class ModelEvaluator:
         choices = [leaf.choice for _, leaf in leaves(tree)]
         channel, diameter = mind.briefing.channel, max(mind.briefing.house.routes.diameter, 1)
         template = "evaluator_steps.txt" if self.grounded else "evaluator.txt"
-        prompt = self.policy.prompt(template, mind, leaves=_listing(tree), diameter=diameter)
+        prompt = self.policy.prompt(
+            template, mind, leaves=leaves_text(tree, _name), diameter=diameter
+        )
         judged = self.policy.ask(prompt, schema=scores_schema(len(choices)), stage="evaluator")
         chances = [judgement.likelihood / 100 for judgement in judged.scores]
         gains = [judgement.gain for judgement in judged.scores]
         if self.grounded:
-            chances = list(_grounded(Outlook(mind), tree, chances))
+            chances = list(grounded_chances(Outlook(mind), tree, chances))
         if self.search:
             searched = zip(chances, self.search.evaluate(mind, tree), strict=True)
             return [Score(chance, score.gain, score.cost) for chance, score in searched]
@@ -136,11 +139,13 @@ class ModelChooser:
     """In the Evaluator's place: the model names a leaf, which gets 1 where the others get 0."""
 
     policy: ModelPolicy
+    brief: bool = True
 
     def evaluate(self, mind: Mind, tree: Tree) -> list[Score]:
-        names = [_name(leaf.choice) for _, leaf in leaves(tree)]
-        menu: Menu = {_name(leaf.choice): leaf.choice for _, leaf in leaves(tree)}
-        prompt = self.policy.prompt("chooser.txt", mind, menu, leaves=_listing(tree))
+        naming = _name if self.brief else name_of
+        names = [naming(leaf.choice) for _, leaf in leaves(tree)]
+        menu: Menu = {naming(leaf.choice): leaf.choice for _, leaf in leaves(tree)}
+        prompt = self.policy.prompt("chooser.txt", mind, menu, leaves=leaves_text(tree, naming))
         named = self.policy.pick(prompt, names, stage="chooser")
         return [Score(float(name == named), 1, 0) for name in names]
 
@@ -155,16 +160,20 @@ def _name(choice: Subgoal | Message) -> str:
     return SAY if any(isinstance(claim, Text) for claim in choice.claims) else TELL
 
 
-def _listing(tree: Tree) -> str:
+def premise_of(path: Path) -> str:
+    return " and ".join(f"{'' if holds else 'not '}{quoted(a.text)}" for a, holds in path)
+
+
+def leaves_text(tree: Tree, name: Callable[[Subgoal | Message], str]) -> str:
     lines = []
     for number, (path, leaf) in enumerate(leaves(tree), 1):
-        premise = " and ".join(f"{'' if holds else 'not '}{quoted(a.text)}" for a, holds in path)
+        premise = premise_of(path)
         words = "" if isinstance(leaf.choice, Subgoal) else f" {quoted(leaf.choice)}"
-        lines.append(f"{number}. If {premise or 'it succeeds'}: {_name(leaf.choice)}{words}")
+        lines.append(f"{number}. If {premise or 'it succeeds'}: {name(leaf.choice)}{words}")
     return "\n".join(lines)
 
 
-def _grounded(
+def grounded_chances(
     outlook: Outlook, tree: Tree, stated: Sequence[float], path: Path = (), mass: float = 1.0
 ) -> Iterator[float]:
     """Each leaf's L: the belief's odds at a split that it can check, and the model's elsewhere."""
@@ -178,8 +187,8 @@ def _grounded(
     else:
         chance = sum(stated[:count]) / sum(stated) if sum(stated) else 0.5
     yes, no = (*path, (assumption, True)), (*path, (assumption, False))
-    yield from _grounded(outlook, tree.if_true, stated[:count], yes, mass * chance)
-    yield from _grounded(outlook, tree.if_false, stated[count:], no, mass * (1 - chance))
+    yield from grounded_chances(outlook, tree.if_true, stated[:count], yes, mass * chance)
+    yield from grounded_chances(outlook, tree.if_false, stated[count:], no, mass * (1 - chance))
 
 
 def _flat(outlook: Outlook, tree: Tree, stated: Sequence[float]) -> Iterator[float]:

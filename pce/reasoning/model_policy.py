@@ -1,5 +1,6 @@
 """The base of policies that put their decisions to a model."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Any, Literal, TypeVar, cast
 
 from pydantic import BaseModel, create_model
 
+from pce.comms.goal_questions import GoalInquirer, Inquiry
 from pce.envs.actions import Subgoal
 from pce.envs.house import Place
 from pce.envs.messages import Meet, Message, Request
@@ -20,8 +22,10 @@ from pce.mind.skills import has_looked, walk
 from pce.policy import Forfeit, SubgoalPolicy
 from pce.policy.budget import SPARING, Decision, Effort, greedy_choice
 from pce.prompts.builder import Builder
+from pce.prompts.full_menu import ASK_GOAL, PATIENCE, full_menu, with_intent
 from pce.prompts.menu import Menu, menu
 from pce.reasoning.belief_stages import by_belief
+from pce.reasoning.errands import Grounds, is_in_doubt
 from pce.settings import Settings
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -33,6 +37,9 @@ class ModelPolicy(SubgoalPolicy):
     _repaired = False  # in this decision
     _in_reach: frozenset[Subgoal] = frozenset()  # the grabs that were on offer at the last one
     _teamwork: frozenset[object] = frozenset()  # and what there was to do or say for the team
+    _grounds: Grounds | None = None  # of the last decision, unless the prompts are brief
+    _inquiry: tuple[int, Inquiry | None] = -1, None  # about the goal, and the step that it is for
+    _waits_until = 0
 
     @classmethod
     def uses_model(cls, settings: Settings) -> bool:
@@ -44,7 +51,24 @@ class ModelPolicy(SubgoalPolicy):
 
     def menu(self, mind: Mind) -> dict[str, Subgoal | Message]:
         """The options by name. The text of the one named "say" is still to be written."""
-        return menu(mind, self.context.settings.llm.talk)
+        talk = self.context.settings.llm.talk
+        if self._builder.brief:
+            return menu(mind, talk)
+        offered = full_menu(mind, talk)
+        if mind.may_speak and talk != "text":
+            if self._inquiry[0] != mind.observation.step:
+                self._inquiry = mind.observation.step, GoalInquirer().due(mind, self.context)
+            if inquiry := self._inquiry[1]:
+                offered[ASK_GOAL] = inquiry.message
+        return offered
+
+    def announce(self, mind: Mind, choice: Subgoal | Message, reasoning: str) -> Subgoal | Message:
+        """Add to a message a claim on the option that the reasoning names after "Then:"."""
+        if isinstance(choice, Subgoal) or self._builder.brief:
+            return choice
+        after = reasoning.casefold().partition("then:")[2].rpartition("then:")[2]
+        named = (o for o in mind.options() if re.match(rf"\W*{re.escape(str(o))}\b", after))
+        return with_intent(mind, choice, next(named, None), self.context.settings.llm.talk)
 
     def prompt(self, template: str, mind: Mind, options: Menu | None = None, **fields: Any) -> str:
         """Fill a template: a file's name, or your own text with fields such as `$facts`."""
@@ -93,7 +117,12 @@ class ModelPolicy(SubgoalPolicy):
         if not self.uses_model(self.context.settings):
             return super().should_reconsider(mind)
         subgoal, seen = mind.subgoal, mind.observation
-        if subgoal is None or subgoal not in mind.options() or seen.failure or _has_read(mind):
+        if subgoal is None or seen.failure or _has_read(mind):
+            return True
+        if subgoal not in mind.options():
+            waiting = subgoal == WAITING and seen.step < self._waits_until
+            return mind.news or not waiting
+        if self._grounds and self._grounds.are_shaken(mind):
             return True
         if not _teamwork(mind) <= self._teamwork:
             return True
@@ -105,12 +134,17 @@ class ModelPolicy(SubgoalPolicy):
             return self._account_for(mind, self._deliberate)
         self._in_reach, self._repaired = _grabs(mind), False
         self._teamwork = _teamwork(mind)
+        brief, self._waits_until = self._builder.brief, 0
+        self._grounds = None if brief else Grounds.of(mind)
         if not _has_read(mind):
-            if context.settings.llm.routine and (next_one := _within_reach(mind)):
+            next_one = _within_reach(mind) if context.settings.llm.routine else None
+            if next_one and (brief or not is_in_doubt(mind, next_one)):
                 context.count("routine")
                 return next_one
-            if len(options := mind.options()) == 1 and not (mind.may_speak and mind.untold()):
-                return options[0]
+            only, *others = mind.options()
+            settled = not others and (brief or not is_in_doubt(mind, only))
+            if settled and not (mind.may_speak and mind.untold()):
+                return only
         choice = self._account_for(mind, self._consult)
         # Stand-in replies mean nothing, and would make a dry run's episodes far too long.
         return by_belief(mind, context)[0] if is_dry_run() else choice
@@ -137,6 +171,8 @@ class ModelPolicy(SubgoalPolicy):
                 return Decision(choice, "deep", "the model's reply could not be used")
             self._effort.usual["deep"] = inf  # no later decision could be finished either
             thought = Decision(greedy_choice(mind), "none", SPARING)
+        if thought.choice == WAITING and not self._builder.brief:
+            self._waits_until = mind.observation.step + PATIENCE
         if thought.level != "none":
             context.count("decisions")
         elif thought.why == SPARING:  # the model should have decided, so this is a fallback

@@ -14,6 +14,7 @@ from pce.prompts.menu import SAY
 from pce.reasoning.model_policy import one_of
 
 UNCHECKED = "none"
+LONGEST_TEXT = 1900  # characters that a schema allows in a full reply; a longer text is no fault
 _SIDES = ("if_true", "if_false")
 _LONGEST_ASSUMPTION = 200  # characters that are kept
 # Asked for in the schema, which keeps a weak model from rambling. A longer text is no fault.
@@ -24,11 +25,12 @@ _IRREGULAR = re.compile(r"\b(?:can['\u2019]t|cannot|(won['\u2019]t))\b")
 
 class _Root(BaseModel):
     depth: ClassVar[int]
+    field: ClassVar[str | None] = None  # that holds the tree, unless the reply is its first split
 
     @model_validator(mode="before")
     @classmethod
     def _is_shallow(cls, data: object) -> object:
-        level = [data]
+        level = [data.get(cls.field) if cls.field and isinstance(data, dict) else data]
         for _ in range(cls.depth):
             level = [n.get(side) for n in level if isinstance(n, dict) for side in _SIDES]
         if any(isinstance(node, dict) for node in level):
@@ -38,7 +40,7 @@ class _Root(BaseModel):
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         def check(node: Any, above: frozenset[str]) -> None:
-            if node == SAY and not said(self):
+            if node == SAY and hasattr(self, "message") and not said(self):
                 raise ValueError('a leaf is "say", so "message" must hold its text')
             if isinstance(node, str):
                 return
@@ -49,7 +51,7 @@ class _Root(BaseModel):
             check(node.if_true, above | {gist})
             check(node.if_false, above | {gist})
 
-        check(self, frozenset())
+        check(getattr(self, self.field) if self.field else self, frozenset())
         return self
 
 
@@ -96,6 +98,32 @@ def tree_schema(
     schema.depth = depth
     if asked:
         schema.model_json_schema = tree_schema(options, checks, asked).model_json_schema  # type: ignore[method-assign]
+    return schema
+
+
+def words_field(max_chars: int) -> tuple[Any, str]:
+    bound = {"maxLength": min(max_chars, LONGEST_TEXT)}
+    return _optional(Annotated[str, Field(json_schema_extra={**bound})], "")
+
+
+def free_tree_schema(
+    options: Sequence[str], checks: Sequence[str], depth: int, max_chars: int
+) -> type[Any]:
+    """A tree that may be a single option. With `max_chars`, the words of `say` are asked for."""
+    assumption = Annotated[str, Field(json_schema_extra={"maxLength": LONGEST_TEXT})]
+    head: dict[str, Any] = {"assumption": (assumption, ...)}
+    if checks:
+        head["check"] = _optional(one_of([*checks, UNCHECKED]), UNCHECKED)
+    branch = leaf = one_of(options)
+    for level in range(depth, 0, -1):
+        sides: dict[str, Any] = dict.fromkeys(_SIDES, (branch, ...))
+        branch = leaf | create_model(f"Level{level}", **head, **sides)
+    usual = {"assumption": "words " * 12, **dict(zip(_SIDES, [*options] * 2, strict=False))}
+    root: dict[str, Any] = {"tree": (branch, Field(examples=[usual]))}
+    if max_chars:
+        root["message"] = words_field(max_chars)
+    schema = create_model("Tree", __base__=_Root, **root)
+    schema.depth, schema.field = depth, "tree"
     return schema
 
 

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from pce.envs.actions import Subgoal
+from pce.envs.errors import InputError
 from pce.mind import Mind
 from pce.policy import Context
+from pce.prompts.templates import is_brief
 from pce.reasoning.belief_stages import (
     BeliefComposer,
     BeliefEvaluator,
@@ -13,6 +15,13 @@ from pce.reasoning.belief_stages import (
     messages_of,
 )
 from pce.reasoning.expected_stages import AskingPlanner, ExpectedEvaluator, ScenarioComposer
+from pce.reasoning.full_stages import (
+    FirstCandidate,
+    FullComposer,
+    FullPlanner,
+    GradingEvaluator,
+    StepsEvaluator,
+)
 from pce.reasoning.likelihood import Outlook
 from pce.reasoning.llm_stages import ModelChooser, ModelComposer, ModelEvaluator, ModelPlanner
 from pce.reasoning.model_policy import ModelPolicy
@@ -36,11 +45,38 @@ def stages(policy: ModelPolicy) -> tuple[Planner, Composer, Evaluator]:
             BeliefComposer(settings.depth) if settings.composer else FlatList(),
             (search or BeliefEvaluator(policy.context)) if settings.evaluator else Likeliest(),
         )
-    grounded = reasoner == "grounded"
+    return _model_stages(policy, search)
+
+
+def _model_stages(
+    policy: ModelPolicy, search: Evaluator | None
+) -> tuple[Planner, Composer, Evaluator]:
+    every = policy.context.settings
+    settings, grounded, brief = every.pce, every.reasoner == "grounded", is_brief(every.llm.prompts)
+    grades = settings.scores == "grades"
+    if grades and (grounded or search):
+        raise InputError(
+            "pce.scores=grades leaves all three grades to the model. "
+            "Leave out pce.reasoner=grounded and pce.gain=search, or set pce.scores=steps."
+        )
+    planner: Planner = ModelPlanner(policy) if brief else FullPlanner(policy, not grades)
+    composer: Composer = (
+        ModelComposer(policy, grounded) if brief else FullComposer(policy, grounded, not grades)
+    )
+    evaluator: Evaluator
+    if not settings.evaluator:
+        alone = settings.planner and not settings.composer and not brief
+        evaluator = FirstCandidate() if alone else ModelChooser(policy, brief)
+    elif grades:
+        evaluator = GradingEvaluator(policy)
+    elif brief and settings.scores == "auto":
+        evaluator = ModelEvaluator(policy, grounded, search)
+    else:
+        evaluator = StepsEvaluator(policy, grounded, search)
     return (
-        ModelPlanner(policy) if settings.planner else BareOptions(assuming=False),
-        ModelComposer(policy, grounded) if settings.composer else FlatList(settings.candidates),
-        ModelEvaluator(policy, grounded, search) if settings.evaluator else ModelChooser(policy),
+        planner if settings.planner else BareOptions(assuming=False),
+        composer if settings.composer else FlatList(settings.candidates),
+        evaluator,
     )
 
 

@@ -125,6 +125,11 @@ def judge(
     return choices[best_leaf(scores, cost_weight)], tree_data(tree, scores, cost_weight)
 
 
+def label(choice: Subgoal | Message) -> str:
+    """A choice as the trace names it."""
+    return str(choice) if isinstance(choice, Subgoal) else f"say: {choice}"
+
+
 def tree_data(tree: Tree, scores: Sequence[Score], cost_weight: float) -> dict[str, Any]:
     """A judged tree as plain data, for the trace."""
     numbered, chosen = enumerate(scores), best_leaf(scores, cost_weight)
@@ -138,7 +143,7 @@ def tree_data(tree: Tree, scores: Sequence[Score], cost_weight: float) -> dict[s
         number, score = next(numbered)
         figures = score.likelihood, score.gain, score.cost, score.utility(cost_weight)
         return {
-            "do": str(tree.choice) if isinstance(tree.choice, Subgoal) else f"say: {tree.choice}",
+            "do": label(tree.choice),
             **{letter: round(figure, 4) for letter, figure in zip("LGCU", figures, strict=True)},
             "chosen": number == chosen,
         }

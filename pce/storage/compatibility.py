@@ -22,6 +22,7 @@ def upgraded(stored: Mapping[str, Any]) -> dict[str, Any]:
     marks = {name: value for name, value in stored.items() if not name.startswith("version of ")}
     if marks.get(OWN_SOURCE) == _RELEASED_SOURCE:
         del marks[OWN_SOURCE]
+    marks |= {k: behaviour.BRIEF for k, v in marks.items() if "llm.prompts" in k and v is None}
     added, renamed = json.loads(json.dumps([behaviour.ADDED_SETTINGS, behaviour.RENAMED_VALUES]))
     marks |= {k: v for k, v in added.items() if k not in marks and k not in marks.get(SWEPT, ())}
     if (applied := marks.get(RENAMINGS, 0)) <= len(renamed):

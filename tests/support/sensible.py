@@ -2,6 +2,7 @@
 
 import re
 
+import sensible_full
 from server import prompt_of
 
 KITCHEN = ("fridge", "kitchencabinet", "dishwasher", "stove", "microwave")
@@ -10,6 +11,7 @@ KITCHEN = ("fridge", "kitchencabinet", "dishwasher", "stove", "microwave")
 def stage_of(request):
     first = request["messages"][0]["content"]
     for stage, sign in {
+        "grades": "Grade agent",
         "composer": "into a decision tree",
         "evaluator": "Judge agent",
         "chooser": "Which choice should",
@@ -21,6 +23,8 @@ def stage_of(request):
     }.items():
         if sign in first:
             return stage
+    if "What should you do next?" in first:
+        return "planner"
     raise AssertionError(f"an unknown prompt: {first}")
 
 
@@ -79,6 +83,8 @@ def quoted_in(prompt):
 
 def answer(request):
     prompt = prompt_of(request)
+    if sensible_full.MENU in prompt:
+        return sensible_full.answer(stage_of(request), request["messages"][0]["content"])
     match stage_of(request):
         case "planner" | "reason":
             return "I assume the best finds something: " + ", ".join(map(repr, ranked(prompt)[:3]))

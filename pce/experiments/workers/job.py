@@ -14,6 +14,7 @@ from typing import Any, Literal
 
 import cloudpickle  # type: ignore[import-untyped]
 
+from pce.behaviour import BRIEF, FULL
 from pce.clock import Halt, excused
 from pce.envs.errors import InputError
 from pce.envs.parsing.python_files import FILES, run_source
@@ -61,7 +62,11 @@ class PackedTeam:
         sources = tuple(source for name, source in FILES.items() if name.encode() in packed)
         files = {path: Path(path).read_bytes() for path in sorted(priors)}
         models = [member.settings.llm for member in team.members if member.settings.llm.model]
-        templates = {llm.prompts: _templates(llm.prompts) for llm in models if llm.prompts}
+        templates = {
+            llm.prompts: _templates(llm.prompts)
+            for llm in models
+            if llm.prompts and llm.prompts not in (FULL, BRIEF)
+        }
         return PackedTeam(packed, sources, files, templates)
 
     @contextmanager

@@ -1,0 +1,205 @@
+"""The menu of a full prompt: each option with its cost, its chance and what it leads on to."""
+
+from collections.abc import Iterator
+
+from pce.envs.actions import Subgoal
+from pce.envs.bus import admit, passes
+from pce.envs.goals import Placed
+from pce.envs.house import Place, Room, Site, room_of
+from pce.envs.messages import GoalQuestion, Intent, Message, Question, Text
+from pce.mind import Mind
+from pce.mind.facts import is_unplaced
+from pce.mind.gain import MEMORY, cell_of, whereabouts_of
+from pce.mind.options import WAITING
+from pce.mind.skills import approach
+from pce.mind.untold import is_background
+from pce.prompts.menu import SAY, TELL, Menu, menu
+from pce.prompts.purposes import purpose_of
+from pce.prompts.situation import percent, steps_text, summary
+
+ASK_GOAL, ASK_PLACES = "ask about the goal", "ask about places"
+PATIENCE = 3  # steps for which a chosen wait lasts if nothing happens
+_UNLIKELY = 0.03  # the chance below which a search gets no line of its own
+_QUESTIONS = 3  # about places, in one message
+
+
+def full_menu(mind: Mind, talk: str) -> dict[str, Subgoal | Message]:
+    """Subgoals, nearest first, then waiting, and then messages as the bus would pass them."""
+    brief, channel = menu(mind, talk), mind.briefing.channel
+    offered: dict[str, Subgoal | Message] = {
+        name: option for name, option in brief.items() if isinstance(option, Subgoal)
+    }
+    offered[str(WAITING)] = WAITING
+    if mind.may_speak and talk != "text":
+        news = sorted(mind.untold(), key=is_background)
+        for name, claims in ((TELL, news), (ASK_PLACES, _questions(mind))):
+            if (message := admit(channel, Message(tuple(claims)))[0]).claims:
+                offered[name] = message
+    return offered | ({SAY: brief[SAY]} if SAY in brief else {})
+
+
+def name_of(choice: Subgoal | Message) -> str:
+    if isinstance(choice, Subgoal):
+        return str(choice)
+    names = {Text: SAY, GoalQuestion: ASK_GOAL, Question: ASK_PLACES}
+    return next((names[type(claim)] for claim in choice.claims if type(claim) in names), TELL)
+
+
+def with_intent(mind: Mind, message: Message, then: Subgoal | None, talk: str) -> Message:
+    """A message that also claims the next subgoal, which the agent then takes up unasked."""
+    channel = mind.briefing.channel
+    if then in (None, WAITING) or not then or talk == "text" or not passes(channel, Intent(then)):
+        return message
+    claims = sorted((*message.claims, Intent(then)), key=is_background)
+    return admit(channel, Message(tuple(claims), message.to))[0]
+
+
+def menu_section(mind: Mind, options: Menu, numbered: bool = False) -> str:
+    """One line for each option, by room. `numbered` keeps their order, for replies that follow it."""
+    lines = ["Options, each with its exact name before the colon:"]
+    if numbered:
+        lines += [
+            f"{number}. {name}: {_account(mind, option, with_room=True)}"
+            for number, (name, option) in enumerate(options.items(), 1)
+        ]
+        return "\n".join(lines)
+    rooms: dict[str, list[str]] = {}
+    unlikely = []
+    for name, option in options.items():
+        if isinstance(option, Subgoal) and _is_unlikely(mind, option):
+            unlikely.append(f"{name} ({mind.cost(option)})")
+        else:
+            line = f"- {name}: {_account(mind, option, with_room=False)}"
+            rooms.setdefault(_heading(mind, option), []).append(line)
+    for heading, entries in rooms.items():
+        lines += [heading, *entries]
+    if unlikely:
+        lines.append(f"Under {_UNLIKELY:.0%} each, with their steps: {', '.join(unlikely)}.")
+    return "\n".join(lines)
+
+
+def _questions(mind: Mind) -> list[Question]:
+    """Whether each sought object is in its likeliest room. Only a known object can be named."""
+    if "answer" not in mind.briefing.channel.kinds:
+        return []
+    return [
+        Question(obj, max(mind.briefing.house.rooms, key=lambda r: mind.belief.probability(obj, r)))
+        for obj in mind.offer.sought
+        if obj.index >= 0 and mind.goal.complete
+    ][:_QUESTIONS]
+
+
+def _heading(mind: Mind, option: Subgoal | Message) -> str:
+    if isinstance(option, Message) or option.site is None:
+        return "Other:"
+    if is_unplaced(mind, option.site):
+        return "Room unknown, so the steps are a guess:"
+    return f"In {room_of(option.site)}:"
+
+
+def _is_unlikely(mind: Mind, option: Subgoal) -> bool:
+    prospect = mind.prospects.get(option)
+    plain = option.skill == "find" and option not in mind.offer.joint
+    fresh = option.site not in mind.house.looked_at and not is_unplaced(mind, option.site)
+    return bool(plain and fresh and prospect and prospect.chance < _UNLIKELY)
+
+
+def _account(mind: Mind, option: Subgoal | Message, with_room: bool) -> str:
+    if isinstance(option, Message):
+        return _message(mind, option)
+    if option.site is None:
+        return f"stay here until something happens, for up to {steps_text(PATIENCE)}."
+    cost = steps_text(mind.cost(option))
+    if with_room and is_unplaced(mind, option.site):
+        cost += " at a guess"
+    elif with_room and not isinstance(option.site, Room):
+        cost += f", in {room_of(option.site)}"
+    parts = [cost, *(_search if option.skill == "find" else _errand)(mind, option, option.site)]
+    if option in mind.offer.joint:
+        parts.append(f"this is to {purpose_of(mind, option)}")
+    else:
+        parts += _rivals(mind, option)
+    return "; ".join(parts) + "."
+
+
+def _message(mind: Mind, message: Message) -> str:
+    cost, name = steps_text(mind.briefing.channel.cost), name_of(message)
+    if not str(message):
+        return f"{cost}; your own words, to tell, ask or propose anything."
+    answered = "; answering takes the partner as long" * (name in (ASK_GOAL, ASK_PLACES))
+    exact = ", which partners take in exactly" * (name == TELL)
+    return f"{cost}; sends this{exact}: {summary(message.claims)}{answered}."
+
+
+def _search(mind: Mind, option: Subgoal, site: Site) -> Iterator[str]:
+    column = mind.house.sites.column.get(site)  # type: ignore[arg-type]
+    missed: dict[str, float] = {}
+    chances = [] if column is None else mind.offer.chances[:, column].tolist()
+    for obj, chance in zip(mind.offer.sought, chances, strict=False):
+        missed[obj.kind] = missed.get(obj.kind, 1) * max(1 - chance, 0)
+    likeliest = sorted(missed, key=missed.__getitem__)[:4]
+    found = [k for n, k in enumerate(likeliest) if not n or 1 - missed[k] >= _UNLIKELY]
+    if found:
+        yield "chance of " + ", ".join(f"{kind} {percent(1 - missed[kind])}" for kind in found)
+    if site in mind.briefing.unseen:
+        yield "containers there would take more steps"
+        if any(piece.room for piece in mind.briefing.unplaced):
+            yield "may show a target"
+    if site in mind.house.looked_at:
+        yield f"a second look, as you searched it at step {mind.house.looked_at[site]}"  # type: ignore[index]
+    elif who := [p.agent for p in mind.partners if site in p.surely_knows.searched]:
+        yield f"a second look, as agent {who[0]} has searched it"
+    if site in mind.goal.doubted:
+        yield "checks a goal that only seems to be met"
+    if found and isinstance(site, Room):
+        yield from _onward(mind, found[0], site)
+
+
+def _errand(mind: Mind, option: Subgoal, site: Site) -> Iterator[str]:
+    obj, left = option.object, mind.remaining
+    if isinstance(site, Place) and mind.is_barred(site):
+        yield "you cannot open it, and would wait there for a partner"
+    if obj and option.skill == "grab":
+        if (prospect := mind.prospects.get(option)) and prospect.chance < 0.9:
+            yield f"{percent(prospect.chance)} that it is still there"
+        if obj.carrier and obj.kind not in left.missing:
+            yield "lets you carry more on each trip"
+        yield from _onward(mind, obj.kind, site)
+    elif obj in left.cargo:
+        if more := sum(place == site for place in left.cargo.values()) - 1:
+            yield f"then {steps_text(more)} for the rest that you carry"
+        if left.wanted and left.space > 0:
+            yield "you would arrive with space unused"
+    if obj and (sure := mind.goal.chance_wanted(obj.kind, left.wanted[obj.kind])) < 1:
+        yield f"a guess, as the goal wants it with chance {percent(sure)}"
+
+
+def _onward(mind: Mind, kind: str, site: Site) -> Iterator[str]:
+    """The walk from a site to where a class is wanted."""
+    house, pace = mind.briefing.house, mind.briefing.role.abilities.pace
+    places = (p.place for p in mind.unsatisfied if isinstance(p, Placed) and p.kind == kind)
+    if not (target := next((place for place in places if place.room), None)):
+        return
+    if not (is_unplaced(mind, target) or is_unplaced(mind, site)):
+        walk = house.distance(cell_of(house, site), target) * pace
+        steps = steps_text(walk + 1 + mind.house.is_closed(target))
+        yield f"then {'about ' * isinstance(site, Room)}{steps} to deliver"
+    elif not isinstance(site, Room):
+        yield "then it must be delivered, by a way that you do not know yet"
+
+
+def _rivals(mind: Mind, option: Subgoal) -> Iterator[str]:
+    """The partners who can be there sooner, where the belief counts on that."""
+    house, now, site = mind.briefing.house, mind.observation.step, approach(mind, option)
+    prospect = mind.prospects.get(option)
+    if not (site and prospect) or prospect.share == 1:
+        return
+    own = house.distance(mind.observation.me.cell, site) * mind.briefing.role.abilities.pace
+    for partner in mind.partners:
+        cell, step = whereabouts_of(mind, partner) or (None, 0)
+        if cell is not None and now - step <= MEMORY:
+            theirs = house.distance(cell, site) * partner.role.abilities.pace - (now - step)
+            if theirs <= own:
+                lead = "is as near" if theirs == own else f"is up to {own - theirs} nearer"
+                likely = ", and likely to do this" * (prospect.share < 0.5)
+                yield f"agent {partner.agent} {lead}{likely}"

@@ -1,0 +1,53 @@
+"""Whether news has cast doubt on an errand, so that the model should be asked again."""
+
+from typing import NamedTuple
+
+from pce.envs.actions import Subgoal
+from pce.envs.house import Place
+from pce.envs.messages import Text
+from pce.mind import Mind
+
+_FADED = 0.4  # the share of its worth, or of the best option's, below which an errand is in doubt
+
+
+class Grounds(NamedTuple):
+    """What a decision rested on."""
+
+    bringing: frozenset[str]  # the classes that partners were seeing to entirely
+    gains: dict[Subgoal, float]
+
+    @classmethod
+    def of(cls, mind: Mind) -> "Grounds":
+        covered = frozenset(mind.remaining.missing.keys() - mind.remaining.wanted.keys())
+        gains = {option: mind.gain(option) for option in mind.options()}
+        return cls(covered, gains)
+
+    def are_shaken(self, mind: Mind) -> bool:
+        """Whether a partner has taken over a class, or the subgoal has lost most of its worth."""
+        now, subgoal = Grounds.of(mind), mind.subgoal
+        if not now.bringing <= self.bringing and not (subgoal and subgoal.skill.startswith("put")):
+            return True
+        if subgoal in now.gains and subgoal and subgoal.skill in ("find", "grab"):
+            return now.gains[subgoal] < _FADED * self.gains.get(subgoal, 0)
+        return False
+
+
+def is_in_doubt(mind: Mind, errand: Subgoal) -> bool:
+    """Whether an errand within reach is no longer a matter of course.
+
+    The belief may not have taken in a partner's words, so any that name its object count.
+    """
+    words = " ".join(
+        claim.text.casefold()
+        for sender, _, message in mind.dialogue
+        for claim in message.claims
+        if isinstance(claim, Text) and sender != mind.briefing.agent
+    )
+    if errand.object:
+        return errand.skill == "grab" and errand.object.kind in words
+    if errand.skill != "find":
+        return False
+    named = isinstance(errand.site, Place) and str(errand.site.furniture) in words
+    covered = bool(words) and all(kind in words for kind in mind.offer.wanted)
+    best = max(map(mind.gain_per_step, mind.options()))
+    return named or covered or mind.gain_per_step(errand) < _FADED * best
