@@ -1,4 +1,4 @@
-"""Tokens for an episode of `pce`: a scripted run's prompts, and a real model's replies.
+"""Tokens for an episode with the brief prompts: a scripted run's prompts, and a real model's replies.
 
     python benchmarks/model_tokens.py SCENARIOS RESULTS URL [key=value]...
 
@@ -43,6 +43,7 @@ def main(file: str, results: str, url: str, *changes: str) -> None:
     lengths, scenarios = reply_lengths(Path(results)), pce.envs.load_scenarios(file).scenarios
     with Server(sensible.answer) as server:
         settings = {"llm.model": "scripted", "llm.base_url": server.url, "llm.cache": "off"}
+        settings["llm.prompts"] = "brief"
         settings.update(change.split("=", 1) for change in changes)
         runs = [pce.run_episode(scenario=s, settings=settings, trace=False) for s in scenarios]
     n = len(runs)

@@ -7,6 +7,7 @@ set:
   goal: ["on(plate, table)", "on(juice, table)"]
   rules.max_steps: 60
   llm.order: chronological
+  llm.prompts: brief
   llm.seed: 0
   llm.timeout: 900
 arms:

@@ -11,6 +11,7 @@ set:
   llm.fallback: wait
   llm.routine: false
   pce.reasoner: llm
+  pce.scores: grades
 arms:
   coela: {team: [coela, coela], comm: policy}
   pce: {team: [pce, pce], comm: policy}
@@ -20,7 +21,7 @@ notes:
   - "Departures from the paper: a grid and not Unity, so steps cannot be set beside its figures."
   - As in C-WAH, agents are told the rooms and find the furniture for themselves. They also know the floor plan.
   - In a C-WAH file, only its seven classes of container have doors. A generated house keeps all of its own.
-  - The prompts are our own, and so is the scaling of the cost C.
-  - Reasoning is asked for in under 40 words, and the Composer sees that reasoning in place of the facts.
+  - The prompts are our own. They give the chances and distances that a rule-based agent has, to both methods alike.
+  - The Evaluator's three grades from 1 to 5 follow reports of the paper. Combining them as L*G - C is our reading.
   - Options come from the agent's memory of what it saw; where only one is left, no model is asked.
   - A reply that is unusable after one repair makes the agent wait a step.

@@ -67,8 +67,8 @@ class PceSettings(Section):
     )
     scores: Literal["auto", "steps", "grades"] = Field(
         "auto",
-        description="What a model's Evaluator gives: steps lost, or the paper's grades from 1 to 5. "
-        "auto is steps, or with brief prompts two percentages.",
+        description="What a model's Evaluator gives: steps lost, or the paper's grades from "
+        "1 to 5. auto is steps, or with brief prompts two percentages.",
     )
     depth: int = Field(3, ge=0, le=6, description="The most assumptions on one path of the tree.")
     candidates: int = Field(6, ge=1, le=50, description="How many subgoals the Planner proposes.")

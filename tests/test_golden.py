@@ -28,15 +28,16 @@ BUILT_IN = [
     for name, point in registered(group).items()
     if point.dist.name == "pce-sim"
 ]
-CASES = ["mind", "search", "prompts", *BUILT_IN]
+CASES = ["mind", "search", "prompts", "full-prompts", *BUILT_IN]
 CASES += [f"{kind} {name}" for kind in ("suite", "rules") for name in SUITES]
 
 
 def play(case):
     """The versions that a case depends on, and its lines."""
 
-    def of_team(policy, strategy, with_model=False):
-        team = Team.of(policy, strategy, {"llm.model": "scripted"} if with_model else {})
+    def of_team(policy, strategy, with_model=False, prompts="brief"):
+        model = {"llm.model": "scripted", "llm.prompts": prompts}
+        team = Team.of(policy, strategy, model if with_model else {})
         return behaviour_of(team, with_model)
 
     def own(*names):
@@ -58,6 +59,8 @@ def play(case):
             versions, lines = own("rules", "mind", "search"), playthroughs.search()
         case ["prompts"]:
             versions, lines = of_team("pce", "policy", True), playthroughs.prompts()
+        case ["full-prompts"]:
+            versions, lines = of_team("pce", "policy", True, "full"), playthroughs.full_prompts()
         case ["policy", name] if registered("policy")[name].load().uses_model(Settings()):
             versions, lines = of_team(name, "policy", True), playthroughs.with_model(name)
         case ["policy", name]:

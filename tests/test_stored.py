@@ -15,6 +15,7 @@ import pytest
 
 import pce
 from pce import behaviour
+from pce.clock import Halt
 from pce.experiments.fingerprint import of_value
 from pce.llm import ledger
 from pce.policy.registry import registered
@@ -130,12 +131,20 @@ def test_an_arm_keeps_the_reply_limit_that_it_began_with_until_it_is_redone(capl
     resume(episodes=1)
     assert limit() == 400 and "'model' keeps llm.max_tokens=400" in caplog.text
     assert "max_tokens was 400 and is now 4800" in refusal(settings={"llm.max_tokens": 4800})
-    resume(episodes=1, redo="model")
+    resume(episodes=1, redo="model", settings={"llm.prompts": "brief"})
     assert limit() == 4800
 
 
+def test_an_arm_keeps_the_brief_prompts_and_a_replay_elsewhere_says_what_to_set(caplog):
+    assert "llm.prompts was brief and is now full" in refusal(settings={"llm.prompts": "full"})
+    resume(episodes=1)
+    assert "'model' keeps llm.prompts=brief" in caplog.text
+    with pytest.raises(Halt, match=r"llm\.prompts=brief"):
+        resume("elsewhere", episodes=1)
+
+
 def test_it_merges_with_a_folder_of_today(capsys):
-    resume("today", {"llm.max_tokens": 400}, seed=1, episodes=1)
+    resume("today", {"llm.max_tokens": 400, "llm.prompts": "brief"}, seed=1, episodes=1)
     report = pce.report("resuming/half", "today")
     arms = [(record["arm"], record["n"]) for record in report.records]
     assert arms == [("greedy", 2), ("search", 2), ("mine", 2), ("model", 2)]

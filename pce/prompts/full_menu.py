@@ -15,11 +15,12 @@ from pce.mind.skills import approach
 from pce.mind.untold import is_background
 from pce.prompts.menu import SAY, TELL, Menu, menu
 from pce.prompts.purposes import purpose_of
-from pce.prompts.situation import percent, steps_text, summary
+from pce.prompts.situation import percent, position, steps_text, summary
 
 ASK_GOAL, ASK_PLACES = "ask about the goal", "ask about places"
 PATIENCE = 3  # steps for which a chosen wait lasts if nothing happens
 _UNLIKELY = 0.03  # the chance below which a search gets no line of its own
+_OTHER, _OTHERS = "Other:", 6
 _QUESTIONS = 3  # about places, in one message
 
 
@@ -48,14 +49,14 @@ def name_of(choice: Subgoal | Message) -> str:
 def with_intent(mind: Mind, message: Message, then: Subgoal | None, talk: str) -> Message:
     """A message that also claims the next subgoal, which the agent then takes up unasked."""
     channel = mind.briefing.channel
-    if then in (None, WAITING) or not then or talk == "text" or not passes(channel, Intent(then)):
+    if not then or then == WAITING or talk == "text" or not passes(channel, Intent(then)):
         return message
     claims = sorted((*message.claims, Intent(then)), key=is_background)
     return admit(channel, Message(tuple(claims), message.to))[0]
 
 
 def menu_section(mind: Mind, options: Menu, numbered: bool = False) -> str:
-    """One line for each option, by room. `numbered` keeps their order, for replies that follow it."""
+    """One line for each option, by room. `numbered` keeps their order instead."""
     lines = ["Options, each with its exact name before the colon:"]
     if numbered:
         lines += [
@@ -71,11 +72,26 @@ def menu_section(mind: Mind, options: Menu, numbered: bool = False) -> str:
         else:
             line = f"- {name}: {_account(mind, option, with_room=False)}"
             rooms.setdefault(_heading(mind, option), []).append(line)
+    other = rooms.pop(_OTHER, [])
     for heading, entries in rooms.items():
         lines += [heading, *entries]
     if unlikely:
         lines.append(f"Under {_UNLIKELY:.0%} each, with their steps: {', '.join(unlikely)}.")
-    return "\n".join(lines)
+    return "\n".join([*lines, *[_OTHER] * bool(other), *other])
+
+
+def others_text(mind: Mind, options: Menu) -> str:
+    """The likeliest subgoals that are not among some options, since a route goes on to them."""
+    rest = [o for o in mind.options() if o.site and o not in options.values()]
+    rest = sorted(rest, key=lambda option: -mind.gain(option))[:_OTHERS]
+    entries = [
+        f"{option} ({steps_text(mind.cost(option))}"
+        + f", {percent(mind.prospects[option].chance)}" * (option.skill == "find")
+        + ")"
+        for option in rest
+        if not _is_unlikely(mind, option)
+    ]
+    return f"Not to be judged, but open afterwards: {', '.join(entries)}." if entries else ""
 
 
 def _questions(mind: Mind) -> list[Question]:
@@ -91,7 +107,7 @@ def _questions(mind: Mind) -> list[Question]:
 
 def _heading(mind: Mind, option: Subgoal | Message) -> str:
     if isinstance(option, Message) or option.site is None:
-        return "Other:"
+        return _OTHER
     if is_unplaced(mind, option.site):
         return "Room unknown, so the steps are a guess:"
     return f"In {room_of(option.site)}:"
@@ -110,10 +126,11 @@ def _account(mind: Mind, option: Subgoal | Message, with_room: bool) -> str:
     if option.site is None:
         return f"stay here until something happens, for up to {steps_text(PATIENCE)}."
     cost = steps_text(mind.cost(option))
-    if with_room and is_unplaced(mind, option.site):
-        cost += " at a guess"
-    elif with_room and not isinstance(option.site, Room):
-        cost += f", in {room_of(option.site)}"
+    if is_unplaced(mind, option.site):
+        cost += " at a guess" * with_room
+    elif not isinstance(option.site, Room):
+        room = f" in {room_of(option.site)}" * with_room
+        cost += f",{room} {position(mind, option.site.cell)}"
     parts = [cost, *(_search if option.skill == "find" else _errand)(mind, option, option.site)]
     if option in mind.offer.joint:
         parts.append(f"this is to {purpose_of(mind, option)}")
@@ -132,7 +149,8 @@ def _message(mind: Mind, message: Message) -> str:
 
 
 def _search(mind: Mind, option: Subgoal, site: Site) -> Iterator[str]:
-    column = mind.house.sites.column.get(site)  # type: ignore[arg-type]
+    assert isinstance(site, Place | Room)
+    column = mind.house.sites.column.get(site)
     missed: dict[str, float] = {}
     chances = [] if column is None else mind.offer.chances[:, column].tolist()
     for obj, chance in zip(mind.offer.sought, chances, strict=False):
@@ -143,10 +161,10 @@ def _search(mind: Mind, option: Subgoal, site: Site) -> Iterator[str]:
         yield "chance of " + ", ".join(f"{kind} {percent(1 - missed[kind])}" for kind in found)
     if site in mind.briefing.unseen:
         yield "containers there would take more steps"
-        if any(piece.room for piece in mind.briefing.unplaced):
+        if mind.briefing.unplaced:
             yield "may show a target"
     if site in mind.house.looked_at:
-        yield f"a second look, as you searched it at step {mind.house.looked_at[site]}"  # type: ignore[index]
+        yield f"a second look, as you searched it at step {mind.house.looked_at[site]}"
     elif who := [p.agent for p in mind.partners if site in p.surely_knows.searched]:
         yield f"a second look, as agent {who[0]} has searched it"
     if site in mind.goal.doubted:

@@ -46,8 +46,12 @@ def percent(chance: float) -> str:
     return "under 1%" if chance < 0.005 else f"{chance:.0%}"
 
 
+def position(mind: Mind, cell: int) -> str:
+    return "at ({},{})".format(*mind.briefing.house.xy(cell))
+
+
 def further_rules(mind: Mind) -> str:
-    """What this scenario adds to `full_rules.txt`: bodies, carriers, sight and the price of talk."""
+    """What a scenario adds to `full_rules.txt`: bodies, carriers, sight and the price of talk."""
     briefing, channel = mind.briefing, mind.briefing.channel
     sentences = [roles_text(mind) or "Everyone has two hands, and knows the goal and the house."]
     if mind.carriers:
@@ -127,23 +131,20 @@ def _predicate(mind: Mind, predicate: Predicate) -> str:
     if predicate not in mind.unsatisfied:
         return f"{task}: done."
     if is_unplaced(mind, site):
-        task += " (room unknown)"
+        task += f" (room unknown, perhaps {site.room})"
     elif site.room:
         away = mind.briefing.house.distance(mind.observation.me.cell, site)
-        task += f" (in {site.room}, {steps_text(away * _pace(mind))} from you)"
+        walk = steps_text(away * mind.briefing.role.abilities.pace)
+        task += f" (in {site.room} {position(mind, site.cell)}, {walk} from you)"
     return f"{task}: {mind.unsatisfied[predicate]} to go."
-
-
-def _pace(mind: Mind) -> int:
-    return mind.briefing.role.abilities.pace
 
 
 def _own_state(mind: Mind) -> Iterator[Fact]:
     now, me, left = mind.observation.step, mind.observation.me, mind.remaining
     text = (
         f"It is step {now} of at most {mind.briefing.max_steps}. "
-        f"You are in {mind.briefing.house.room_at(me.cell)}, holding {_listed(me.carried)}, "
-        f"with space for {max(left.space, 0)} more."
+        f"You are in {mind.briefing.house.room_at(me.cell)} {position(mind, me.cell)}, "
+        f"holding {_listed(me.carried)}, with space for {max(left.space, 0)} more."
     )
     if left.junk:
         text += f" The goal no longer needs your {_listed(left.junk)}."
@@ -157,13 +158,16 @@ def _partner(mind: Mind, partner: Partner) -> Iterator[Fact]:
     held = [obj if obj.index >= 0 else f"a {obj.kind}" for obj in partner.holding]
     if partner.cell is None or partner.last_seen is None:
         text = f"You have not seen agent {partner.agent} yet."
-        size = mind.briefing.team_size
-        if rooms := [r for r in house.rooms if r.index % size == partner.agent]:
+        theirs = house.rooms[partner.agent :: mind.briefing.team_size]
+        searches = partner.role.knows_goal and partner.role.briefing != "places"
+        rooms = [room for room in theirs if room not in mind.house.looked_at]
+        if searches and rooms and not partner.intent:
             text += f" By convention, it searches {_listed(rooms)} first."
         yield Fact(text + (f" It has {_listed(held)}." if held else ""), 0, 0.7)
     else:
         room, age = house.room_at(partner.cell), now - partner.last_seen
-        where = f"was in {room} {steps_text(age)} ago" if age else f"is here in {room}"
+        where = f"in {room} {position(mind, partner.cell)}"
+        where = f"was {where} {steps_text(age)} ago" if age else f"is {where}"
         text = f"{name} {where}{_heading(mind, partner)}. It holds {_listed(held)}."
         yield Fact(text, partner.last_seen, 0.8)
     if partner.intent:
@@ -178,10 +182,8 @@ def _partner(mind: Mind, partner: Partner) -> Iterator[Fact]:
             sender == mind.briefing.agent and any(isinstance(c, Text) for c in message.claims)
             for sender, _, message in mind.dialogue
         )
-        unless = ", unless your own words did" * said
-        yield Fact(
-            f"Nothing has told agent {partner.agent} this{unless}: {summary(lacks)}.", now, 0.7
-        )
+        unless = ", unless in your own words" * said
+        yield Fact(f"{name} has not been told{unless}: {summary(lacks)}.", now, 0.7)
 
 
 def _heading(mind: Mind, partner: Partner) -> str:

@@ -141,10 +141,11 @@ def strategy(policy, name):
     yield from team(policy, name, {"channel.cost": 0}, EPISODES[1:2])
 
 
-def with_model(policy, variants=({},)):
+def with_model(policy, variants=({},), prompts="brief"):
     for variant in variants:
         with Server(sensible.answer) as server:
             model = {"llm.model": "scripted", "llm.base_url": server.url, "llm.cache": "off"}
+            model["llm.prompts"] = prompts
             yield from team(
                 policy, "policy", model | variant | {"rules.max_steps": 8}, EPISODES[:1]
             )
@@ -154,6 +155,11 @@ def with_model(policy, variants=({},)):
 def prompts():
     variants = {}, {"pce.reasoner": "grounded"}, {"pce.deliberation": "adaptive"}
     return with_model("pce", [*variants, {"pce.evaluator": False}])
+
+
+def full_prompts():
+    yield from with_model("pce", [{}, {"pce.scores": "grades"}], "full")
+    yield from with_model("coela", prompts="full")
 
 
 class _Teller(pce.Strategy):

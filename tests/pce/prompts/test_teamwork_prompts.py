@@ -29,7 +29,9 @@ class Table:
     """A world that the test plays, with the prompts that each agent would get."""
 
     def __init__(self, scenario, size=2, **settings):
-        episode = episode_of(scenario, [Reader] * size, "policy", settings)
+        episode = episode_of(
+            scenario, [Reader] * size, "policy", {"llm.prompts": "brief"} | settings
+        )
         self.world, self.agents = episode.world, episode.agents
         self._tell(self.world.observations)
 
@@ -45,8 +47,13 @@ class Table:
         return self.agents[agent].policy.prompt(template, self.agents[agent].mind, **fields)
 
 
-def model(server):
-    return {"llm.model": "m", "llm.base_url": server.url, "llm.cache": "off"}
+def model(server, prompts="brief"):
+    return {
+        "llm.model": "m",
+        "llm.base_url": server.url,
+        "llm.cache": "off",
+        "llm.prompts": prompts,
+    }
 
 
 def private(scenario):
@@ -166,10 +173,11 @@ def same_prompts(scenarios, seat, could_know=lambda world: False):
     asked, steps = [], 12
     for scenario in scenarios:
         with Server(sensible.answer) as server:
-            team = [Idle, "pce"] if seat else ["pce", Idle]
-            episode = episode_of(scenario, team, settings=model(server))
-            while episode.world.state.step < steps and not could_know(episode.world):
-                episode.step()
+            for policy, prompts in (("pce", "brief"), ("pce", "full"), ("coela", "full")):
+                team = [Idle, policy] if seat else [policy, Idle]
+                episode = episode_of(scenario, team, settings=model(server, prompts))
+                while episode.world.state.step < steps and not could_know(episode.world):
+                    episode.step()
         asked.append([request["messages"] for request in server.requests])
     return asked[0] if asked[0] == asked[1] else None
 

@@ -1,4 +1,4 @@
-"""`pce` with a model, and `coela`, against scripted servers."""
+"""`pce` with a model, and `coela`, against scripted servers, with the brief prompts."""
 
 import json
 import re
@@ -34,7 +34,7 @@ def scores(*pairs):
 
 
 def model(server, **settings):
-    return {"llm.model": "scripted", "llm.base_url": server.url, **settings}
+    return {"llm.model": "scripted", "llm.base_url": server.url, "llm.prompts": "brief", **settings}
 
 
 def staged(**replies):
