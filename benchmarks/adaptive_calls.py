@@ -17,7 +17,12 @@ if __name__ == "__main__":
         report = pce.compare(
             episodes=60,
             arms={how: {"set": {"pce.deliberation": how}} for how in ("fixed", "adaptive")},
-            settings={"llm.model": "scripted", "llm.base_url": server.url, "llm.cache": "off"},
+            settings={
+                "llm.model": "scripted",
+                "llm.base_url": server.url,
+                "llm.cache": "off",
+                "llm.prompts": "brief",
+            },
             workers=1,
             progress=False,
         )

@@ -21,6 +21,7 @@ from pce.prompts.templates import PREFIX, SECTIONS, is_brief, templates
 _EXTRAS = ("composer_check.txt", "composer_facts.txt", "composer_say.txt")
 # Each of these has a full twin with the same fields and the same form of reply.
 _TWINS = ("coela_draft.txt", "coela_reason.txt", "coela_choice.txt", "chooser.txt", "quick.txt")
+_MENU_PERCENT = 50  # of `llm.prompt_tokens`, so that a large house leaves room for the facts
 
 
 class Builder:
@@ -87,7 +88,8 @@ class Builder:
     ) -> Draft:
         briefing, order = mind.briefing, self._context.settings.llm.order
         rules = self.fill("full_rules.txt", agent=briefing.agent, team_size=briefing.team_size)
-        goal, listed = goal_section(mind), menu_section(mind, options)
+        room = self._context.settings.llm.prompt_tokens * _MENU_PERCENT // 100
+        goal, listed = goal_section(mind), menu_section(mind, options, room)
         common = {"agent": briefing.agent, "rules": f"{rules} {further_rules(mind)}", "goal": goal}
 
         def draft(facts: Sequence[Fact], width: int | None) -> str:

@@ -1,12 +1,14 @@
 """The menu of a full prompt: each option with its cost, its chance and what it leads on to."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from pce.envs.actions import Subgoal
 from pce.envs.bus import admit, passes
 from pce.envs.goals import Placed
 from pce.envs.house import Place, Room, Site, room_of
 from pce.envs.messages import GoalQuestion, Intent, Message, Question, Text
+from pce.llm.usage import ample_tokens
 from pce.mind import Mind
 from pce.mind.facts import is_unplaced
 from pce.mind.gain import MEMORY, cell_of, whereabouts_of
@@ -20,7 +22,9 @@ from pce.prompts.situation import percent, position, steps_text, summary
 ASK_GOAL, ASK_PLACES = "ask about the goal", "ask about places"
 PATIENCE = 3  # steps for which a chosen wait lasts if nothing happens
 _UNLIKELY = 0.03  # the chance below which a search gets no line of its own
-_OTHER, _OTHERS = "Other:", 6
+_OPENING, _OTHER = "Options, each with its exact name before the colon:", "Other:"
+_OTHERS = 6  # subgoals named beside those that are judged
+_FEWEST = 6  # searches that are listed however low the limit
 _QUESTIONS = 3  # about places, in one message
 
 
@@ -55,15 +59,34 @@ def with_intent(mind: Mind, message: Message, then: Subgoal | None, talk: str) -
     return admit(channel, Message(tuple(claims), message.to))[0]
 
 
-def menu_section(mind: Mind, options: Menu, numbered: bool = False) -> str:
-    """One line for each option, by room. `numbered` keeps their order instead."""
-    lines = ["Options, each with its exact name before the colon:"]
-    if numbered:
-        lines += [
-            f"{number}. {name}: {_account(mind, option, with_room=True)}"
-            for number, (name, option) in enumerate(options.items(), 1)
-        ]
-        return "\n".join(lines)
+def menu_section(mind: Mind, options: Menu, tokens: int) -> str:
+    """One line for each option, by room. The poorest searches give way to keep within `tokens`."""
+    searches = [
+        name
+        for name, option in options.items()
+        if isinstance(option, Subgoal) and option.skill == "find" and option not in mind.offer.joint
+    ]
+    text, kept = _by_room(mind, options), len(searches)
+    while ample_tokens(text) > tokens and kept > _FEWEST:
+        searches.sort(key=lambda name: -mind.gain_per_step(cast(Subgoal, options[name])))
+        kept = max(min(kept * 4 // 5, tokens // 10), _FEWEST)
+        poorer = set(searches[kept:])
+        text = _by_room(mind, {n: option for n, option in options.items() if n not in poorer})
+        text += f"\nSearches left out, as they promise less for each step: {len(poorer)}."
+    return text
+
+
+def numbered_menu(mind: Mind, options: Menu) -> str:
+    """The options in their own order, for a reply that follows it."""
+    lines = (
+        f"{number}. {name}: {_account(mind, option, with_room=True)}"
+        for number, (name, option) in enumerate(options.items(), 1)
+    )
+    return "\n".join([_OPENING, *lines])
+
+
+def _by_room(mind: Mind, options: Menu) -> str:
+    lines = [_OPENING]
     rooms: dict[str, list[str]] = {}
     unlikely = []
     for name, option in options.items():
@@ -194,13 +217,16 @@ def _errand(mind: Mind, option: Subgoal, site: Site) -> Iterator[str]:
 
 def _onward(mind: Mind, kind: str, site: Site) -> Iterator[str]:
     """The walk from a site to where a class is wanted."""
-    house, pace = mind.briefing.house, mind.briefing.role.abilities.pace
+    house, body = mind.briefing.house, mind.briefing.role.abilities
     places = (p.place for p in mind.unsatisfied if isinstance(p, Placed) and p.kind == kind)
     if not (target := next((place for place in places if place.room), None)):
         return
     if not (is_unplaced(mind, target) or is_unplaced(mind, site)):
-        walk = house.distance(cell_of(house, site), target) * pace
-        steps = steps_text(walk + 1 + mind.house.is_closed(target))
+        moves = house.distance(cell_of(house, site), target)
+        if not body.hands:
+            yield f"a partner would have to carry it about {moves} moves"
+            return
+        steps = steps_text(moves * body.pace + 1 + mind.house.is_closed(target))
         yield f"then {'about ' * isinstance(site, Room)}{steps} to deliver"
     elif not isinstance(site, Room):
         yield "then it must be delivered, by a way that you do not know yet"

@@ -160,9 +160,11 @@ def _partner(mind: Mind, partner: Partner) -> Iterator[Fact]:
         text = f"You have not seen agent {partner.agent} yet."
         theirs = house.rooms[partner.agent :: mind.briefing.team_size]
         searches = partner.role.knows_goal and partner.role.briefing != "places"
-        rooms = [room for room in theirs if room not in mind.house.looked_at]
-        if searches and rooms and not partner.intent:
-            text += f" By convention, it searches {_listed(rooms)} first."
+        if searches and theirs and not partner.intent:
+            text += (
+                f" By convention, it leans toward searching {_listed(theirs)}, "
+                "and leaves the other rooms to others."
+            )
         yield Fact(text + (f" It has {_listed(held)}." if held else ""), 0, 0.7)
     else:
         room, age = house.room_at(partner.cell), now - partner.last_seen

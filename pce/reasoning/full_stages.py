@@ -8,7 +8,7 @@ from pce.envs.actions import Subgoal
 from pce.envs.messages import Message, Text
 from pce.mind import Mind
 from pce.mind.facts import quoted
-from pce.prompts.full_menu import menu_section, name_of, others_text, with_intent
+from pce.prompts.full_menu import name_of, numbered_menu, others_text, with_intent
 from pce.prompts.menu import SAY
 from pce.reasoning.belief_stages import in_one_scale, success_of
 from pce.reasoning.full_schemas import cases_schema, grades_schema, plan_schema
@@ -144,7 +144,7 @@ class StepsEvaluator:
             "full_evaluator.txt",
             mind,
             menu,
-            menu=menu_section(mind, menu, numbered=True),
+            menu=numbered_menu(mind, menu),
             extras=others_text(mind, menu),
             leaves="\n".join(f"Case {n}: {premise}" for n, premise in enumerate(premises, 1)),
             format='{"comparison":"","cases":[{"likelihood":N,"steps_lost":['

@@ -53,7 +53,7 @@ def answer(stage, prompt):
         case "reason":
             return reasoning
         case "draft":
-            return re.search(r"You are in .*?,", prompt)[0].replace("You are", "I am")
+            return re.search(r"You are in \S+ \d+", prompt)[0].replace("You are", "I am")
         case "choice" | "chooser":
             return {"choice": best}
         case "quick":

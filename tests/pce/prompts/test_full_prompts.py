@@ -144,3 +144,21 @@ def test_what_lies_in_closed_containers_changes_no_section():
     last = [place for place in scenario.house.places if place.door][-1]
     moved = replace(scenario, places=tuple(last if p.door else p for p in scenario.places))
     assert moved != scenario and [*map(told, after(scenario))] == [*map(told, after(moved))]
+
+
+def test_in_a_large_house_the_poorest_searches_give_way_and_the_facts_stay():
+    me, _ = after(SUITES["household"].scaled(10).scenario(1))
+    prompt, best = told(me), max(me.mind.options(), key=me.mind.gain_per_step)
+    assert ample_tokens(prompt) <= 3000 and "Searches left out" in prompt
+    assert str(best) in options_in(prompt) and "It is step 0" in prompt
+
+
+def test_an_agent_without_hands_is_not_told_that_it_would_deliver():
+    scout, porter = after(SUITES["unequal"].scenario(10_001))
+    assert "a partner would have to carry" in told(scout) and "to deliver" not in told(scout)
+    assert "to deliver" in told(porter)
+
+
+def test_the_convention_that_splits_the_rooms_is_told():
+    me, _ = after(flat(starts=[[0, 1], [8, 1]]))
+    assert "By convention, it leans toward searching hall 2," in told(me)

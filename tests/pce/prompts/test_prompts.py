@@ -91,7 +91,7 @@ def test_every_stage_keeps_the_default_limit_in_that_house_with_a_wordy_model(po
         episode = episode_of(MANSION, [policy] * 2, settings=model | settings)
         for _ in range(3):
             episode.step()
-    assert 2400 < max(ample_tokens(prompt_of(request)) for request in server.requests) <= 3000
+    assert 2000 < max(ample_tokens(prompt_of(request)) for request in server.requests) <= 3000
     assert not any(agent.counts.get("fallbacks") for agent in episode.agents)
 
 
@@ -117,6 +117,7 @@ def test_facts_in_the_composers_extras_count_toward_its_limit(monkeypatch):
 def test_goal_and_options_stay_and_the_trace_says_when_they_alone_are_too_long():
     with Server(sensible.answer) as server:
         model = {"llm.model": "m", "llm.base_url": server.url, "llm.prompt_tokens": 20}
+        model["llm.prompts"] = "brief"
         episode = episode_of(flat(), ["pce"], settings=model)
         episode.step()
     (agent,), prompt = episode.agents, prompt_of(server.requests[0])
