@@ -1,4 +1,4 @@
-"""Tokens for an episode with the brief prompts: a scripted run's prompts, and a real model's replies.
+"""Tokens for an episode with the brief prompts: a scripted run's, and a real model's replies.
 
     python benchmarks/model_tokens.py SCENARIOS RESULTS URL [key=value]...
 

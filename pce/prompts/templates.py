@@ -17,16 +17,9 @@ SECTIONS = ("situation", "self", "partners", "knowledge", "dialogue", "actions",
 PREFIX = "full_"
 
 _BRIEF_ONLY = {
-    *("planner", "composer", "composer_check", "composer_facts", "composer_say", "evaluator"),
-    *(
-        "evaluator_steps",
-        "chooser",
-        "quick",
-        "rules",
-        "coela_draft",
-        "coela_reason",
-        "coela_choice",
-    ),
+    *("rules", "planner", "composer", "composer_check", "composer_facts", "composer_say"),
+    *("evaluator", "evaluator_steps", "chooser", "quick"),
+    *("coela_draft", "coela_reason", "coela_choice"),
 }
 _OF_THE_RELEASE = {*_BRIEF_ONLY, "repair", "uot", "probe_facts", "probe_pairs"}
 
@@ -40,25 +33,26 @@ def _ours() -> dict[str, Template]:
 def templates(folder: str | None) -> dict[str, Template]:
     """All templates by file name, the user's in place of ours."""
     ours = {name: Template(template.template) for name, template in _ours().items()}
-    return ours | {path.name: _checked(path) for path in _paths(folder)}
+    paths = _paths(folder)
+    if not paths and folder not in (None, FULL, BRIEF):
+        raise InputError(
+            f"llm.prompts: {folder} is not a folder with .txt templates in it. "
+            f"Name one, or give {FULL} or {BRIEF}."
+        )
+    return ours | {path.name: _checked(path) for path in paths}
 
 
 def is_brief(folder: str | None) -> bool:
     """Whether `llm.prompts` asks for the brief prompts, as a folder of their templates does."""
     names = {path.stem for path in _paths(folder)}
     full = any(name.startswith(PREFIX) for name in names)
-    return folder == BRIEF or (not full and bool(names & _OF_THE_RELEASE))
+    return folder not in (None, FULL) and not full and (not names or bool(names & _OF_THE_RELEASE))
 
 
 def _paths(folder: str | None) -> list[Path]:
     if folder is None or folder in (FULL, BRIEF):
         return []
     paths = sorted(path for path in Path(folder).glob("*.txt") if not path.name.startswith("."))
-    if not paths:
-        raise InputError(
-            f"llm.prompts: {folder} is not a folder with .txt templates in it. "
-            f"Name one, or give {FULL} or {BRIEF}."
-        )
     full = [path.name for path in paths if path.name.startswith(PREFIX)]
     if full and (brief := [path.name for path in paths if path.stem in _BRIEF_ONLY]):
         raise InputError(

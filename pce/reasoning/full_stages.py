@@ -117,7 +117,8 @@ class FullComposer:
         tree = grow(reply.tree)
         # An option that is best in no single case may still be the best on average.
         placed = [leaf.choice for _, leaf in leaves(tree)]
-        beside = [Leaf(choice) for choice in plan.candidates if choice not in placed]
+        shortlist = plan.candidates if policy.context.settings.pce.planner else ()
+        beside = [Leaf(choice) for choice in shortlist if choice not in placed]
         return Flat((tree, *beside)) if beside and self.weighs_all and len(placed) > 1 else tree
 
 

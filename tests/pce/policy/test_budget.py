@@ -84,6 +84,7 @@ def test_a_budget_is_spread_over_the_episode():
 def with_model(answer, team="pce,pce", **settings):
     with Server(answer) as server:
         settings |= {"llm.model": "scripted", "llm.base_url": server.url}
+        settings.setdefault("llm.prompts", "brief")
         return pce.run_episode(seed=1, team=team, settings=settings), server.requests
 
 
@@ -99,6 +100,13 @@ def test_when_the_tokens_are_spent_the_cheapest_rule_carries_on_and_is_counted(
     assert result.success and 0 < max(used) <= 5000
     assert result.fallbacks == result.counts["fallbacks.over_budget"] > 0
     assert efforts(result)[-1]["left"] == 5000 - used[0]
+
+
+def test_the_full_prompts_keep_to_a_budget_too():
+    settings = {"llm.budget": 9000, "llm.prompts": "full"}
+    result, _ = with_model(sensible.answer, "pce", **settings)
+    assert result.success and 0 < result.prompt_tokens + result.completion_tokens <= 9000
+    assert result.fallbacks == result.counts["fallbacks.over_budget"] > 0
 
 
 def test_a_deep_thought_that_the_budget_cut_short_is_not_begun_again():

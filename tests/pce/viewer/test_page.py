@@ -184,7 +184,7 @@ def test_prompts_replies_and_fallbacks_show_as_text_in_a_notebook(visit, nasty):
         return nasty if sensible.stage_of(request) != "planner" else f"{nasty} \ud83d"
 
     with Server(answer) as server:
-        settings = {"llm.model": "scripted", "llm.base_url": server.url}
+        settings = {"llm.model": "scripted", "llm.base_url": server.url, "llm.prompts": "brief"}
         result = pce.run_episode(scenario=flat(max_steps=2), team="pce", settings=settings)
     Path("notebook.html").write_text(f"<meta charset=utf-8>{result._repr_html_()}", "utf-8")
     frame = visit(Path("notebook.html"), "iframe").frame_locator("iframe")
