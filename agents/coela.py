@@ -7,6 +7,8 @@ from pce.envs import Message, Text
 class CoELA(pce.ModelPolicy):
     """A model drafts a message, reasons over sending it or acting, and names its choice."""
 
+    full_menu = True
+
     def decide(self, mind: pce.Mind) -> pce.Subgoal | Message:
         menu = self.menu(mind)
         if menu.pop("say", None):

@@ -14,6 +14,8 @@ from pce.settings import Settings
 class PCE(pce.ModelPolicy):
     """Planner, Composer, Evaluator: acts on the best leaf of a tree of assumptions."""
 
+    full_menu = True
+
     planner: Planner
     composer: Composer
     evaluator: Evaluator

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from math import inf
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, ClassVar, Literal, TypeVar, cast
 
 from pydantic import BaseModel, create_model
 
@@ -34,6 +34,9 @@ Reply = TypeVar("Reply", bound=BaseModel)
 class ModelPolicy(SubgoalPolicy):
     """The base class of a policy that asks a language model. A subclass writes `decide`."""
 
+    #: Whether the menu also offers waiting and questions, unless the prompts are brief.
+    full_menu: ClassVar[bool] = False
+
     _repaired = False  # in this decision
     _in_reach: frozenset[Subgoal] = frozenset()  # the grabs that were on offer at the last one
     _teamwork: frozenset[object] = frozenset()  # and what there was to do or say for the team
@@ -52,7 +55,7 @@ class ModelPolicy(SubgoalPolicy):
     def menu(self, mind: Mind) -> dict[str, Subgoal | Message]:
         """The options by name. The text of the one named "say" is still to be written."""
         talk = self.context.settings.llm.talk
-        if self._builder.brief:
+        if self._builder.brief or not self.full_menu:
             return menu(mind, talk)
         offered = full_menu(mind, talk)
         if mind.may_speak and talk != "text":

@@ -19,6 +19,8 @@ WHOLE = "$rules\n\n$situation\n\n$menu"
 
 
 class Reader(pce.ModelPolicy):
+    full_menu = True
+
     @classmethod
     def uses_model(cls, settings):
         return False
@@ -70,6 +72,12 @@ def test_a_search_gives_the_beliefs_chance():
 def test_waiting_is_on_the_menu_beside_other_options():
     me, _ = after(flat())
     assert Subgoal("wait") not in me.mind.options() and "wait" in options_in(told(me))
+
+
+def test_a_policy_that_did_not_ask_for_the_full_menu_keeps_the_releases(monkeypatch):
+    monkeypatch.delattr(Reader, "full_menu")
+    (me, _), (brief, _) = after(flat()), after(flat(), **{"llm.prompts": "brief"})
+    assert me.policy.menu(me.mind) == brief.policy.menu(brief.mind)
 
 
 def test_a_second_look_is_called_one():
