@@ -23,6 +23,7 @@ class Dispatch(NamedTuple):
     reached: tuple[int, ...]
     missed: tuple[int, ...]  # lost on the way, or out of range
     arrival: int
+    round: int | None = None  # from 0, if it was sent in a round before the step's actions
 
 
 def passes(channel: Channel, claim: Claim) -> bool:
@@ -83,6 +84,11 @@ def check_names(message: Message, briefing: Briefing, speaker: str) -> None:
 def latency(channel: Channel) -> int:
     """The steps from starting to speak until the message arrives."""
     return max(channel.cost, 1) - 1 + max(channel.delay, 1)
+
+
+def rounds_of(channel: Channel) -> int:
+    """The exchanges that fit between two steps: none if a message takes steps to say or to come."""
+    return channel.rounds if channel.cost == 0 and channel.delay <= 1 else 0
 
 
 def in_range(channel: Channel, house: House, cell: int, other: int) -> bool:

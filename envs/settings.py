@@ -85,6 +85,12 @@ class Channel(Section):
     kinds: tuple[ClaimKind, ...] = Field(
         get_args(ClaimKind), description="The kinds of claim that the bus passes."
     )
+    rounds: int = Field(
+        0,
+        ge=0,
+        le=100,
+        description="The exchanges of a discussion between two steps, at cost 0 and delay 0 or 1.",
+    )
 
     @field_validator("range", mode="before")
     @classmethod

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 import numpy as np
 
 from pce.envs.actions import WAIT, Action, Move, Open, Wait
-from pce.envs.bus import Bus, Dispatch
+from pce.envs.bus import Bus, Dispatch, rounds_of
 from pce.envs.chart import Chart, pieces_in
 from pce.envs.errors import InputError, whole
 from pce.envs.house import MAX_AGENTS, OUTSIDE, Room
@@ -89,6 +89,7 @@ class World:
         self.progress = self.state.progress(scenario)
         self.actions: list[Action] = [WAIT] * team_size
         self.dispatches: list[Dispatch] = []
+        self._in_rounds: list[Dispatch] = []  # of the coming step
         self.observations = self._observe([None] * team_size)
 
     @property
@@ -122,7 +123,7 @@ class World:
         for agent, chart in self.charts.items():
             if isinstance(actions[agent], Action) and not isinstance(actions[agent], Move | Wait):
                 actions[agent] = chart.true(actions[agent])
-        self.actions, self.dispatches = actions, []
+        self.actions, self.dispatches, self._in_rounds = actions, self._in_rounds, []
         if talking or any(speaking):
             self._speak(turns)
         failures = advance(self.scenario, state, actions, self._rng)
@@ -131,6 +132,18 @@ class World:
             self.progress = state.progress(self.scenario)
         self.observations = self._observe(failures)
         return self.observations
+
+    def say(self, sender: int, message: Message, round: int) -> Dispatch:
+        """Send a message in one of the rounds before a step.
+
+        Those whom it reached may be told at once. It is also in their next observations.
+        """
+        if round not in range(rounds_of(self.channel)):
+            raise ValueError(f"this channel has no round {round}. See channel.rounds.")
+        self._check(sender, message)
+        dispatch = self._send(sender, message)._replace(arrival=self.state.step, round=round)
+        self._in_rounds.append(dispatch)
+        return dispatch
 
     def reseed(self, branch: int) -> list[np.random.Generator]:
         """Draw races, misses and losses from other streams from now on, and return those."""
@@ -141,17 +154,22 @@ class World:
 
     def _speak(self, turns: Sequence[Turn]) -> None:
         """Send the new messages, and let whoever is still speaking wait."""
-        state, speaking = self.state, self._speaking
+        speaking = self._speaking
         for agent, (_, message) in enumerate(turns):
             if message is not None and not speaking[agent]:
-                dispatch = self._bus.send(agent, self.true(agent, message), state.step, state.cell)
-                self.dispatches.append(dispatch)
-                if self.charts:
-                    self._placed[agent, state.step] = self._places_told(agent, dispatch.message)
+                self.dispatches.append(self._send(agent, message))
                 speaking[agent] = self.channel.cost
             if speaking[agent]:
                 speaking[agent] -= 1
                 self.actions[agent] = WAIT
+
+    def _send(self, sender: int, message: Message) -> Dispatch:
+        step = self.state.step
+        dispatch = self._bus.send(sender, self.true(sender, message), step, self.state.cell)
+        if self.charts:
+            told = self._places_told(sender, dispatch.message)
+            self._placed[sender, step] = told.union(self._placed.get((sender, step), ()))
+        return dispatch
 
     def _places_told(self, sender: int, message: Message) -> frozenset[int]:
         """To name a piece tells where it stands, if the sender knows."""

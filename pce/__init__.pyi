@@ -5,6 +5,8 @@ from .checking.checks import check_policy as check_policy
 from .clock import Halt as Halt
 from .counterfactual.decision_loss import decision_loss as decision_loss
 from .counterfactual.worth import worth as worth
+from .discussion.floor import Remark as Remark
+from .discussion.policy import DiscussionPolicy as DiscussionPolicy
 from .envs.actions import Subgoal as Subgoal
 from .envs.errors import InputError as InputError
 from .episodes.episode import Result as Result

@@ -45,6 +45,7 @@ ADDED_SETTINGS: dict[str, Any] = {
     "pce.utility": "auto",
     "pce.scores": "auto",
     "closable": "all",
+    "channel.rounds": 0,
 }
 
 _FIRST_KINDS = ["at", "searched", "intent", "done", "question", "answer", "text"]

@@ -96,12 +96,14 @@ def test_agents_propose_object_and_agree_before_anyone_moves(size, cost):
             said += [(sent.sender, str(sent.message)) for sent in episode.world.dispatches]
         result = play_out(episode, False)
     assert said == [
-        (0, "PLAN: We both search."),
-        *((agent, "OBJECT: too vague") for agent in range(1, size)),
-        (0, "PLAN: You take the kitchen."),
-        *((agent, "AGREE: fine") for agent in range(1, size)),
+        (0, "[plan? 1: We both search.]"),
+        *((agent, '[plan= 1: {"agree":false,"reason":"too vague"}]') for agent in range(1, size)),
+        (0, "[plan? 2: You take the kitchen.]"),
+        *((agent, '[plan= 2: {"agree":true,"reason":"fine"}]') for agent in range(1, size)),
+        (0, "[agreed. 3: You take the kitchen.]"),
     ]
-    assert result.success and result.counts["agreements"] == size and not result.fallbacks
+    assert result.success and not result.fallbacks
+    assert {agent.policy.agreed for agent in episode.agents} == {"You take the kitchen."}
     assert "Plan: You take the kitchen." in prompt_of(server.requests[-1])
 
 
@@ -170,8 +172,8 @@ def test_the_policy_with_a_model_runs_on_workers_and_is_refused_a_cluster(tmp_pa
         pce.compare(**study, settings=model(server), workers=2, out=tmp_path, progress=False)
         with pytest.raises(pce.InputError, match="stays on one machine"):
             pce.compare(**study, settings=model(server), scheduler=server.url)
-    assert [(row["success"], row["counts"]["agreements"]) for row in rows(tmp_path)] == [
-        (True, 2)
+    assert [(row["success"], row["counts"]["discussions"]) for row in rows(tmp_path)] == [
+        (True, 1)
     ] * 2
 
 

@@ -73,7 +73,9 @@ def _events(trace: Trace) -> Iterator[tuple[int, int, str, str]]:
     objects, guessed = trace.names["object"], set[tuple[int, str, int]]()
     state = {name: values for name, values in trace.start.items() if name in ("grip", "place")}
     for step, record in enumerate(trace.steps):
-        said = {message["sender"]: message for message in record["messages"]}
+        said = {m["sender"]: m for m in record["messages"] if "round" not in m}
+        for message in (m for m in record["messages"] if "round" in m):
+            yield step, message["sender"], "says", _gist(message)
         before, state = state, {name: list(values) for name, values in state.items()}
         for name, values in state.items():
             for index, value in record["changes"].get(name, ()):

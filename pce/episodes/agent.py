@@ -33,7 +33,7 @@ class Agent:
         self.policy, self.strategy, self.settings = policy, strategy, settings
         settings = own_tree(settings)
         self.mind = Mind(briefing, settings)
-        self._answering = Answering()
+        self._answering, self._observed = Answering(), False
         self.notes: list[dict[str, Any]] = []  # of the last step
         self.counts: dict[str, float] = {}
         self._leaves_talk_to_policy = isinstance(strategy, PolicyDecides) and briefing.team_size > 1
@@ -48,8 +48,9 @@ class Agent:
             with SameFolder():
                 part.reset(part.context)
 
-    def step(self, observation: Observation) -> Turn:
-        mind = self.mind
+    def observe(self, observation: Observation) -> None:
+        """The first half of `step`, for an agent who takes part in rounds before it acts."""
+        mind, self._observed = self.mind, True
         if observation.step:  # what `reset` noted belongs to the first step
             self.notes.clear()
         mind.update(observation)
@@ -58,6 +59,20 @@ class Agent:
         self.policy._notice(mind)
         if self._answers:
             self._answering.listen(mind)
+
+    def say_in_round(self) -> list[Message] | None:
+        """Its messages, or None if it needs no further round."""
+        if (messages := self.policy._say_in_round(self.mind)) is None:
+            return None
+        said = [m for own in messages if (m := self._answering.add_to(own, self.mind))]
+        for message in said:
+            self.mind.record_message(message)
+        return said
+
+    def step(self, observation: Observation) -> Turn:
+        if not self._observed:
+            self.observe(observation)
+        mind, self._observed = self.mind, False
         if observation.speaking:
             return Turn()
         costly = mind.briefing.channel.cost > 0

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from os import PathLike
-from typing import Any
+from typing import Any, TypeVar
 
 from pce.clock import cpu_time
+from pce.envs.bus import rounds_of
 from pce.envs.errors import InputError, whole
+from pce.envs.messages import Heard, Message, Text
 from pce.envs.rules import LOST_RACE
 from pce.envs.scenario import Scenario
 from pce.envs.streams import Streams
@@ -24,6 +26,8 @@ from pce.llm import ledger
 from pce.policy import Forfeit
 from pce.policy.base import finite_counts
 from pce.policy.isolation import process_restored, return_to, working_folder
+
+T = TypeVar("T")
 
 #: What each agent's share of a row holds, and the row itself in total.
 TALLIES = (
@@ -132,19 +136,13 @@ class Episode:
         """Take a step, unless a policy forfeits."""
         world, self.turns = self.world, []
         self._referee.before_turns()
-        for index, (agent, seen) in enumerate(zip(self.agents, world.observations, strict=True)):
-            try:
-                self.turns.append(agent.step(seen))
-            except Forfeit:
-                self.forfeited, agent.counts["forfeits"] = True, 1
-                return
-            finally:
-                if self._plugged_in[index]:  # asking the system would add 1% to a built-in's time
-                    return_to(self._folder)
-                if asked := agent.model.exchanges:
-                    place = {"step": world.state.step, "agent": index}
-                    self.exchanges += [place | plain(exchange) for exchange in asked]
-                    asked.clear()
+        try:
+            if rounds := rounds_of(world.channel):
+                self._hold_rounds(rounds)
+            for index, seen in enumerate(world.observations):
+                self.turns.append(self._call(index, self.agents[index].step, seen))
+        except Forfeit:
+            return
         self._referee.after_turns()
         for tally, seen in zip(self._tallies, world.step(self.turns), strict=True):
             if seen.failure:
@@ -157,6 +155,41 @@ class Episode:
                 message_chars=len(str(dispatch.message)),
                 held_back=len(dispatch.held_back),
             )
+
+    def _hold_rounds(self, rounds: int) -> None:
+        """In each round the agents speak in order, and are heard at once."""
+        world = self.world
+        for index, seen in enumerate(world.observations):
+            self._call(index, self.agents[index].observe, seen)
+        for number in range(rounds):
+            going_on = False
+            for index, agent in enumerate(self.agents):
+                messages = self._call(index, agent.say_in_round)
+                going_on |= messages is not None
+                for message in messages or ():
+                    sent = world.say(index, message, number)
+                    texts = tuple(c for c in sent.message.claims if isinstance(c, Text))
+                    heard = Heard(index, world.state.step, Message(texts, message.to))
+                    for receiver in sent.reached:
+                        self.agents[receiver].policy._hear_in_round(heard)
+            if not going_on:
+                return
+
+    def _call(self, index: int, method: Callable[..., T], *arguments: object) -> T:
+        """Let an agent think, and keep what it asked its model."""
+        agent = self.agents[index]
+        try:
+            return method(*arguments)
+        except Forfeit:
+            self.forfeited, agent.counts["forfeits"] = True, 1
+            raise
+        finally:
+            if self._plugged_in[index]:  # asking the system would add 1% to a built-in's time
+                return_to(self._folder)
+            if asked := agent.model.exchanges:
+                place = {"step": self.world.state.step, "agent": index}
+                self.exchanges += [place | plain(exchange) for exchange in asked]
+                asked.clear()
 
     def result(self, seconds: float = 0.0) -> Result:
         world, members = self.world, self.team.members

@@ -244,7 +244,7 @@ def _message(dispatch: Dispatch) -> dict[str, Any]:
         "reached": list(dispatch.reached),
         "missed": list(dispatch.missed),
         "arrival": dispatch.arrival,
-    }
+    } | ({} if dispatch.round is None else {"round": dispatch.round})
 
 
 def _snapshot(world: World) -> dict[str, list[int]]:

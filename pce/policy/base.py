@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pce.envs.actions import Action, Subgoal
-from pce.envs.messages import Intent, Message
+from pce.envs.messages import Heard, Intent, Message
 from pce.envs.scenario import Briefing
 from pce.envs.world import Privilege
 from pce.llm.model import Model
@@ -99,6 +99,13 @@ class Policy(Part, ABC):
 
     def _notice(self, mind: Mind) -> None:
         """Called in every step, also in those that a long message leaves no time to act in."""
+
+    def _say_in_round(self, mind: Mind) -> list[Message] | None:
+        """Its messages in a round between steps: none while it waits, and None if it is done."""
+        return None
+
+    def _hear_in_round(self, heard: Heard) -> None:
+        """Free text from a round. The mind gets the whole message with the next observation."""
 
 
 class SubgoalPolicy(Policy):

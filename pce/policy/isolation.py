@@ -23,6 +23,7 @@ _SPARE = np.random.MT19937(0)  # swapping numpy's generator is quicker than savi
 _PLAIN = frozenset({str, int, float, bool, tuple, type(None)})
 # Where the classes are that a plug-in is handed instances of, or builds on.
 _HANDED = (
+    "pce.discussion.",
     *("pce.agents.", "pce.comms.", "pce.mind.", "pce.policy.base", "pce.reasoning.", "pce.rl."),
     *(f"pce.envs.{name}" for name in ("actions", "goals", "house", "messages", "routes")),
     *("pce.envs.scenario", "pce.envs.sight", "pce.envs.sites", "pce.llm.model"),

@@ -143,6 +143,7 @@ class _Message(TypedDict):
     reached: list[Agent]
     missed: list[Agent]
     arrival: Count
+    round: NotRequired[Count]
 
 
 class _Step(TypedDict):

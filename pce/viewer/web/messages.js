@@ -70,7 +70,7 @@ export function messagesPanel(replay, said, change) {
 }
 
 function messageParts(message) {
-  const { step, sender, to, fates, worth } = message;
+  const { step, round, order, sender, to, fates, worth } = message;
   const tag = (name, words) => html("span", { class: `tag ${name}` }, words);
   const kinds = Object.entries(worth?.kinds ?? {})
     .filter(([, figure]) => figure)
@@ -80,7 +80,8 @@ function messageParts(message) {
       "div",
       { class: "about" },
       badge(sender),
-      html("button", { type: "button", "data-message": `${step} ${sender}` }, `step ${step}`),
+      html("button", { type: "button", "data-message": `${step} ${order}` }, `step ${step}`),
+      round !== undefined && faint(`round ${round + 1}`),
       faint(to === null ? "to all" : `to ${to}`),
       fates.map(([fate, words]) => fate !== "held" && tag(fate, [fateSign(fate), " ", words])),
       worth && tag("worth", `worth ${worthText(worth, worth.measure)}`),

@@ -13,9 +13,17 @@ export async function unpack(block) {
     const key = `${exchange.step} ${exchange.agent}`;
     replay.asked.set(key, [...(replay.asked.get(key) ?? []), exchange]);
   }
-  const worths = new Map(replay.worths.map((worth) => [`${worth.step} ${worth.sender}`, worth]));
+  // With rounds, an agent may send several messages in a step. Their worths are in the same order.
+  const worths = new Map();
+  for (const worth of replay.worths) {
+    const key = `${worth.step} ${worth.sender}`;
+    worths.set(key, [...(worths.get(key) ?? []), worth]);
+  }
   replay.messages = replay.steps.flatMap(({ messages }, step) =>
-    messages.map((sent) => ({ ...sent, step, worth: worths.get(`${step} ${sent.sender}`) })),
+    messages.map((sent, order) => {
+      const worth = sent.claims.length ? worths.get(`${step} ${sent.sender}`)?.shift() : undefined;
+      return { ...sent, step, order, worth };
+    }),
   );
   replay.frames = framesOf(replay);
   return replay;

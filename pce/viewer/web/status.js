@@ -62,7 +62,7 @@ export function agentLines(replay, { state, minds, record }, agent) {
     row: { team, comm },
   } = replay;
   const turn = record?.turns[agent];
-  const message = record?.messages.find(({ sender }) => sender === agent);
+  const message = record?.messages.findLast(({ sender }) => sender === agent);
   const held = names.object.filter((_, object) => state.place[object] === agent).join(", ");
   const action = turn?.action.type === "Move" ? "walk" : turn?.action.text;
   const doing = [

@@ -1,10 +1,10 @@
 """Each agent of a team may ask its own model, on its own server."""
 
 import pytest
+from server import Server
 
 import pce
 from pce.cli.flags import settings_of
-from tests.support.server import Server
 
 STUDY = {"suite": "household", "episodes": 1, "workers": 1, "progress": False}
 SHORT = {"rules.max_steps": 4}
