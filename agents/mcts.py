@@ -23,7 +23,8 @@ class MCTS(pce.SubgoalPolicy):
         self._surroundings = surroundings(mind)
         if len(mind.options()) == 1 or mind.goal.doubted:
             return greedy_choice(mind)
-        if not mind.goal.complete or greedy_choice(mind) in mind.offer.joint:
+        joint = mind.offer.joint
+        if not mind.goal.complete or (joint and greedy_choice(mind) in joint):
             # The search plays out a known goal, and has no model of guessing or of conventions.
             self.context.count("unsearched")
             return greedy_choice(mind)

@@ -57,7 +57,8 @@ class Routes:
         for move in moves:
             rank += 1
             np.minimum(best, rank.take(move, axis=0), out=best)
-        self.steps = np.ascontiguousarray(steps.T)
+        # In memory, a cell's walks lie side by side, since agents compare those.
+        self.steps = np.asfortranarray(steps.T)
         ends = np.vstack([cells, moves], dtype=np.int32)
         self.next: NDArray[np.int32] = ends.take((best.T & 15) * grid.size + cells)
         self.diameter = max(int(steps[room_of >= 0].max()), 1)
@@ -66,7 +67,7 @@ class Routes:
         """Tables of its own. Copying them is far quicker than working them out again."""
         twin = alike(self)
         twin.row_of, twin.moves = self.row_of.copy(), self.moves.copy()
-        twin.steps, twin.next = self.steps.copy(), self.next.copy()
+        twin.steps, twin.next = self.steps.copy("K"), self.next.copy()
         vars(twin).pop("arrival", None)  # few ask for it
         return twin
 

@@ -20,6 +20,10 @@ class Sites:
         self.of_place = np.array(
             [self.column[site] for p in house.places if (site := site_of(p))], np.intp
         )
+        #: By column: the next site of the same room, or -1.
+        self.next = np.full(len(self.all), -1)
+        by_room = np.argsort(self.rooms, kind="stable")
+        self.next[by_room[:-1]] = np.where(np.diff(self.rooms[by_room]), -1, by_room[1:])
         order = np.argsort(self.of_place, kind="stable")
         self._places = MAX_AGENTS + order  # site by site
         self._firsts = np.searchsorted(self.of_place[order], np.arange(len(self.all)))

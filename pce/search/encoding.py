@@ -65,7 +65,8 @@ class SearchProblem:
         dependent = any(obj.heavy for obj in self.objects)
         dependent |= any(role.abilities.opens is not True for role in briefing.roles)
         options = np.zeros(sites + objects + len(mind.goal.predicates), arrays.OPTION)
-        self.start = SimState(self._sites(), self._predicates(), self._objects(), bodies, options)
+        scratch = options, np.zeros(len(options)), np.zeros(sites)
+        self.start = SimState(self._sites(), self._predicates(), self._objects(), bodies, *scratch)
         chances = np.empty((team, objects, sites))
         chances[:] = self.sites.chances(mind.belief.prior[self._rows])
         chances[me.agent] = self.sites.chances(self._belief)
@@ -192,7 +193,7 @@ class SearchProblem:
         mind, house = self._mind, self._house
         sites = np.zeros(len(self.sites.all), arrays.SITE)
         sites["route"] = [house.route(site) for site in self.sites.all]
-        sites["room"], sites["unseen"] = self.sites.rooms, 1
+        sites["room"], sites["next"], sites["unseen"] = self.sites.rooms, self.sites.next, 1
         sites["open"] = [isinstance(s, Room) or not mind.house.is_closed(s) for s in self.sites.all]
         for room in mind.briefing.unseen:
             own = sites[room.index]

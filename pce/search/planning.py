@@ -45,9 +45,9 @@ def priors(mind: Mind, problem: SearchProblem, most: int) -> dict[Subgoal, float
     rates = {option: mind.gain_per_step(option) for option in mind.options()}
     numbers: dict[int, Subgoal] = {}
     for option in sorted(rates, key=lambda option: -rates[option]):
-        numbers.setdefault(problem.number(option), option)
-    numbers.pop(NONE, None)
-    weights = {option: rates[option] ** _PRIOR_POWER for option in list(numbers.values())[:most]}
+        if len(numbers) < most and (number := problem.number(option)) != NONE:
+            numbers.setdefault(number, option)
+    weights = {option: rates[option] ** _PRIOR_POWER for option in numbers.values()}
     return {option: weight / (sum(weights.values()) or 1) for option, weight in weights.items()}
 
 

@@ -23,6 +23,7 @@ _EACH = (np.int32, MAX_AGENTS)  # a field with an entry for each agent: what tha
 PLACE = record("route", "site", "room")
 SITE = record(
     *("route", "room", "open", "told"),
+    "next",  # the next site of its room, or `NONE`
     "requested",  # 1 if a request to open it is on its way, and 2 once that is heard
     "effort",  # steps of opening that an unseen room takes, in place of its unknown containers
     "watched",  # when the searching agent last saw its room
@@ -89,6 +90,8 @@ class SimState(NamedTuple):
     objects: Records
     bodies: Records
     options: Records  # those of the agent who is choosing
+    gains: NDArray[np.float64]  # by subgoal, for that agent
+    unseen: NDArray[np.float64]  # by site: that agent's `unseen`, side by side for speed
 
 
 #: A drawn world is a row of these: one for each object, then one for each agent, with its cell.

@@ -46,16 +46,23 @@ def luck(seed: int, number: int) -> float:
 @compiled
 def _recall(fixed: Constants, state: SimState, agent: int) -> None:
     """Give a partner a past. A room that it did not visit had none of its containers searched."""
+    body = state.bodies[agent]
     for index in range(len(state.sites)):
         site = state.sites[index]
-        drawn = luck(state.bodies[agent].luck, len(state.options) + site.room)
-        if drawn < site.visited[agent]:
-            site.unseen[agent] = state.bodies[agent].miss_rate
-            for other in range(len(state.objects)):
-                obj = state.objects[other]
-                there = obj.place >= MAX_AGENTS and fixed.places[obj.place].site == index
-                if there and obj.known[agent] == NONE:
-                    obj.known[agent] = obj.place
+        if _visited(state, agent, index):
+            site.unseen[agent] = body.miss_rate
+    for index in range(len(state.objects)):
+        obj = state.objects[index]
+        unknown = obj.place >= MAX_AGENTS and obj.known[agent] == NONE
+        if unknown and _visited(state, agent, fixed.places[obj.place].site):
+            obj.known[agent] = obj.place
+
+
+@compiled
+def _visited(state: SimState, agent: int, index: int) -> bool:
+    site = state.sites[index]
+    drawn = luck(state.bodies[agent].luck, len(state.options) + site.room)
+    return bool(drawn < site.visited[agent])
 
 
 @compiled
@@ -95,8 +102,8 @@ def act(fixed: Constants, state: SimState, agent: int, time: int) -> bool:
     body, sites, objects = state.bodies[agent], len(state.sites), len(state.objects)
     subgoal, room = body.subgoal, fixed.room_of[body.cell]
     route = route_of(fixed, state, agent, subgoal)
-    if fixed.steps[route, body.cell]:
-        cell = int(fixed.next[route, body.cell])
+    cell = int(fixed.next[route, body.cell])
+    if cell != body.cell:
         there = fixed.room_of[cell]
         if time < 0 and there != room and state.sites[there].watched == 0:
             return False  # it did not come in, or the searching agent would see it now
@@ -242,13 +249,15 @@ def look(fixed: Constants, state: SimState, agent: int, time: int) -> None:
         if present and fixed.room_of[state.bodies[other].cell] == room:
             company |= 1 << other
             body.met_cell[other], body.met_time[other] = state.bodies[other].cell, time
-    for index in range(len(state.sites)):
+    index = int(room)
+    while index != NONE:
         site = state.sites[index]
-        if site.room == room and site.open:
+        if site.open:
             site.shut[agent] = False
             if looked and site.unseen[agent]:
                 site.unseen[agent] *= state.bodies[agent].miss_rate
                 body.stale = True
+        index = site.next
     for index in range(len(state.goal)):
         predicate = state.goal[index]
         if predicate.on and predicate.room == room and not predicate.done[agent]:

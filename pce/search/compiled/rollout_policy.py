@@ -33,15 +33,15 @@ _SLIGHT = 0.02  # a gain below this is a reason to walk only when there is nothi
 @compiled
 def list_options(fixed: Constants, state: SimState, agent: int, time: int) -> int:
     """Put an agent's options, with their gain per step, first in `state.options`, and count."""
-    options, count = state.options, 0
+    options, gains, count = state.options, state.gains, 0
     if leader(state, agent) not in (NONE, agent):
         return 0
     for attempt in range(2):  # what partners have promised is left to them, if there is a choice
         respectful = attempt == 0
-        for subgoal in range(len(options)):
-            options[subgoal].rate = 0
+        for subgoal in range(len(gains)):
+            gains[subgoal] = 0
         errands = _take_stock(state, agent, respectful)
-        _gains_of_objects(fixed, state, agent, errands, respectful)
+        searching = _gains_of_objects(fixed, state, agent, errands, respectful)
         seat = _gains_of_predicates(state, agent)
         if fixed.dependent:
             _gains_of_helping(fixed, state, agent, time)
@@ -51,23 +51,24 @@ def list_options(fixed: Constants, state: SimState, agent: int, time: int) -> in
             shared = predicate >= 0 and state.goal[predicate].role == DELIVER
             shared |= _is_lift(state, claim)
             if respectful and other != agent and claim != NONE and not shared:
-                options[claim].rate = 0
-        for subgoal in range(len(options)):
-            if options[subgoal].rate > (_SLIGHT if respectful else 0.0):
+                gains[claim] = 0
+        for subgoal in range(0 if searching or fixed.dependent else len(state.sites), len(gains)):
+            if gains[subgoal] > (_SLIGHT if respectful else 0.0):
                 count += _offer(fixed, state, agent, time, subgoal, count)
         if seat != NONE and count == 0 and not state.bodies[agent].seated:
-            options[seat].rate = ERRAND
+            gains[seat] = ERRAND
             count += _offer(fixed, state, agent, time, seat, count)
         if count or seat != NONE:
             break
-    for other in range(len(state.bodies)):
+    for other in range(len(state.bodies) if count else 0):
         if other != agent:
             _share(fixed, state, agent, other, time, count)
     came_from, state.bodies[agent].came_from = state.bodies[agent].came_from, NONE
     for index in range(count):
         option = options[index]
         option.rate /= max(option.walk * state.bodies[agent].pace + option.handling, 1)
-        option.rate *= 1 + fixed.whim * (2 * luck(state.bodies[agent].luck, option.subgoal) - 1)
+        if fixed.whim:
+            option.rate *= 1 + fixed.whim * (2 * luck(state.bodies[agent].luck, option.subgoal) - 1)
         if came_from != NONE and fixed.steps[option.route, came_from] <= option.walk:
             option.rate *= ASTRAY
     return count
@@ -146,9 +147,10 @@ def _promised(state: SimState, agent: int, obj: int) -> bool:
 @compiled
 def _gains_of_objects(
     fixed: Constants, state: SimState, agent: int, errands: int, respectful: bool
-) -> None:
-    body, sites, options = state.bodies[agent], len(state.sites), state.options
-    carrying = False
+) -> bool:
+    """Rate grabs and searches. Says whether the agent is searching for anything."""
+    body, sites, gains = state.bodies[agent], len(state.sites), state.gains
+    carrying = searching = False
     for index in range(len(state.objects)):
         carrying |= state.objects[index].kind == CARRIER and state.objects[index].place == agent
     for index in range(len(state.objects)):
@@ -157,7 +159,7 @@ def _gains_of_objects(
             useful = body.space > 0 and errands > HAND_COUNT == body.hands
             if place >= MAX_AGENTS and not carrying and useful:
                 share = errands / len(state.bodies) - HAND_COUNT
-                options[sites + index].rate = CARRIER_WORTH * min(max(share, 0.01), 3.0)
+                gains[sites + index] = CARRIER_WORTH * min(max(share, 0.01), 3.0)
         elif kind < 0 or not state.goal[kind].wanted or body.space <= 0 < body.hands:
             continue
         elif place >= MAX_AGENTS:
@@ -167,17 +169,28 @@ def _gains_of_objects(
                 and not state.objects[index].heavy
                 and (door.open or not door.barred[agent])
             )
-            options[sites + index].rate = _free(state, agent, index) and able != 0
+            gains[sites + index] = _free(state, agent, index) and able != 0
         elif place == NONE or (place == GONE and not respectful):
-            left = 1e-12
-            for site in range(sites):
-                left += fixed.chances[agent, index, site] * state.sites[site].unseen[agent]
-            worth = (1.0 if state.goal[kind].wanted > state.goal[kind].lying else SPARE) / left
-            for site in range(sites):
-                chance = fixed.chances[agent, index, site] * state.sites[site].unseen[agent]
-                # One who cannot open a container is taken to come by once a partner has.
-                if state.sites[site].open or not state.sites[site].barred[agent]:
-                    options[site].rate += worth * chance
+            for site in range(0 if searching else sites):
+                state.unseen[site] = state.sites[site].unseen[agent]
+            searching = True
+            worth = 1.0 if state.goal[kind].wanted > state.goal[kind].lying else SPARE
+            _spread(fixed, state, agent, index, worth)
+    # One who cannot open a container is taken to come by once a partner has.
+    for site in range(sites if searching and fixed.dependent else 0):
+        gains[site] *= state.sites[site].open != 0 or not state.sites[site].barred[agent]
+    return searching
+
+
+@compiled
+def _spread(fixed: Constants, state: SimState, agent: int, index: int, worth: float) -> None:
+    """Share out an object's worth among the sites where it may still be."""
+    chances, left = fixed.chances[agent, index], 1e-12
+    for site in range(len(state.unseen)):
+        left += chances[site] * state.unseen[site]
+    worth /= left
+    for site in range(len(state.unseen)):
+        state.gains[site] += worth * (chances[site] * state.unseen[site])
 
 
 @compiled
@@ -205,7 +218,7 @@ def _gains_of_helping(fixed: Constants, state: SimState, agent: int, time: int) 
                 called |= other != agent and (waits or partner.claim == sites + index)
             load = index if called or load == NONE else load
     if load != NONE and body.hands and (called or body.grip == load or not light):
-        state.options[sites + load].rate = CALL if called else LIFT
+        state.gains[sites + load] = CALL if called else LIFT
 
 
 @compiled
@@ -213,9 +226,7 @@ def _rate_opening(state: SimState, agent: int, index: int) -> None:
     site = state.sites[index]
     for other in range(len(state.bodies)):
         if site.shut[agent] and site.barred[other] and not site.barred[agent]:
-            state.options[index].rate = max(
-                state.options[index].rate, REQUEST if site.requested > 1 else OPENING
-            )
+            state.gains[index] = max(state.gains[index], REQUEST if site.requested > 1 else OPENING)
 
 
 @compiled
@@ -248,7 +259,7 @@ def _gains_of_predicates(state: SimState, agent: int) -> int:
         if predicate.role == SIT and predicate.agent == agent:
             seat = first + index
         elif predicate.role == SWITCH and not predicate.done[agent]:
-            state.options[first + index].rate = ERRAND
+            state.gains[first + index] = ERRAND
         elif predicate.role == DELIVER:
             load, own = 0, False
             for other in range(len(state.objects)):
@@ -257,7 +268,7 @@ def _gains_of_predicates(state: SimState, agent: int) -> int:
                     load += state.goal[obj.predicate].place == predicate.place
                     own |= obj.predicate == index
             worth = DELIVERY if state.bodies[agent].space > 0 else 1.0
-            state.options[first + index].rate = worth * load * own
+            state.gains[first + index] = worth * load * own
     return seat
 
 
@@ -265,7 +276,7 @@ def _gains_of_predicates(state: SimState, agent: int) -> int:
 def _offer(
     fixed: Constants, state: SimState, agent: int, time: int, subgoal: int, slot: int
 ) -> bool:
-    """Move a rated subgoal up to a slot, with what it takes. Says whether it can be done at all."""
+    """Put a rated subgoal in a slot, with what it takes. Says whether it can be done at all."""
     sites, objects, option = len(state.sites), len(state.objects), state.options[slot]
     site, option.contested, option.handling = subgoal, True, subgoal >= sites
     if subgoal >= sites + objects:
@@ -277,7 +288,7 @@ def _offer(
         option.contested = not _is_lift(state, subgoal)
     if time < state.sites[site].watched:  # the searching agent has since seen no sign of it there
         return False
-    option.subgoal, option.rate = subgoal, state.options[subgoal].rate
+    option.subgoal, option.rate = subgoal, state.gains[subgoal]
     option.route = route_of(fixed, state, agent, subgoal)
     option.walk = fixed.steps[option.route, state.bodies[agent].cell]
     option.handling += state.sites[site].shut[agent] * (1 + state.sites[site].effort)
