@@ -3,7 +3,7 @@
     python benchmarks/full_prompt_tokens.py EPISODES TOKENIZER.json...
 
 A scripted server answers, with about 150 words of reasoning and 80 of comparison. Each of the
-tokenizers counts the prompts and replies. This needs `pip install tokenizers`.
+tokenizers counts the prompts and replies. This needs `pip install 'tokenizers<1'`.
 """
 
 import sys
@@ -39,7 +39,8 @@ def main(episodes: str, *tokenizers: str) -> None:
         asked = [exchange for result in results for exchange in result.exchanges]
         texts = [text for e in asked for text in (e["messages"][0]["content"], e["reply"])]
         for path in tokenizers:
-            tokens = sum(map(len, Tokenizer.from_file(path).encode_batch(texts))) / n
+            tokenizer = Tokenizer.from_file(path)
+            tokens = sum(len(tokenizer.encode(text).ids) for text in texts) / n
             print(f"  {Path(path).stem}: {tokens:,.0f} tokens, dry run {guess / tokens - 1:+.0%}")
 
 
