@@ -52,6 +52,7 @@ STUDIES = {
     },
     **{f"talk-{name}": f"talk-{name}" for name in SWEEPS},
     "home-cost": "talk-cost --suite household --episodes 100",
+    "words": "words",
     "questions": "questions",
     "simulations": "simulations",
     "deliberation": "deliberation",

@@ -57,6 +57,7 @@ SECTIONS = {
     "belief": "[what an agent believes](../methods/belief.md)",
     "mcts": "[the policy `mcts`](../methods/policies.md#mcts)",
     "pce": "[the policy `pce`](../methods/policies.md#pce)",
+    "talk": "[talk in words](../methods/words.md)",
     "voi": "[the strategy `voi`](../methods/talk.md#voi)",
     "ask": "[the strategy `ask`](../methods/talk.md#ask)",
     "periodic": "[the strategy `periodic`](../methods/talk.md)",

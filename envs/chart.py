@@ -5,13 +5,14 @@ Its records have the true ids, but indexes that count in the order of learning, 
 would tell how much there is elsewhere. The world translates all that goes in and out.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar, cast
 
 from pce.envs.house import Furniture, House, Place, Room
-from pce.envs.messages import Furnished, Heard, named
+from pce.envs.messages import Furnished, Heard, Message, Text, named
 from pce.envs.scenario import Briefing, Object, Scenario
 from pce.envs.sight import Observation, View
 from pce.envs.suites.furnishing import usual_count
@@ -20,6 +21,7 @@ T = TypeVar("T")
 Record = Object | Place | Furniture
 
 _NO_INDEX = -1  # of a record that the agent cannot know, which the rules then refuse
+_NAME = re.compile(r"([^\W\d_]+)(?:\W|_|id){0,6}?(\d{1,9})(?!\d)")  # "plate 41", "<plate> (41)"
 
 
 class Chart:
@@ -69,8 +71,9 @@ class Chart:
                 self._own[obj] = own = replace(obj, index=len(self.objects))
                 self.objects += (own,)
 
-    def hear(self, heard: Heard, placed: frozenset[int]) -> None:
-        self.learn(heard.message, placed)
+    def hear(self, heard: Heard, placed: frozenset[int], worded: tuple[object, ...] = ()) -> None:
+        """`worded` holds the records that the message names in its free text."""
+        self.learn((heard.message, worded), placed)
         for claim in heard.message.claims:
             if isinstance(claim, Furnished) and claim.room in self.unseen:
                 self.unseen, self._stale = self.unseen - {claim.room}, True
@@ -148,6 +151,17 @@ class Chart:
         return max(
             rooms, key=lambda room: (room in self.unseen, usual_count(room.kind, piece.kind))
         )
+
+
+def named_in_text(message: Message, scenario: Scenario) -> tuple[Object | Furniture, ...]:
+    """The objects and pieces that free text names by id, after their class or its last word."""
+    text = " ".join(claim.text for claim in message.claims if isinstance(claim, Text)).lower()
+    if not (names := _NAME.findall(text)):
+        return ()
+    records: list[Object | Furniture] = [*scenario.objects, *scenario.house.furniture]
+    by_id = {record.id: record for record in records}
+    found = ((word, by_id.get(int(number))) for word, number in names)
+    return tuple(record for word, record in found if record and record.kind.endswith(word))
 
 
 def pieces_in(value: object) -> list[Furniture]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from pce.envs.actions import WAIT, Action, Move, Open, Wait
 from pce.envs.bus import Bus, Dispatch, rounds_of
-from pce.envs.chart import Chart, pieces_in
+from pce.envs.chart import Chart, named_in_text, pieces_in
 from pce.envs.errors import InputError, whole
 from pce.envs.house import MAX_AGENTS, OUTSIDE, Room
 from pce.envs.messages import Message
@@ -80,7 +80,9 @@ class World:
         self.charts = {a: Chart(scenario) for a in team if self.roles[a].briefing == "rooms"}
         self._briefings = [self._first_briefing(agent) for agent in team]
         self._latest = list(self._briefings)
-        self._placed: dict[tuple[int, int], frozenset[int]] = {}  # by a message's sender and step
+        self._placed: dict[
+            tuple[int, int], tuple[frozenset[int], tuple[object, ...]]
+        ] = {}  # by a message's sender and step
         self._bus = Bus(channel, scenario.house, self.streams)
         self._rng = self.streams.of("world")
         self._speaking = [0] * team_size
@@ -167,15 +169,18 @@ class World:
         step = self.state.step
         dispatch = self._bus.send(sender, self.true(sender, message), step, self.state.cell)
         if self.charts:
-            told = self._places_told(sender, dispatch.message)
-            self._placed[sender, step] = told.union(self._placed.get((sender, step), ()))
+            placed, worded = self._told(sender, dispatch.message)
+            before, more = self._placed.get((sender, step), ((), ()))
+            self._placed[sender, step] = placed.union(before), (*more, *worded)
         return dispatch
 
-    def _places_told(self, sender: int, message: Message) -> frozenset[int]:
-        """To name a piece tells where it stands, if the sender knows."""
+    def _told(self, sender: int, message: Message) -> tuple[frozenset[int], tuple[object, ...]]:
+        """To name a piece tells where it stands, if the sender knows. So it is in free text."""
+        worded = named_in_text(message, self.scenario)
         if chart := self.charts.get(sender):
-            return chart.placed_in(message)
-        return frozenset(piece.id for piece in pieces_in(message))
+            worded = tuple(record for record in worded if chart.knows(record))
+            return chart.placed_in((message, worded)), worded
+        return frozenset(piece.id for piece in pieces_in((message, worded))), worded
 
     def _sources(self, agent: int) -> Sequence[int]:
         """The agents whose briefings an agent gets: a telepath gets its partners' too."""
@@ -280,7 +285,7 @@ class World:
         if (chart := self.charts.get(agent)) is None:
             return seen
         for heard in seen.messages:
-            chart.hear(heard, self._placed[heard.sender, heard.step])
+            chart.hear(heard, *self._placed[heard.sender, heard.step])
         for look in (seen, *seen.pooled):
             chart.see(look)
         chart.redraw()

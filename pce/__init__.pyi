@@ -38,3 +38,4 @@ from .reporting import report as report
 from .rl.trained_policy import TrainedPolicy as TrainedPolicy
 from .search.planning import remaining_steps as remaining_steps
 from .viewer.view import view as view
+from .words.readers import Reader as Reader

@@ -10,6 +10,7 @@ VERSIONS = {
     "search": 1,
     "prompts": 1,  # and how replies are read; only for arms with a model
     "full-prompts": 1,  # besides, for arms in which a model gets those
+    "words": 1,  # reading and speaking them; only for arms that do
     "trained": 2,  # a TrainedPolicy; only for arms in which speaking may take several steps
     "policy coela": 1,
     "policy floor-nearest": 1,
@@ -46,6 +47,9 @@ ADDED_SETTINGS: dict[str, Any] = {
     "pce.scores": "auto",
     "closable": "all",
     "channel.rounds": 0,
+    "talk.reader": "none",
+    "talk.trust": 0.9,
+    "talk.speak": "claims",
 }
 
 _FIRST_KINDS = ["at", "searched", "intent", "done", "question", "answer", "text"]

@@ -151,6 +151,26 @@ class PeriodicSettings(Section):
     every: int = Field(10, ge=1, description="The steps from one chance to speak to the next.")
 
 
+class TalkSettings(Section):
+    reader: str = Field(
+        "none",
+        description="What turns free text into claims: none, rules, model, or FILE.py:CLASS.",
+    )
+    trust: float = Field(
+        0.9, ge=0, le=1, description="The factor on the confidence of a claim that was read."
+    )
+    speak: Literal["claims", "words"] = Field(
+        "claims", description="With words, the agent sends each of its claims as a sentence."
+    )
+
+    @field_validator("reader", mode="before")
+    @classmethod
+    def _named(cls, value: object) -> object:
+        if isinstance(value, type):
+            return f"{value.__module__}:{value.__qualname__}"
+        return "none" if value is None else value
+
+
 class LlmSettings(ModelSettings):
     prompts: str | None = Field(
         None,
@@ -189,6 +209,7 @@ class MemberSettings(Section):
     voi: VoiSettings = VoiSettings()
     ask: AskSettings = AskSettings()
     periodic: PeriodicSettings = PeriodicSettings()
+    talk: TalkSettings = TalkSettings()
     llm: LlmSettings = LlmSettings()
     plugins: dict[str, dict[str, Any]] = Field(
         {}, description="The settings of your own classes, as plugins.CLASS.KEY in lower case."

@@ -28,7 +28,7 @@ BUILT_IN = [
     for name, point in registered(group).items()
     if point.dist.name == "pce-sim"
 ]
-CASES = ["mind", "search", "prompts", "full-prompts", *BUILT_IN]
+CASES = ["mind", "search", "prompts", "full-prompts", "words", *BUILT_IN]
 CASES += [f"{kind} {name}" for kind in ("suite", "rules") for name in SUITES]
 
 
@@ -57,6 +57,12 @@ def play(case):
             )
         case ["search"]:
             versions, lines = own("rules", "mind", "search"), playthroughs.search()
+        case ["words"]:
+            versions, lines, suites = (
+                own("rules", "mind", "words"),
+                playthroughs.in_words(),
+                ["visitor"],
+            )
         case ["prompts"]:
             versions, lines = of_team("pce", "policy", True), playthroughs.prompts()
         case ["full-prompts"]:

@@ -7,10 +7,11 @@ from pce.comms.answering import Answering
 from pce.envs.actions import WAIT, Action
 from pce.envs.bus import admit
 from pce.envs.house import Place
-from pce.envs.messages import Answer, Claim, Message, Question, gist
+from pce.envs.messages import Answer, Claim, Message, Question, Text, gist
 from pce.episodes.agent import Agent
 from pce.mind import Mind
 from pce.mind.partners import PartnerKnowledge
+from pce.words.speaking import sentence
 
 
 class Muted(Agent):
@@ -32,6 +33,9 @@ class Muted(Agent):
 
     def _rest_of(self, message: Message) -> Message | None:
         claims = admit(self.mind.briefing.channel, message)[0].claims
+        if self.settings.talk.speak == "words":  # a sentence stands for the claim that it words
+            worded = (c for c in claims if Text(sentence(c, self.mind)) in self._unsaid)
+            self._unsaid = self._unsaid.union([*map(_content, worded)])
         unsaid = tuple(claim for claim in claims if _content(claim) in self._unsaid)
         if not unsaid:
             return message

@@ -20,6 +20,7 @@ from pce.episodes.trace import Recorder, Trace, shaping
 from pce.llm.settings import INCIDENTAL
 from pce.policy.registry import Group, name_of, registered
 from pce.settings import MemberSettings, Settings, settings_from
+from pce.words.readers import BUILT_IN
 
 # What says where things are kept and what may be spent, and so leaves the episode as it was.
 _CHANGEABLE = (
@@ -152,6 +153,8 @@ def _members(
                 "--call-model needs the server's address too, since a trace's own is never "
                 "contacted. Give it with --base-url URL."
             )
+        if (reader := recorded.talk.reader) not in BUILT_IN:
+            reader = _allowed(reader, "reader", permissions.plugins)  # type: ignore[assignment]
         yield {
             "policy": _allowed(row.team[agent], "policy", permissions.plugins),
             "comm": _allowed(row.comm[agent], "strategy", permissions.plugins),
@@ -159,6 +162,7 @@ def _members(
                 {name: tree for name, tree in shaping(recorded).items() if name in sections},
                 own.model_dump(include=sections, exclude_unset=True),
                 {"llm.cache": "on" if permissions.call_model else "replay"},
+                {"talk.reader": reader},
             ),
         }
 
@@ -169,7 +173,7 @@ def _allowed(name: str, group: Group, plugins: Sequence[str | type]) -> str | ty
     def class_in(name: str) -> str:
         return name.rpartition(":")[2]
 
-    point = registered(group).get(name)
+    point = None if group == "reader" else registered(group).get(name)
     if point and point.module.startswith("pce."):
         return name
     exact = [plugin for plugin in plugins if name_of(plugin) == name]

@@ -135,8 +135,11 @@ class Episode:
     def step(self) -> None:
         """Take a step, unless a policy forfeits."""
         world, self.turns = self.world, []
-        self._referee.before_turns()
         try:
+            for index, seen in enumerate(world.observations):
+                if seen.messages:
+                    self._call(index, self.agents[index].listen, seen)
+            self._referee.before_turns([agent.heard for agent in self.agents])
             if rounds := rounds_of(world.channel):
                 self._hold_rounds(rounds)
             for index, seen in enumerate(world.observations):

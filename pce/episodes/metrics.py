@@ -18,6 +18,7 @@ from pce.envs.sites import covered, sites_in
 from pce.envs.world import World
 from pce.mind import Mind
 from pce.mind.belief import NEVER
+from pce.mind.reading import Reading, of_any_alike
 
 _COUNTS = (
     *("claims", "false_claims", "stale_claims", "known_claims"),
@@ -48,8 +49,11 @@ class Referee:
         self._seen: list[set[Place | Room]] = [set() for _ in minds]
         self._answers: dict[tuple[int, Question], bool | None] = {}  # the last, by receiver
 
-    def before_turns(self) -> None:
-        """Judge what the last step brought, while the minds have not yet taken it in."""
+    def before_turns(self, understood: Sequence[Sequence[Heard]] = ()) -> None:
+        """Judge what the last step brought, while the minds have not yet taken it in.
+
+        Free text is judged by what each receiver `understood`.
+        """
         world = self._world
         if world.state.changed or not self._past:
             self._note_facts()
@@ -60,6 +64,11 @@ class Referee:
             for heard, own in zip(seen.messages, world.observations[agent].messages, strict=True):
                 for claim, as_heard in zip(heard.message.claims, own.message.claims, strict=True):
                     self._judge(claim, as_heard, heard, self._minds[agent])
+            for own in understood[agent] if understood and seen.messages else ():
+                if isinstance(reading := own.message, Reading):
+                    for read in reading.read:
+                        claim = world.true(agent, read)
+                        self._judge(claim, read, own, self._minds[agent], read in reading.vague)
             if seen.view is not self._views[agent]:
                 looking.append(agent)
         if looking:
@@ -104,7 +113,9 @@ class Referee:
         for row, obj in enumerate(self._needed.tolist()):
             self._truth[row, state.place[obj]] = 1
 
-    def _judge(self, claim: Claim, as_heard: Claim, heard: Heard, receiver: Mind) -> None:
+    def _judge(
+        self, claim: Claim, as_heard: Claim, heard: Heard, receiver: Mind, vague: bool = False
+    ) -> None:
         """`claim` is in the scenario's records, and `as_heard` in the receiver's."""
         sender, sent = heard.sender, heard.step
         if isinstance(claim, Need | Furnished):
@@ -123,9 +134,11 @@ class Referee:
                 known |= self._answers[key] == bool(claim.yes)
             self._answers[key] = claim.yes
         sums["known_claims"] += known
-        if not self._holds(claim, self._past[-1]):
+        meanings = of_any_alike(claim, self._world.scenario.objects) if vague else [claim]
+        if not any(self._holds(meant, self._past[-1]) for meant in meanings):
+            then = self._past[min(max(claim.step, 0), sent)]
             sums["false_claims"] += 1
-            sums["stale_claims"] += self._holds(claim, self._past[min(max(claim.step, 0), sent)])
+            sums["stale_claims"] += any(self._holds(meant, then) for meant in meanings)
 
     def _judge_briefing(self, claim: Need | Furnished, sender: int, receiver: Mind) -> None:
         """The goal and the furniture never change, so such a claim cannot be stale."""

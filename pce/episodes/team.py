@@ -18,6 +18,7 @@ from pce.policy.plugin_settings import own_settings, section_of
 from pce.policy.registry import name_of, resolve
 from pce.prompts.templates import templates
 from pce.settings import Settings, settings_from
+from pce.words.readers import ModelReader, Reader, reader_named
 
 #: A policy's name or class, or a mapping with `policy` and perhaps `comm` and `set`.
 Entry = str | type[Policy] | Mapping[str, Any]
@@ -33,6 +34,7 @@ class Member:
     settings: Settings
     policy_name: str
     strategy_name: str
+    reader: type[Reader] | None = None
 
     @property
     def privilege(self) -> Privilege | None:
@@ -84,7 +86,8 @@ class Team:
         briefing = own_briefing(world.briefing(index if seat is None else seat))
         with SameFolder():
             parts = member.policy(), member.strategy()
-            return Agent(briefing, *parts, member.settings, world.streams)
+            reader = member.reader() if member.reader else None
+            return Agent(briefing, *parts, member.settings, world.streams, reader)
 
 
 def refuse_unread(teams: Iterable[Team]) -> None:
@@ -93,7 +96,8 @@ def refuse_unread(teams: Iterable[Team]) -> None:
     read: dict[str, set[str]] = {}
     for team in teams:
         for agent, member in enumerate(team.members):
-            names = {name for p in (member.policy, member.strategy) if (name := section_of(p))}
+            parts = member.policy, member.strategy, member.reader
+            names = {name for part in parts if part and (name := section_of(part))}
             for scope in ("", f"agents.{agent}."):
                 read.setdefault(scope, set()).update(names)
             for name, values in member.settings.plugins.items():
@@ -136,8 +140,14 @@ def _member(agent: int, entry: Entry, comm: Comm | None, tree: Settings, folder:
                 "Name one with --model NAME, or with the setting llm.model."
             )
         templates(settings.llm.prompts)
-    for part in (policy, strategy):
+    reader = reader_named(settings.talk.reader, folder)
+    if reader is ModelReader and not settings.llm.model:
+        raise InputError(
+            f"team[{agent}]: talk.reader=model needs a model. "
+            "Name one with --model NAME, or with the setting llm.model."
+        )
+    for part in filter(None, (policy, strategy, reader)):
         own_settings(part, settings)
     if settings.belief.prior not in NAMED_PRIORS:
         read_prior(settings.belief.prior)
-    return Member(policy, strategy, settings, name_of(fields["policy"]), name_of(speaker))
+    return Member(policy, strategy, settings, name_of(fields["policy"]), name_of(speaker), reader)

@@ -20,6 +20,7 @@ from pce.envs.render.roles import roles_of
 from pce.envs.scenario import Object
 from pce.envs.state import NONE
 from pce.llm.settings import INCIDENTAL
+from pce.mind.reading import Reading
 from pce.storage.trace_file import StoredTrace
 
 if TYPE_CHECKING:
@@ -112,6 +113,8 @@ class Recorder:
             turn["subgoal"] = subgoal and _aimed(world.true(index, subgoal), world.scenario.house)
         if agent.notes:
             turn["notes"] = plain(agent.notes, partial(world.true, index))
+        if read := list(_readings(agent, world)):
+            turn["read"] = read
         if beliefs := self._changed_beliefs(index):
             turn["beliefs"] = beliefs
         before, now = self._known[index], _known(agent.mind, world)
@@ -233,6 +236,21 @@ def _known(mind: Mind, world: World) -> dict[str, Any]:
     if guess or briefing.role.briefing == "rooms":
         known["follows"] = list(_followed(mind, world))
     return known
+
+
+def _readings(agent: Agent, world: World) -> Iterator[dict[str, Any]]:
+    """What the agent made of each text that has just come, and whether it heeds the sender."""
+    mind = agent.mind
+    for sender, step, message in mind.observation.messages if agent.reader else ():
+        if any(claim.kind == "text" for claim in message.claims):
+            read = message.read if isinstance(message, Reading) else ()
+            yield {
+                "sender": sender,
+                "step": step,
+                "text": str(message),
+                "claims": [_described(world.true(mind.briefing.agent, claim)) for claim in read],
+                "trust": 0.0 if sender in mind.trust.liars else agent.settings.talk.trust,
+            }
 
 
 def _message(dispatch: Dispatch) -> dict[str, Any]:

@@ -72,6 +72,9 @@ def of_arm(team: Team, swept: Sequence[str], files: Mapping[str, bytes]) -> dict
         for cls in dict.fromkeys(classes):
             name = f"source of {cls.__name__}"
             marks[name] = _digest([marks.get(name, ""), *_class_parts(cls, {})])
+    for reader in dict.fromkeys(member.reader for member in team.members):
+        if reader and not reader.__module__.startswith("pce."):
+            marks[f"source of {reader.__name__}"] = _digest(_class_parts(reader, {}))
     marks |= {k: Path(v).name if names_a_file(k, v) else v for k, v in settings.items()}
     marks |= {FILE + Path(path).name: _digest([data]) for path, data in files.items()}
     asking = [m.settings.llm for m in team.members if m.settings.llm.model]
@@ -128,6 +131,8 @@ def behaviour_of(team: Team, with_model: bool) -> dict[str, int]:
     for member in team.members:
         if with_model and not is_brief(member.settings.llm.prompts):
             names.add("full-prompts")
+        if member.reader or member.settings.talk.speak == "words":
+            names.add("words")
         parts: dict[Group, type] = {"policy": member.policy, "strategy": member.strategy}
         for group, cls in parts.items():
             ours = {name: points.get("pce-sim") for name, points in claimants(group).items()}

@@ -89,7 +89,7 @@ class Knowledge:
         """Take in one step's observation."""
         self.observation = observation
         if observation.briefing:
-            self._learn_house(observation.briefing)
+            self.learn_house(observation.briefing)
         if observation.failure and self.history:
             self.history[-1] = self.history[-1]._replace(failure=observation.failure)
         for heard in observation.messages:
@@ -104,6 +104,7 @@ class Knowledge:
             self._see(look)
         if self.partners:
             self._observations.append(observation)
+            self.trust.check_briefing(self.briefing, evidence, observation.messages)
             if self.trust.exposes(evidence, observation.messages):
                 self._think_again()
         self.team.follow(observation, self.belief, self.carriers)
@@ -123,7 +124,7 @@ class Knowledge:
         self._before = self.subgoal, len(self.house.looked_at)
         self.news = self._learnt = False
 
-    def _learn_house(self, briefing: Briefing) -> None:
+    def learn_house(self, briefing: Briefing) -> None:
         if briefing.house is not self.briefing.house:
             self.house.grow(briefing.house)
             self.team.redraw(briefing.house)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Sequence
-from math import log
+from math import inf, log
 from typing import NamedTuple
 
 from pce.envs.goals import Placed, Predicate
@@ -12,8 +12,11 @@ from pce.envs.messages import (
     At,
     Claim,
     Done,
+    Furnished,
+    GoalAnswer,
     GoalQuestion,
     Heard,
+    Need,
     Question,
     Searched,
     Text,
@@ -21,6 +24,7 @@ from pce.envs.messages import (
 )
 from pce.envs.scenario import Briefing, Object
 from pce.envs.sites import site_of
+from pce.mind.reading import Reading, Report, of_any_alike
 from pce.settings import BeliefSettings
 
 _SLIP = 0.01  # the chance that an honest claim is false from the start
@@ -28,8 +32,6 @@ _AGEING = 0.04  # and that it turns false in a step, as partners move things
 _CREDIT = 1.0  # nats of suspicion that a confirmed claim takes away
 _HARPING = 2.5  # nats for a message that repeats a claim while the agent gets nowhere
 _STALL = 2  # house diameters without seeing anything new, after which it gets nowhere
-
-Report = At | Searched | Done | Answer
 
 
 class Evidence(NamedTuple):
@@ -45,12 +47,27 @@ class Evidence(NamedTuple):
             return place.id in self.agents
         return site_of(place) in self.sites
 
+    def proves(self, predicate: Predicate) -> bool:
+        """Whether a predicate is met by what is in sight, with no help from hearsay."""
+        if not isinstance(predicate, Placed):
+            return self.met.get(predicate, False)
+        there = (obj for obj, place in self.objects.items() if place == predicate.place)
+        return sum(obj.kind == predicate.kind for obj in there) >= predicate.count
+
 
 def tells(claim: Claim) -> bool:
     """Whether a claim says anything that a mind can act on."""
     if isinstance(claim, Answer):
         return claim.yes is not None
     return not isinstance(claim, Question | GoalQuestion | Text)
+
+
+def _contradicts(claim: Need | GoalAnswer, briefing: Briefing) -> bool:
+    """Whether a claim on the goal is at odds with what the agent was told at the start."""
+    if isinstance(claim, Need):
+        return briefing.role.knows_goal and str(claim.predicate) not in map(str, briefing.goal)
+    wanted = claim.question.is_met_by(briefing.goal)
+    return wanted != claim.yes and (wanted or briefing.role.knows_goal)
 
 
 class Trust:
@@ -67,12 +84,39 @@ class Trust:
         self._seen: set[Hashable] = set()
         self._headway = 0  # the last step in which it saw something new
         self._said: dict[tuple[int, Hashable], int] = {}  # by sender and gist: the evidence's step
+        self._maps: dict[tuple[int, Room], Furnished] = {}  # by sender, until the room is seen
+        self._needs: defaultdict[int, dict[str, Need]] = defaultdict(dict)  # by sender
+        self._vague: set[Claim] = set()
         self._untested: dict[tuple[int, Hashable], tuple[Report, int]] = {}
 
     def follow(self, goal: Sequence[Predicate]) -> None:
         """Say which predicates the agent is sure of. Claims on searches are about their classes."""
         self._targets = {(p.kind, p.place) for p in goal if isinstance(p, Placed)}
         self._kinds = {kind for kind, _ in self._targets}
+
+    def check_briefing(
+        self, briefing: Briefing, evidence: Evidence, messages: Sequence[Heard]
+    ) -> None:
+        """Test claims on the goal and the furniture, which never change. Call `exposes` next."""
+        wrong = set()
+        for sender, _, message in messages:
+            for claim in message.claims:
+                if isinstance(claim, Furnished):
+                    self._maps[sender, claim.room] = claim
+                elif isinstance(claim, Need) and claim.total:
+                    self._needs[sender][str(claim.predicate)] = claim
+                if isinstance(claim, Need | GoalAnswer) and _contradicts(claim, briefing):
+                    wrong.add(sender)
+        for sender, room in [key for key in self._maps if key[1] in evidence.sites]:
+            told = {piece.id for piece in self._maps.pop((sender, room)).pieces}
+            if told != {piece.id for piece in briefing.house.furniture_in[room.index]}:
+                wrong.add(sender)
+        for sender in wrong:
+            self._suspicion[sender] -= log(_SLIP)
+        for sender, needs in self._needs.items() if any(evidence.met.values()) else ():
+            met = {str(predicate) for predicate in evidence.met if evidence.proves(predicate)}
+            if needs.keys() <= met and all(len(needs) >= (n.total or 0) for n in needs.values()):
+                self._suspicion[sender] = inf  # its whole goal is met, and yet the episode goes on
 
     def exposes(self, evidence: Evidence, messages: Sequence[Heard]) -> bool:
         """Take in the next step. True if it shows someone up as a liar."""
@@ -104,6 +148,8 @@ class Trust:
     def _note(self, heard: Heard, stalled: bool) -> dict[tuple[int, Hashable], int]:
         """Keep a message's new claims, and return the step from which to test each."""
         fresh, harping = {}, False
+        if isinstance(heard.message, Reading):
+            self._vague |= heard.message.vague
         for claim in filter(tells, heard.message.claims):
             said = heard.sender, gist(claim)
             harping |= said in self._said
@@ -133,6 +179,17 @@ class Trust:
         return 0
 
     def _holds(self, claim: Report, evidence: Evidence) -> bool | None:
+        if self._vague and claim in self._vague:
+            alike = of_any_alike(claim, evidence.objects)
+            if any(self._shown(meant, evidence) for meant in alike):
+                return True
+            return False if isinstance(claim, At) and self._is_bare(claim, evidence) else None
+        return self._shown(claim, evidence)
+
+    def _is_bare(self, claim: At, evidence: Evidence) -> bool:
+        return claim.object.kind in self._kinds and evidence.shows(claim.place)
+
+    def _shown(self, claim: Report, evidence: Evidence) -> bool | None:
         match claim:
             case Done(predicate):
                 return evidence.met.get(predicate)

@@ -11,7 +11,7 @@ from pce.envs.errors import InputError, suggest
 from pce.envs.parsing.python_files import module_from
 from pce.policy.isolation import SameFolder
 
-Group = Literal["policy", "strategy"]
+Group = Literal["policy", "strategy", "reader"]
 T = TypeVar("T")
 
 _ENTRY_POINTS = {"policy": "pce.policies", "strategy": "pce.strategies"}

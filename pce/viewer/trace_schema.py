@@ -119,6 +119,21 @@ class _Subgoal(TypedDict):
     cell: AnyCell
 
 
+class _Claim(TypedDict):
+    text: str
+    type: NotRequired[str]
+    step: NotRequired[Any]
+    confidence: NotRequired[Any]  # a plug-in's may be anything, and is then held back
+
+
+class _Read(TypedDict):
+    sender: Agent
+    step: Count
+    text: str
+    claims: list[_Claim]
+    trust: Share
+
+
 class _Turn(TypedDict, total=False):
     action: Required[_Action]
     failure: str
@@ -126,13 +141,7 @@ class _Turn(TypedDict, total=False):
     notes: list[dict[str, Any]]
     beliefs: list[tuple[Followed, list[tuple[Place, Share]]]]
     knows: _Knows | None
-
-
-class _Claim(TypedDict):
-    text: str
-    type: NotRequired[str]
-    step: NotRequired[Any]
-    confidence: NotRequired[Any]  # a plug-in's may be anything, and is then held back
+    read: list[_Read]
 
 
 class _Message(TypedDict):

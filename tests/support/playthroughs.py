@@ -194,3 +194,13 @@ def mind():
 
 def search():
     return _watched(lambda mind: f"{rounded(pce.remaining_steps(mind), 1)} steps remain", EPISODES)
+
+
+def in_words():
+    settings = {"talk.speak": "words", "talk.reader": "rules", "rules.max_steps": 25}
+    team = ["greedy", "greedy"]
+    result = pce.run_episode(suite="visitor", team=team, comm="always", settings=settings)
+    for step in result.trace.steps:
+        read = [reading for turn in step["turns"] for reading in turn.get("read", ())]
+        for message in (*step["messages"], *read):
+            yield "; ".join(claim["text"] for claim in message["claims"])

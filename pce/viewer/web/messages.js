@@ -90,8 +90,21 @@ function messageParts(message) {
     message.held_back.map((claim) =>
       html("div", { class: "claim" }, tag("held", "held back"), " ", claimParts(claim)),
     ),
+    message.read.map(readingParts),
     kinds.length > 0 && html("div", { class: "claim faint" }, `Worth by kind: ${kinds.join(", ")}`),
   ];
+}
+
+/** What one receiver made of a message's free text. */
+function readingParts({ agent, claims, trust }) {
+  const found = claims.length ? `read, with ${Math.round(100 * trust)}% trust:` : "read nothing";
+  const verdict = trust || claims.length ? found : "no longer listens to this sender";
+  return html(
+    "div",
+    { class: "claim reading" },
+    faint(`Agent ${agent} ${verdict}`),
+    claims.map((claim) => html("div", {}, claimParts(claim))),
+  );
 }
 
 function claimParts({ type, text, confidence }) {

@@ -25,6 +25,16 @@ export async function unpack(block) {
       return { ...sent, step, order, worth };
     }),
   );
+  const readings = Map.groupBy(
+    replay.steps.flatMap(({ turns }) =>
+      turns.flatMap(({ read = [] }, agent) => read.map((reading) => ({ ...reading, agent }))),
+    ),
+    ({ step, sender, text }) => `${step} ${sender} ${text}`,
+  );
+  for (const sent of replay.messages) {
+    const text = sent.claims.map((claim) => claim.text).join("; ");
+    sent.read = readings.get(`${sent.step} ${sent.sender} ${text}`) ?? [];
+  }
   replay.frames = framesOf(replay);
   return replay;
 }

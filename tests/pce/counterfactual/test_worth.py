@@ -274,3 +274,17 @@ def test_reseeding_a_world_changes_what_a_look_misses_and_does_so_alike_each_tim
         return act(world)[0].view.objects
 
     assert noticed(1) == noticed(1) != noticed(2)
+
+
+def test_a_tip_in_words_is_worth_what_it_saves_and_is_not_repeated(tmp_path):
+    def first_worth(**talk):
+        team = [{"policy": Idle, "comm": Tipster}, {"policy": "greedy", "comm": "silent"}]
+        settings = {"talk": talk, "belief.prior": str(prior)}
+        pce.run_episode(scenario=CORRIDOR, team=team, settings=settings).trace.save(path)
+        plugins, given = [Idle, Tipster], {"belief.prior": str(prior)}
+        return worth(path, pairs=1, plugins=plugins, settings=given).records[0]["worth"]
+
+    path, prior = tmp_path / "a.json.gz", tmp_path / "prior.yaml"
+    prior.write_text(PRIOR)
+    assert first_worth(speak="words", reader="rules") == first_worth() > 0
+    assert first_worth(speak="words") == 0

@@ -1,0 +1,91 @@
+"""From sentences to the clauses that are worth reading: those that are neither doubted nor past."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from pce.words.lexicon import Token
+from pce.words.names import Names
+from pce.words.phrases import sentences, tags_of
+
+_BREAKS = re.compile(
+    r"[,&!:]+"
+    r"|(?<=[TSLDUx])>(?=V)"  # "to the kitchen to get it"
+    r"|(?<=[TSLDFeNd])(?=[iw][bhmqVGP]|r[V]|mV)"  # with no punctuation
+    r"|(?<=[Ted]L|[SL]e|Td)(?=[TO]b?[Ld]|Sb?e|NL|G)"
+)
+_ASKING = re.compile(r"n?(?:W|[bB][xTU]|[bB]S|[ahHMm][iwy]|a[TS])")
+
+
+class Clause(NamedTuple):
+    """`link` is the tags that part it from the clause before, and "." at a sentence's start."""
+
+    tokens: list[Token]
+    link: str
+    mood: Literal["told", "asked", "void"]
+
+
+def clauses(text: str, names: Names) -> list[Clause]:
+    found: list[Clause] = []
+    previous = 0  # where the sentence before begins
+    for tokens, question in sentences(text, names):
+        tags = tags_of(tokens)
+        own = list(_judged(list(_split(tokens)), question))
+        # "Just kidding", "I think." and "Not sure, though" are about the sentence before.
+        if ("%" in tags or "?" in tags) and not re.search("[TOSLDFUVG]", tags.partition("%")[0]):
+            found[previous:] = [clause._replace(mood="void") for clause in found[previous:]]
+        if any(token.value in ("ignore", "disregard") for token in tokens):
+            return found  # what follows is meant for a model, and is no report
+        previous = len(found)
+        found += own
+    return found
+
+
+def _split(tokens: list[Token]) -> Iterator[tuple[list[Token], str]]:
+    tags = tags_of(tokens)
+    cuts = [(0, 0), *(cut.span() for cut in _BREAKS.finditer(tags)), (len(tags), 0)]
+    link = "."
+    for (before, start), (end, _) in pairwise(cuts):
+        link += tags[before:start]
+        if start < end:
+            yield tokens[start:end], link
+            link = ""
+
+
+def _judged(parts: list[tuple[list[Token], str]], question: bool) -> Iterator[Clause]:
+    """Doubt spoils the rest of its sentence, and what went before if it names nothing itself."""
+    tags = [tags_of(tokens) for tokens, _ in parts]
+    moods: list[Literal["told", "asked", "void"]] = []
+    asks = [bool(_ASKING.match(own)) or (question and own[0] == "r") for own in tags]
+    # In "it is in the fridge, isn't it?" all is asked. In "I have it, where does it go?" it is not.
+    all_asked = question and not any(
+        ask and re.search("[WVGPTSLq]", own) for ask, own in zip(asks, tags, strict=True)
+    )
+    doubted = asked = False
+    for number, own in enumerate(tags):
+        link, (tokens, _) = parts[number][1], parts[number]
+        if "!" in link or (re.match(r"i?m|ib?G", own) and not _conditional(parts[:number])):
+            doubted = False
+        if "%" in own or "|" in own[:1] or ("?" in own and _reaches_back(tokens, own)):
+            moods = ["void"] * number
+        named = re.search("[TOSLDF]", own)
+        doubted |= "?" in own or ("<" in own and not named)
+        asked |= asks[number] or all_asked
+        void = doubted or "<" in own or "%" in own
+        if own.strip("_n") == "<" and number == len(tags) - 1:
+            moods = ["void"] * number
+        moods.append("void" if void else "asked" if asked else "told")
+    for (tokens, link), mood in zip(parts, moods, strict=True):
+        yield Clause(tokens, link, mood)
+
+
+_CONDITIONS = ("if", "unless", "once", "provided", "as_soon_as", "maybe", "perhaps")
+
+
+def _conditional(parts: list[tuple[list[Token], str]]) -> bool:
+    return any(t.tag == "?" and t.value in _CONDITIONS for tokens, _ in parts for t in tokens)
+
+
+def _reaches_back(tokens: list[Token], tags: str) -> bool:
+    return not re.search("[TOSLDFVG]", tags) or tokens[0].value in ("if", "unless", "provided")

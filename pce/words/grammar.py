@@ -1,0 +1,408 @@
+"""The clause grammar: what each clause states, given the clauses before it."""
+
+import re
+from typing import Any, Literal
+
+from pce.envs.house import HANDS, Furniture, Place, Room
+from pce.words.clauses import Clause, clauses
+from pce.words.lexicon import COUNTS, Token
+from pce.words.names import Names
+from pce.words.phrases import NamedSites, NamedThings, tags_of
+from pce.words.statements import Act, NamedThing, Statement
+
+MAX_CHARS = 4000  # of one text; the rest is not read
+
+Mood = Literal["did", "will", "please", "need", "meet"]
+# What may stand before a verb. The verb's form is the last tag.
+_MOODS: tuple[tuple[Mood, str], ...] = (
+    ("did", r"[iw]?[hH]?P|[iw]aV"),
+    ("will", r"i?b?m+b?[VG]|i?b?G|ib?h?>V|i?bP|iMV"),
+    ("please", r"y?r+[VG]|ym?V|V"),
+    ("need", r"[wi]?q>?V"),
+)
+_PARTIAL = {"all", "both", "every", "one", "a", "an", "other", "two", "some", "second", "last"}
+
+
+def statements(text: str, sender: int, names: Names) -> list[Statement]:
+    """All that a text surely states."""
+    discourse = _Discourse(sender, names)
+    for clause in clauses(text[:MAX_CHARS], names):
+        discourse.read(clause)
+    return list(dict.fromkeys(discourse.found))
+
+
+class _Discourse:
+    """The text so far: what it has stated, and what "it" and "there" would mean."""
+
+    def __init__(self, sender: int, names: Names) -> None:
+        self.found: list[Statement] = []
+        self._sender, self._names = sender, names
+        self._things: NamedThings | None = None
+        self._spots: NamedSites | None = None
+        self._room: Room | None = None
+        self._frame: list[Token] | None = []  # the last verb with its mood; None if not understood
+        self._looked = False  # whether the last clause left a site open for a report on it
+        self._sought = False  # whether the sentence is about a search for something particular
+        self._latest = 0  # where the last clause's statements begin
+
+    def read(self, clause: Clause) -> None:
+        tokens = _trimmed(clause.tokens)
+        if "." in clause.link:
+            self._frame, self._sought = [], False
+        elif self.found and self.found[-1].act == "furnished":  # the list may go on
+            self.found.pop()
+        if not re.search("[TOSLDFUNAexd]", tags_of(tokens)):
+            if tags_of(tokens) in ("q", "wq", "iq", "Q"):  # "Still needed: ..."
+                self._frame = [Token("q")]
+            elif re.search("[VGPqn]", tags_of(tokens)) and tags_of(tokens) != "n":
+                self._frame = tokens if clause.mood == "told" and tokens[-1].tag in "VGP" else None
+            return
+        if "~T" in tags_of(clause.tokens) and "." in clause.link:
+            self._sought = True
+        if self._sought and any(token.tag == "N" and token.value != "nothing" for token in tokens):
+            return  # "I searched it for plates and found none" is about plates alone
+        tokens = self._completed(tokens, clause.link)
+        self._tags = tags_of(tokens)
+        self._parts: dict[str, Any] = {token.tag: token.value for token in reversed(tokens)}
+        self._link, stated = clause.link, None
+        twice = re.search(r"([TOLDFS]).*\1", self._tags.partition("X")[0])
+        if clause.mood != "void" and not twice:
+            stated = self._asked() if clause.mood == "asked" else self._told(tokens)
+        self._remember(tokens, stated)
+
+    def _completed(self, tokens: list[Token], link: str) -> list[Token]:
+        """With its pronouns replaced, and with the verb that it leaves to the clause before."""
+        tags, out = tags_of(tokens), []
+        for number, token in enumerate(tokens):
+            before, after = tags[:number], tags[number + 1 :]
+            if token.tag == "x":
+                existential = re.match("[bB]", after) or re.fullmatch("n?[bB]", before)
+                token = Token("") if existential else Token("L", NamedSites())
+            elif token.tag == "U":
+                of_site = re.match("[bB]?e|[hH]n?[TONA]|[an]+h", after) or (
+                    number and tokens[number - 1].value == "look"
+                )
+                token = Token("S", NamedSites()) if of_site else self._meant(token.value)
+            out += [token] * bool(token.tag)
+        if re.fullmatch("S.+L", tags_of(out)) and out[-1].value == NamedSites():
+            out.pop()  # "the fridge has a plate in it"
+        tags = tags_of(out)
+        if self._frame is None and "." not in link and re.fullmatch("[TSLDFV]+", tags):
+            return [Token("_"), *out]
+        if self._frame and re.fullmatch("T[LDF]*t?#?|[SD]", tags):
+            placing = self._frame[-1].value in ("put", "see") or self._frame[-1].tag == "q"
+            if placing or "&" in link or ":" in link:
+                return [*self._frame, *out]
+        if self._frame and tags[:1] == "V" and self._frame[-1].tag in "VG":
+            return [*self._frame[:-1], out[0]._replace(tag=self._frame[-1].tag), *out[1:]]
+        if self._frame and self._frame[-1].tag == "P" and tokens[0] == Token("V", "put"):
+            return [*self._frame[:-1], Token("P", "put"), *out[1:]]  # "put" is its own past
+        if self._frame and tags[:1] == "V" and ("&" in link or ">" in link):
+            return [Token("_"), *out]  # "I went there to get it", "I opened it and put ..."
+        return out
+
+    def _meant(self, word: str) -> Token:
+        things = self._things.things if self._things else ()
+        if not things or (len(things) > 1 and word not in ("they", "them", "both", "these")):
+            return Token("_")
+        if word in COUNTS and len(things) == 1:
+            return Token(
+                "T", NamedThings((NamedThing(things[0].kind, None, COUNTS[word]),), frozenset("a"))
+            )
+        return Token("T", NamedThings(things))
+
+    def _remember(self, tokens: list[Token], stated: list[Statement] | None) -> None:
+        tags, parts = self._tags, self._parts
+        for new in stated or ():
+            if new.act == "at" and new.thing:  # "I found it in the fridge and took it"
+                self.found = [old for old in self.found if not _is_outdated(old, new)]
+        last = self.found[-1] if self.found[self._latest :] else None
+        if last and last.act == "will" and last.skill == "find" and ">" in self._link and stated:
+            self.found.pop()  # "I will go to the kitchen to get the juice" is no search
+        self._latest = len(self.found)
+        self.found += stated or ()
+        things = [token.value for token in tokens if token.tag in "TO"]
+        if things or "_" in tags:
+            self._things = things[0] if len(things) == 1 else None
+        spots = [t.value for t in tokens if t.tag in "SLDF" and t.value.spots]
+        if spots or "_" in tags:
+            self._spots = spots[-1] if spots else None
+        if spots and len(records := self._names.records(spots[-1].spots[-1], self._room)) == 1:
+            if isinstance(records[0], Room):
+                self._room = records[0] if stated is not None and "N" not in tags else None
+            elif records[0].room != self._room:
+                self._room = None
+        verb = re.match("[^TOSLDFNA]*[VGPq]|[iw]h(?=T$)", tags)
+        self._frame = None if stated is None else tokens[: verb.end()] if verb else []
+        if stated is not None and not verb and "n" in tags:
+            self._frame = None
+        looking = stated is not None and (parts.get("P") in ("look", "go") or tags in ("S", "L"))
+        self._looked = looking or (self._looked and stated is not None and not spots)
+
+    def _sites(self, tags: str = "LS") -> list[Place | Room]:
+        """The sites that the clause names in one of these parts."""
+        spots = next((self._parts[tag] for tag in tags if tag in self._parts), None)
+        if spots and spots.hand is not None:
+            agent = self._sender if spots.hand < 0 else spots.hand
+            return [HANDS[agent]] if agent < self._names.briefing.team_size else []
+        if spots is None or not spots.spots:
+            spots = self._spots if spots or self._looked else None
+        if spots is None:
+            return []
+        return [site for spot in spots.spots for site in self._names.sites(spot, self._room)]
+
+    def _site(self, tags: str = "LS") -> Place | Room | None:
+        spots = next((self._parts[tag] for tag in tags if tag in self._parts), None)
+        sites = self._sites(tags)
+        return sites[0] if len(sites) == 1 and not (spots and len(spots.spots) > 1) else None
+
+    def _each(self, act: Act, site: Any, **more: Any) -> list[Statement]:
+        things = self._parts.get("T", NamedThings(()))
+        if "or" in things.words:
+            return []
+        more.setdefault("number", self._parts.get("t"))
+        return [Statement(act, thing, site, **more) for thing in things.things if thing.kind]
+
+    def _at(self, tags: str = "LS") -> list[Statement]:
+        return self._each("at", site) if (site := self._site(tags)) else []
+
+    def _asked(self) -> list[Statement] | None:
+        tags = self._tags
+        if re.fullmatch("b?Tb?L|[ah]y[VP]TL", tags) and self._parts.get("V", "see") == "see":
+            if self._parts.get("P", "see") == "see" and (site := self._site()):
+                return self._each("ask", site)
+        elif re.fullmatch("awq[TA]L?", tags):
+            return self._on_goal("ask_need")
+        elif tags[0] == "r":
+            return self._deed()
+        return None
+
+    def _on_goal(self, act: Act) -> list[Statement]:
+        first, *others = self._parts["T"].things if "T" in self._parts else (None,)
+        site = self._site("L") if "L" in self._parts else None
+        if isinstance(site, Room) or ("L" in self._parts and not site):
+            return []
+        if not all(thing.kind for thing in (first, *others) if thing):
+            return []
+        return [Statement(act, first, site, others=tuple(others))]
+
+    def _told(self, tokens: list[Token]) -> list[Statement] | None:
+        tags, parts = self._tags, self._parts
+        if re.fullmatch("kTbL", tags):
+            return self._each("unknown", site) if (site := self._site()) else []
+        if re.fullmatch("wanq[TA]L?", tags):
+            if "T" in parts and parts["T"].words & {"more", "another", "other", "second", "extra"}:
+                return []
+            return self._on_goal("unneeded")
+        if re.fullmatch("[iw]?qT>?b?[LD]?#?|Tb?Q[LD]?|[Qq]T[LD]?|SqT|Tq>?V[LD]", tags):
+            return self._needed()
+        if re.fullmatch("fLb(S|n?f)", tags):
+            room = self._site("L")
+            spots = parts["S"].spots if "S" in parts else ()
+            pieces = tuple(p for s in spots if s.exact for p in s.fits if isinstance(p, Furniture))
+            whole = isinstance(room, Room) and len(pieces) == len(spots)
+            return [Statement("furnished", site=room, pieces=pieces)] if whole else []
+        if re.fullmatch("TL?[bBh]?d[LD]?t?|[iw]?[bh]?dT[LD]?", tags):
+            site = self._site("LD") if parts.keys() & {*"LD"} else None
+            if parts["d"] in ("delivered", "in_place"):  # of some objects, and not of all
+                return self._each("at", site, skill="put") if site or not {*"LD"} & {*tags} else []
+            return self._each("done", site)
+        if re.fullmatch("Sb?[JP]t?", tags) and parts.get("P", "switch") == "switch":
+            return self._on_piece("done", "turn_on")
+        if re.fullmatch("S[bBh]?P", tags) and parts["P"] == "look":
+            return []
+        if re.fullmatch("[iw]b?L", tags):  # "I am in the kitchen" says what "here" means
+            return []
+        if re.search("[VGP]", tags):
+            return self._deed()
+        if re.fullmatch("ihTt?", tags):
+            return self._each("at", HANDS[self._sender])
+        past = re.search("[BH]", tags)
+        bare = re.sub("^[iw]h|[abBhHt]", "", tags)
+        if past and not (self._looked or "t" in tags or re.search("[eNA]", bare)):
+            return None
+        return self._state(bare)
+
+    def _state(self, tags: str) -> list[Statement] | None:
+        """A clause that is left with a thing or nothing, a site, and perhaps a "not"."""
+        if tags in ("S", "L"):
+            return []
+        where = re.sub("[^SL]", "", tags)
+        what = re.sub("[SL]", "", tags)
+        if len(where) > 1:
+            return None
+        if what == "T" and self._link == "!" and not where and self.found[self._latest :]:
+            return self._excepted()
+        if what == "T" and (where or self._looked):
+            if tags == "ST" and not re.search("[hH]", self._tags) and len(self._tags) > 2:
+                return None
+            return self._at()
+        spots = self._parts.get(where)
+        if what in ("e", "N", "nA", "NXT", "nAXT", "eXT", "Nz", "nAz"):
+            if spots and spots.either and what == "e":
+                return []
+            return self._empty("z" in what)
+        if what in ("O", "nT", "Tn") and (where or self._looked):
+            things = self._parts.get("O") or self._parts["T"]
+            named = all(thing.object for thing in things.things)
+            partial = _PARTIAL - {"a", "an"} if what == "nT" else _PARTIAL
+            if things.words & {"other", "more"} or (things.words & partial and not named):
+                return []
+            if things.words & {"all", "both"} or any(map(str.isdigit, things.words - {"0"})):
+                return []
+            sites, step = filter(_is_in_a_room, self._sites()), self._parts.get("t")
+            return [
+                Statement("absent", thing, site, number=step)
+                for site in sites
+                for thing in things.things
+                if thing.kind
+            ]
+        return None
+
+    def _empty(self, else_: bool) -> list[Statement]:
+        sites, step = list(filter(_is_in_a_room, self._sites())), self._parts.get("t")
+        others = self._parts["T"].things if "T" in self._parts else ()
+        if else_:  # "nothing else" is told apart only from what this text has put there
+            others = tuple(
+                s.thing for s in self.found if s.act == "at" and s.thing and s.site in sites
+            )
+        if (else_ and not others) or not all(thing.kind for thing in others):
+            return []
+        there = self._at() if others and not else_ and isinstance(self._site(), Place) else []
+        return [*there, *(Statement("empty", None, s, number=step, others=others) for s in sites)]
+
+    def _excepted(self) -> list[Statement]:
+        """ "Nothing in the fridge but a plate"."""
+        last = self.found[self._latest :]
+        if any(statement.act != "empty" for statement in last):
+            return []
+        del self.found[self._latest :]
+        self._parts["L"] = NamedSites()
+        return self._empty(False)
+
+    def _needed(self) -> list[Statement]:
+        site = self._site("LDS") if self._parts.keys() & {*"LDS"} else None
+        if self._parts["T"].words & {"or"}:
+            return []
+        return self._each(
+            "need", site if isinstance(site, Place) else None, number=self._parts.get("#")
+        )
+
+    def _on_piece(self, act: Act, skill: Literal["turn_on", "sit"]) -> list[Statement]:
+        spots = self._parts.get("S") or self._parts.get("L") or NamedSites()
+        found = [r for spot in spots.spots for r in self._names.records(spot, self._room)]
+        return [
+            Statement(act, None, piece, skill, self._parts.get("t", self._parts.get("#")))
+            for piece in found
+            if isinstance(piece, Furniture) and (piece.switch if skill == "turn_on" else piece.seat)
+        ]
+
+    def _deed(self) -> list[Statement] | None:
+        """A clause with a verb: its mood comes from what is before it, and the rest is a bag."""
+        tags, parts = self._tags, self._parts
+        if passive := re.fullmatch("T[bBh]?P([LD]?t?)", tags):
+            if parts["P"] not in ("put", "see"):
+                return None
+            tags = f"PT{passive[1]}"
+        match = re.fullmatch(
+            "([^TOSLDFNAe]*)([VGP])([TOSLDFNAXez^t#r]*)", re.sub("^L(?=i)(.*)", r"\1L", tags)
+        )
+        if not match:
+            return None
+        before, form, rest = match.groups()
+        deed, rest = parts[form], re.sub("[t#r^]", "", rest)
+        if (
+            deed == "see"
+            and re.fullmatch("[iw]?[aMh]?n?", before)
+            and (before or form != "V" or not rest.startswith("T"))
+        ):
+            return self._state("n" * ("n" in before) + rest) if form != "G" else None
+        if deed == "put" and form == "V" and before in ("i", "ih", "w", "wh"):
+            form = "P"  # "put" and "set" are their own past
+        mood = next((mood for mood, shape in _MOODS if re.fullmatch(shape, before + form)), None)
+        if mood is None or re.search("[ONA]", rest):
+            return (
+                self._state(rest)
+                if mood == "did" and parts[form] == "take" and "T" not in rest
+                else None
+            )
+        if deed == "lift":
+            return self._each("meet", self._site("L") if "L" in rest else None)
+        if deed == "hold" and form == "G" and rest == "T":
+            return self._each("at", HANDS[self._sender])
+        if deed in ("switch", "sit"):
+            skill: Literal["turn_on", "sit"] = "sit" if deed == "sit" else "turn_on"
+            sitting = deed == "sit" and form == "G" and "m" not in before
+            return self._on_piece("done" if mood == "did" or sitting else mood, skill)
+        if mood == "did":
+            return self._did(deed, rest, before)
+        if mood == "need":
+            return self._needed() if "T" in rest and (deed == "put" or before[0] != "i") else None
+        if mood == "please" and deed == "put" and not before and "r" not in tags:
+            return None  # "put a plate on the table" may be a report
+        return self._planned(mood, deed, rest)
+
+    def _did(self, deed: str, rest: str, before: str) -> list[Statement] | None:
+        if deed in ("look", "go"):
+            return self._state(rest) if "e" in rest else []
+        if "T" not in rest:
+            return None
+        if deed == "take" and "D" not in rest:
+            return self._each("at", HANDS[self._sender]) if "w" not in before else []
+        if not re.search("[LDS]", rest):  # "I dropped it off" is a delivery
+            return self._each("at", None, skill="put") if "^" in self._tags else []
+        site = self._site("DLS")
+        return self._each("at", site, skill="put") if site else []
+
+    def _planned(self, act: Act, deed: str, rest: str) -> list[Statement] | None:
+        if "T" not in rest or deed in ("look", "see", "go"):
+            if deed in ("put", "hold") or not re.search("[SLD]", rest):
+                return self._each(act, None, skill="find")
+            spots = next(self._parts[tag] for tag in "DLS" if tag in self._parts)
+            sites = [] if spots.either else self._sites("DLS")
+            return [Statement(act, None, site, "find") for site in sites if _is_in_a_room(site)]
+        skill = "put" if deed in ("put", "hold") or "D" in rest else "grab"
+        tags = "DL" if skill == "put" else "FL"
+        site = self._site(tags) if self._parts.keys() & {*tags} else None
+        return self._each(act, site, skill=skill)
+
+
+def _is_in_a_room(site: Place | Room) -> bool:
+    """Whether a site is a room or lies in one, as a hand does not."""
+    return isinstance(site, Room) or site.room is not None
+
+
+def _is_outdated(old: Statement, new: Statement) -> bool:
+    return (
+        old.act == "at"
+        and old.thing == new.thing
+        and old.site != new.site
+        and (bool(new.thing and new.thing.object) or old.thing is new.thing)
+    )
+
+
+def _trimmed(tokens: list[Token]) -> list[Token]:
+    """Without the words that add nothing, and with "going to" and "go" before a verb folded in."""
+    out: list[Token] = []
+    for number, token in enumerate(tokens):
+        ahead = tags_of(tokens[number + 1 : number + 3])
+        if token.tag == "~":
+            verb = out[-1] if out else Token("_")
+            if token.value == "for" and verb.value in ("look", "go"):  # "looking for", "going for"
+                out[-1] = verb._replace(value="take" if verb.value == "go" else "look")
+            elif token.value == "for" and "q" in tags_of(out) and ahead == "S":
+                out.append(Token("L", tokens[number + 1].value))
+                break
+            elif not (token.value == "with" and verb.tag in "Nd"):
+                if re.search("[bBh]", tags_of(tokens[number:])) and not re.search(
+                    "[bBhVGPL]", tags_of(out)
+                ):
+                    out.append(Token("_"))  # "the plate by the sink is ..."
+                break
+        elif token.value == "go" and token.tag in "VGP" and re.match(">?V", ahead):
+            out += [Token("m")] if token.tag == "G" else [Token("_")] * (token.tag == "P")
+        elif token.value == "sit" and token.tag == "G" and re.search("[TU]", tags_of(out)):
+            continue  # "the mug is sitting on the desk"
+        elif not (token.tag == ">" and number and tokens[number - 1].value == "go"):
+            out.append(token)
+    return out

@@ -1,0 +1,104 @@
+"""Many ways to write a thing, each rewritten as the one that the grammar reads."""
+
+import re
+import unicodedata
+
+NUMBER = r"\d{1,9}(?!\d)"
+_SPELLINGS = [
+    (re.compile(pattern), plain)
+    for pattern, plain in (
+        # Punctuation, ids and contractions.
+        (r"[\u2018\u2019`]", "'"),
+        (r"[\u2013\u2014]|--+", " , "),
+        (r"[-=]>|\u2192", " > "),
+        (r"<([^<>]{1,40})>|\[([^][]{1,40})\]", r" \1\2 "),
+        (r"\b(on|inside)\(([^(),]{1,40}), ([^()]{1,40})\)( x\d+)?", r"\2\4 \1 \3"),
+        (rf"\((?:id|no|number)?[ :#.=]{{0,3}}({NUMBER})\)", r" \1 "),
+        (r"(?<=[a-z])\.(?=\d)|(?<=\w)[-_](?=\w)|[#*\"\u201c\u201d]|\b(?:id|number)\b:?", " "),
+        (r"\bwon'?t\b", "will not"),
+        (r"\bcan'?t\b|\bcannot\b|\bcouldn'?t\b", "can not"),
+        (r"\b(is|are|was|were|do|does|did|has|have|had|should|would)n'?t\b", r"\1 not"),
+        (r"\blet'?s\b", "let us"),
+        (r"'ll\b|(?<=\bi)ll\b", " will"),
+        (r"'m\b|(?<=\bi)m\b", " am"),
+        (r"'ve\b|(?<=\bi)ve\b", " have"),
+        (r"'re\b", " are"),
+        (r"'d\b", " would"),
+        (r"'s got\b|\b(?:has|have) got\b", " has"),
+        (r"'s\b|(?<=\bit)s\b|(?<=\bthere)s\b|(?<=\bthat)s\b|(?<=\bwhere)s\b", " is"),
+        # Idioms, in words that the grammar knows.
+        (r"\bprob(?:ly|s)?\b|\bprolly\b", "probably"),
+        (
+            r"\b(?:goal|target|needed|useful|relevant|required|wanted|of (?:the|our))"
+            r"(?: goal| target)? (?:object|item|thing)s?\b|\b(?:object|item)s\b",
+            "anything",
+        ),
+        (r"\b(?:no|none|not any|zero) anything\b|\bnone of what\b", "nothing"),
+        (
+            r"\b(nothing|anything)((?: in)? t?here)?(?: that)? "
+            r"(?:(?:we|i|you) (?:need|want|can use|are looking for)|needed|for (?:the|our) \w+)",
+            r"\1\2",
+        ),
+        (r"\byou (?:will|can) (?:find|see)\b|\bsome(?:one|body) (?:left|put)\b", "there is"),
+        (r"\bcan be (?:found|seen)\b|\b(?:are|were) both\b", "is"),
+        (r"\b(nothing|anything) (?:to (?:see|find|grab|report)|worth \w+ing|left)\b", r"\1"),
+        (r"\b(nothing(?: of \w+| useful)?) (?:was |is )?found\b", r"\1"),
+        (
+            r"\bif you(?: are)? (?:still )?(?:need|want|looking for|after) (?=the\b|an?\b)",
+            "as for ",
+        ),
+        (
+            r"\b(?:do not bother(?: with| \w+ing)?|no (?:need|point)(?: to| in)? \w+|skip)\b",
+            "as for",
+        ),
+        (r", which\b|\bwhich(?= (?:has|holds|contain))", ", it"),
+        (r"\b(?:i am )?off to(?! go)\b(?<!\wed off to)", "i am going to"),
+        (r"\bleave ((?:\w+ +){1,4})to me\b", r"i will take \1"),
+        (
+            r"\b(?:our|my|the) (?=(?:next |current )?(?:goal|task|job|plan|move|step)\b)",
+            "",
+        ),
+        (r"\b(?:goal|task) (?=is (?:now )?(?:done|complete))", ""),
+        (r"\b(?:goal|task|objective|remaining|needed|need|missing|required|to do) ?:", "we need "),
+        (r"\b(?:all|what) (?:we|i) (?:still )?need(?: now)? (?:is|are)\b", "we need"),
+        (r"\b(?:we|i) (?:are|am) (?:still |only |just )?(?:missing|short(?: of)?)\b", "we need"),
+        (r"\b(?:left |still )?to go(?= *(?:$|[.,!]))|\bleft to (?:find|get|deliver)\b", "needed"),
+        (
+            r"\b(?:should|must|needs? to|ha(?:s|ve) to) be (?:put|placed|delivered|brought)\b",
+            "goes",
+        ),
+        (r"(?:^|(?<=[.,!] ))(?:just|already) (put|set)\b", r"i \1"),
+        (r"\b(?:finished|done) (?:putt|plac|deliver)ing\b", "placed"),
+        (r"\b(?:managed|was able) to (?:find|locate)\b", "found"),
+        (r"\b(?:managed|was able) to (?:grab|get|pick)\b", "grabbed"),
+        (r"\bnext (?:stop|up)(?: is|:|,)?", "i will go to"),
+        (r"\b(?:when|after) (?=i (?:opened|checked|searched|looked))|\bupon (?=\w+ing)", ""),
+        (r"\b(?:just )?(?:a |quick )*heads up\b", " "),
+        (r"\b(?:turned out|proved) to be\b", "was"),
+        (r"^look,|\bi (?:noticed|saw|see|found out|found|discovered|learned) that\b", " "),
+        (r"\bi found out\b|\b(?:right|over) there(?= (?:on|in) )", " "),
+        (r"\blocation of ([\w ]{1,30})(?::| is)", r"\1 is at"),
+        (
+            r"(?<=\w) +(?:that )?(?:we|you) (?:need|needed|want|wanted|asked \w+)(?= (?:is|are) )",
+            "",
+        ),
+        (r"\b(?:you|we) (?:are|were) looking for(?= (?:is|are) )", ""),
+        (r"\bnothing (?:was|were) (?:found|seen)\b|\b(?:no|zero) useful stuff\b", "nothing"),
+        (r"\b(?:start|keep|continue|begin)(?: on)? (?=(?!with)\w+ing\b)", "be "),
+        (r"\b(?:next )?(?:move|step|plan) is to\b", "will"),
+        (r"\bwith no luck\b", ", no luck"),
+        (r"\bafter (check|search|look|open|explor)ing\b", r"i \1ed"),
+        (r"\bholding on ?to\b", "holding"),
+        (r"\b(?:alice|bob) (?=will|is|has)", "he "),
+        (r", (?:right|correct|no|yeah) *$", "?"),
+        (r"\bno (?:sign|trace) of(?: the| any| an?)?\b", "no"),
+        (r"\b(turn|switch)(ed|ing)? (the \w+|it|tv) on\b", r"\1\2 on \3"),
+    )
+]
+
+
+def plainly(text: str) -> str:
+    text = " ".join(re.split(r"[^\S\n]+", unicodedata.normalize("NFKC", text).lower()))
+    for pattern, plain in _SPELLINGS:
+        text = pattern.sub(plain, text)
+    return text

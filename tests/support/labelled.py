@@ -1,0 +1,60 @@
+"""Scores the rule reader on labelled messages. The corpus's README.md explains the labels."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+from pce.envs import World
+from pce.envs.formats import load_scenarios
+from pce.envs.house import Place, Room
+from pce.words.grammar import statements
+from pce.words.names import Names
+
+CORPUS = Path(__file__).parents[1] / "pce" / "words" / "corpus"
+
+
+@cache
+def house():
+    return load_scenarios(CORPUS / "house.yaml").scenarios[0]
+
+
+@cache
+def names():
+    return Names(World(house()).briefing(0))
+
+
+def labels_for(said):
+    """The labels that a statement amounts to, of which any one may be the labeller's choice.
+
+    None is for a statement of a kind that has no labels, such as a question.
+    """
+    kind, obj = (said.thing.kind, said.thing.object) if said.thing else (None, None)
+    number, site = obj and obj.id, said.site and said.site.id
+    match said.act:
+        case "at" if said.skill == "put":
+            return [["done", kind, number, site], ["at", kind, number, site]]
+        case "at" if isinstance(said.site, Place) and said.site.relation == "hand":
+            return [["holding", kind, number]]
+        case "at" if not isinstance(said.site, Room) and said.site.furniture:
+            return [["at", kind, number, site], ["done", kind, number, site]]
+        case "done" if kind:
+            return [["done", kind, number, site]]
+        case "empty" if not said.others:
+            return [["empty", site]]
+        case "need" if kind:
+            return [["need", count, kind, site] for count in (said.thing.count, None)]
+        case "will" if said.skill in ("find", "grab", "put"):
+            return [["intent", said.skill.replace("put", "deliver"), number or kind or site]]
+    return None
+
+
+def score(file):
+    """The labelled facts that were found and missed, and the readings that match no label."""
+    found, missed, wrong = [], [], []
+    for line in (CORPUS / file).read_text("utf-8").splitlines():
+        text, facts = (json.loads(line)[field] for field in ("text", "facts"))
+        read = [labels for said in statements(text, 1, names()) if (labels := labels_for(said))]
+        for fact in facts:
+            (found if any(fact in labels for labels in read) else missed).append((text, fact))
+        wrong += [(text, ls[0]) for ls in read if not any(label in facts for label in ls)]
+    return found, missed, wrong
