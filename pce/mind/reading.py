@@ -19,12 +19,14 @@ class Reading(Message):
     read: tuple[Claim, ...] = ()
     vague: frozenset[Claim] = frozenset()
 
-    @property
-    def sent(self) -> tuple[Claim, ...]:
-        return self.claims[: len(self.claims) - len(self.read)]
-
     def __str__(self) -> str:
-        return SEPARATOR.join(map(str, self.sent))
+        return SEPARATOR.join(map(str, as_sent(self)))
+
+
+def as_sent(message: Message) -> tuple[Claim, ...]:
+    """A message's claims, without any that its listener read into it."""
+    read = message.read if isinstance(message, Reading) else ()
+    return message.claims[: len(message.claims) - len(read)]
 
 
 def of_any_alike(claim: Report, objects: Iterable[Object]) -> list[Report]:

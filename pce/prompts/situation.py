@@ -12,6 +12,7 @@ from pce.envs.scenario import CARRIER_SIZE
 from pce.mind import Mind
 from pce.mind.facts import Fact, by_topic, is_unplaced, quoted
 from pce.mind.partners import Partner
+from pce.mind.reading import as_sent
 from pce.prompts.roles import roles_text
 
 #: Each section that is made of facts, with its heading.
@@ -229,7 +230,7 @@ def _dialogue(mind: Mind) -> Iterator[Fact]:
         mine = sender == mind.briefing.agent
         words = not mine and any(isinstance(claim, Text) for claim in message.claims)
         who = "You" if mine else f"Agent {sender}"
-        yield Fact(f"{who}, step {step}: {summary(message.claims)}", step, 0.85 if words else 0.4)
+        yield Fact(f"{who}, step {step}: {summary(as_sent(message))}", step, 0.85 if words else 0.4)
 
 
 def _actions(mind: Mind) -> Iterator[Fact]:
