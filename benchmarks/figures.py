@@ -71,6 +71,7 @@ SCRIPTS = (
     "questions",
     "adaptive_calls",
     "goal_belief",
+    "decision_loss",
 )
 
 
