@@ -9,7 +9,7 @@ from pce.envs.actions import Action, Subgoal
 from pce.envs.errors import InputError
 from pce.envs.formats import scenario_from_data
 from pce.envs.goals import Predicate
-from pce.envs.messages import Claim, Message
+from pce.envs.messages import Claim, Intent, Message
 from pce.envs.scenario import Scenario
 from pce.envs.settings import nested, validated
 from pce.envs.world import Privilege, Turn, World
@@ -111,8 +111,10 @@ def _own(
     try:
         action, aim = (_record(data, world.scenario) for data in (turn["action"], subgoal))
         message = sent and Message(_record(sent["claims"], world.scenario), sent["to"])
-        if not (isinstance(action, Action) and isinstance(aim, Subgoal | None)):
+        if not isinstance(action, Action):
             raise TypeError
+        if aim is not None:
+            Message((Intent(aim),))  # which checks the subgoal's fields
     except (LookupError, TypeError, ValueError, RecursionError):
         raise InputError(
             f"steps[{world.state.step}]: the turn of agent {agent} is damaged, or holds a kind of "

@@ -240,12 +240,27 @@ def test_flags_that_make_no_sense_are_refused(command, flags, cause):
 
 
 @pytest.mark.parametrize(
-    "action", [{"type": "Wait"}, {"type": "Fly"}, {"type": "Grab", "object": 3}]
+    "change",
+    [
+        {"action": {"type": "Wait"}},
+        {"action": {"type": "Fly"}},
+        {"action": {"type": "Grab", "object": 3}},
+        {
+            "subgoal": {
+                "type": "Subgoal",
+                "skill": "find",
+                "site": 9,
+                "object": None,
+                "text": "",
+                "cell": 0,
+            }
+        },
+    ],
 )
-def test_a_trace_whose_turns_were_changed_is_refused(action):
+def test_a_trace_whose_turns_were_changed_is_refused(change):
     pce.run_episode(scenario=HALL, team=["greedy"]).trace.save("t.json.gz")
     data = json.loads(gzip.decompress(Path("t.json.gz").read_bytes()))
-    data["steps"][0]["turns"][0]["action"] = action
+    data["steps"][0]["turns"][0] |= change
     Path("t.json.gz").write_text(json.dumps(data))
     with pytest.raises(pce.InputError, match=r"steps\[0\]"):
         pce.decision_loss("t.json.gz", worlds=4)
