@@ -16,7 +16,7 @@ import numpy as np
 from pce.comms.goal_questions import steps_saved
 from pce.comms.strategies import Confident
 from pce.counterfactual.mistakes import NotedTree
-from pce.envs.actions import Move, Subgoal, Wait
+from pce.envs.actions import WAIT, Move, Subgoal, Wait
 from pce.envs.messages import Answer, GoalAnswer, GoalQuestion, Message, Question, Text
 from pce.llm.model import Model
 from pce.mind import Mind
@@ -88,7 +88,9 @@ class Judge:
         _check_modelled(said)
         mind.subgoal = subgoal = subgoal or self._best
         # Where a strategy speaks for the policy, it would do so for a baseline too.
-        usual = Confident().speak(mind, mind.next_action(subgoal)) if mind.may_speak else said
+        # `confident` only puts its news off for work at hand, so it is asked as if that were done.
+        planned = WAIT if mind.next_action(subgoal) == WAIT else Move(1, 0)
+        usual = Confident().speak(mind, planned) if mind.may_speak else said
         options = list(dict.fromkeys([None, said, usual, draft(mind, subgoal)]))
         if len(options) == 1:
             return None

@@ -17,7 +17,7 @@ from pce.counterfactual.judging import Judge
 from pce.counterfactual.loss_summary import Losses
 from pce.counterfactual.mistakes import NotedTree
 from pce.counterfactual.rebuilding import past_turns
-from pce.envs import Message, Text
+from pce.envs import Grab, Message, Text
 from pce.settings import Settings
 from pce.storage.companions import read_losses
 
@@ -191,6 +191,15 @@ def test_telling_the_goal_beats_silence_and_a_choice_without_it_is_a_guess():
     assert silence["do"] == "say nothing" and "we need" in silence["best"]
     assert silence["loss"] > 2 and silence["baselines"]["greedy"]["loss"] < silence["loss"]
     assert first[1, "guess"]["loss"] is not None
+
+
+def test_a_baseline_is_not_charged_for_news_that_it_would_tell_after_its_work_at_hand():
+    scenario = flat(starts=[[0, 2], [8, 1]], goal=["on(apple, table) x5"])
+    _, mind = mind_in(scenario, 2)
+    mind.may_speak, grab = True, max(mind.options(), key=mind.gain_per_step)
+    assert isinstance(mind.next_action(grab), Grab)
+    verdict = Judge(mind, NotedTree([], []), 8, [0]).talk(Message(mind.untold()), grab)
+    assert "apple" in verdict["baselines"]["greedy"]["do"]
 
 
 def test_intervals_are_paired_and_count_scenarios_not_decisions():
