@@ -2,7 +2,7 @@
 
     python benchmarks/decision_loss.py
 
-It plays tuning seeds, and takes some five CPU minutes.
+It plays tuning seeds, and takes some three CPU minutes.
 """
 
 from collections import Counter
