@@ -14,10 +14,12 @@ from pce.experiments.experiment import Cell, Experiment
 from pce.experiments.workers.job import Failed, Job
 from pce.llm.dry_run import dry_running
 from pce.llm.settings import SHORT_LIMIT
+from pce.prompts.templates import is_brief
 from pce.storage.results_reader import Row
 
 DRY_RUN_SCENARIOS = 3  # for each arm and sweep point
 _FIGURES = ("llm_calls", "prompt_tokens", "completion_tokens", "money")
+_PROSE = 3 / 4  # a call counts three characters as a token, and the full prompts have about four
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,7 @@ class Forecast:
         lines += [
             f"How: each arm with a model played {scenarios} with stand-in replies, scaled to all.",
             f"Tokens are estimated from characters. Free text counts as {SHORT_LIMIT // 2} tokens, "
-            "or as half of a reply limit that you set.",
+            "or as half of a reply limit that you set. The full prompts count a quarter less.",
             "Repairs, hidden reasoning and longer episodes would cost more; cached calls are free.",
         ]
         return "\n".join(lines)
@@ -75,12 +77,22 @@ def forecast(experiment: Experiment) -> Forecast:
         record |= dict.fromkeys(_FIGURES, 0) | {"money": None}
         if cell.models:
             rows = [_dry_run(cell, n * size // count) for n in range(count)]
+            share = _PROSE if _has_full_prompts(cell) else 1
             for name in _FIGURES:
                 if any(row[name] is not None for row in rows):
                     figure = fmean(row[name] or 0 for row in rows) * episodes
+                    figure *= 1 if name == "llm_calls" else share
                     record[name] = figure if name == "money" else round(figure)
         records.append(record)
     return Forecast(records, count)
+
+
+def _has_full_prompts(cell: Cell) -> bool:
+    return any(
+        getattr(member.policy, "full_menu", False) and not is_brief(member.settings.llm.prompts)
+        for member in cell.team.members
+        if member.policy.uses_model(member.settings)
+    )
 
 
 def _dry_run(cell: Cell, number: int) -> Row:
