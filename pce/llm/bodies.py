@@ -8,6 +8,7 @@ from typing import Any
 
 from pce.llm.parsing import CUT_OFF, REFUSED, Reply, clean, split_thoughts
 from pce.llm.request import prompt_of
+from pce.llm.tools import CALLED, written
 from pce.llm.usage import Usage, estimate_tokens
 
 _GAVE_UP = (504, 524)  # a gateway stopped waiting, and the model behind it may have gone on
@@ -60,14 +61,19 @@ def unpacked(source: str, body: dict[str, Any], key: str, wait: float | None) ->
 
     answer, thoughts = split_thoughts(text("content"))
     reasoning = text("reasoning", "reasoning_content") or thoughts
+    if "tool_choice" in body and (call := _call_in(message)):
+        answer, reasoning = _hidden(call, key), f"{reasoning}\n{answer}".strip()
+        finish = finish if finish in _FINISHES else CALLED
+    elif "tool_choice" in body and finish == CALLED:
+        finish = "stop"
     if refusal := text("refusal"):
         answer, finish = refusal, REFUSED
     if usage and not usage.completion and (answer or reasoning or finish == CUT_OFF):
         usage = None  # something was written, and not counted
-    written = estimate_tokens(answer + reasoning)
+    length = estimate_tokens(answer + reasoning)
     if finish == CUT_OFF and not (answer or reasoning):  # hidden thoughts took all of the limit
-        written = body.get("max_tokens") or body.get("max_completion_tokens") or written
-    guess = Usage(estimate_tokens(prompt_of(body)), written)
+        length = body.get("max_tokens") or body.get("max_completion_tokens") or length
+    guess = Usage(estimate_tokens(prompt_of(body)), length)
     return Reply(answer, finish, reasoning, usage or guess, estimated=usage is None)
 
 
@@ -110,6 +116,16 @@ def _cause(error: Any, key: str, nested: bool = False) -> str:
     words = told(f"[{named}] {message}" if named else message, key)
     raw = None if nested else _at(error, "metadata", "raw")
     return f"{words}: {_cause(raw, key, nested=True)}" if raw else words
+
+
+def _call_in(message: Any) -> str | None:
+    """A message's first tool call, as text. Arguments that are no JSON stay as they came."""
+    function = _at(message, "tool_calls", 0, "function") or _at(message, "function_call")
+    name, given = _at(function, "name"), _at(function, "arguments")
+    decoded = _decoded(given) if isinstance(given, str) else given
+    with suppress(RecursionError):
+        return written(name, given if decoded is None else decoded) if name else None
+    return None
 
 
 def _finish(reason: object, key: str) -> str:

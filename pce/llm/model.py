@@ -1,5 +1,6 @@
 """The one interface to a language model."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, cast
@@ -17,11 +18,12 @@ from pce.llm.parsing import BadReply, Reply, clean, read
 from pce.llm.request import ChatRequest, digest, prompt_of
 from pce.llm.schemas import json_schema
 from pce.llm.settings import ModelSettings
+from pce.llm.tools import CALLED, declared, read_call, written
 from pce.llm.usage import Usage, estimate_tokens
 
 __all__ = ["BadReply", "Model"]
 
-Messages = str | Sequence[Mapping[str, str]]
+Messages = str | Sequence[Mapping[str, Any]]
 Answer = TypeVar("Answer", bound=BaseModel | str, default=str)
 
 
@@ -58,9 +60,11 @@ class Model:
         schema: type[Answer] | None = None,
         stage: str = "policy",
         max_tokens: int | None = None,
+        tools: Sequence[type[Answer]] | None = None,
     ) -> Answer:
         """The reply as text, or as an instance of `schema`. Asking again draws a new sample.
 
+        With `tools`, which are pydantic classes, it is an instance of the one that was called.
         An unusable reply raises `BadReply`, and a fault that no reply could mend `Halt`.
         `max_tokens` can only lower the setting.
         """
@@ -74,6 +78,11 @@ class Model:
         shape = cast("type[BaseModel] | None", schema)
         form = None if shape is None else json_schema(shape)
         request = ChatRequest(self.settings, _listed(messages), form, limit, self._repeat)
+        offered = cast("Sequence[type[BaseModel]]", tools or ())
+        if tools is not None:
+            if schema is not None:
+                raise InputError("ask: give `schema` or `tools`, but not both.")
+            request = replace(request, tools=declared(cast(Any, tools)))
         least = request.shortest().max_tokens
         if self.settings.budget is not None:
             left = int(self.settings.budget - self.tokens - request.bound(request.body()).prompt)
@@ -81,9 +90,10 @@ class Model:
                 raise BadReply("The episode's budget of tokens is spent.", "over_budget")
             request = request.within(left)
         if dry_run.is_dry_run():
-            text, tokens = dry_run.stand_in(shape, least)
+            text, tokens = dry_run.stand_in(offered[0] if offered else shape, least)
+            text = written(offered[0].__name__, json.loads(text)) if offered else text
             usage = Usage(estimate_tokens(prompt_of(request.body())), tokens)
-            reply = Reply(text, "stop", usage=usage)
+            reply = Reply(text, CALLED if offered else "stop", usage=usage)
         else:
             reply = self._fetch(request, stage)
         self._count(stage, reply)
@@ -97,10 +107,14 @@ class Model:
         } | ({"reasoning": reply.reasoning} if reply.reasoning else {})
         self.exchanges.append(exchange)
         try:
-            return cast(Answer, read(reply, shape, form))
+            answer = read_call(reply, offered) if offered else read(reply, shape, form)
         except BadReply as bad:
             exchange["problem"] = bad.problem
             raise
+        if offered and reply.finish_reason != CALLED:
+            used = self.usage[stage]
+            used["tool_calls_in_text"] = used.get("tool_calls_in_text", 0) + 1
+        return cast(Answer, answer)
 
     def _fetch(self, request: ChatRequest, stage: str) -> Reply:
         key, address = digest(request.shortest().identity()), address_of(self.settings)
@@ -127,8 +141,15 @@ class Model:
 def _listed(messages: Messages) -> list[dict[str, str]]:
     if isinstance(messages, str):
         messages = [{"role": "user", "content": messages}]
+    listed = []
     try:
-        listed = [{part: clean(m[part]) for part in ("role", "content")} for m in messages]
+        for message in messages:
+            said = {part: clean(message[part]) for part in ("role", "content")}
+            if said["role"] == "tool" and isinstance(call := message.get("call"), BaseModel):
+                arguments = call.model_dump(mode="json", by_alias=True)
+                text = clean(written(type(call).__name__, arguments))
+                listed.append({"role": "assistant", "content": text})
+            listed.append(said)
     except (TypeError, LookupError):
         listed = []
     if not listed:

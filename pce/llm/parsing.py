@@ -118,6 +118,13 @@ def read(reply: Reply, model: type[BaseModel] | None, schema: Schema | None) -> 
     raise BadReply(" ".join(clean(problem).split()), "malformed", reply.text)
 
 
+def objects_in(text: str) -> Iterator[Any]:
+    """Each outermost JSON object in a text that can be read."""
+    for span in _objects(text):
+        with suppress(ValueError):
+            yield _decoded(_mended(span.source), span.depth)
+
+
 def _passed_by(error: Mapping[str, Any]) -> bool:
     """Whether a value only failed to be a name where it is an object, or the other way round."""
     naming = error["type"] in ("literal_error", "enum")

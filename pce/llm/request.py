@@ -7,6 +7,7 @@ from typing import Any
 
 from pce.llm.schemas import Schema, is_strict, reminder, without_bounds
 from pce.llm.settings import ROOMY_LIMIT, SHORT_LIMIT, ModelSettings
+from pce.llm.tools import as_fields, as_text
 from pce.llm.usage import Usage
 
 TEMPLATE = 256  # tokens that a server's chat template may add
@@ -26,6 +27,7 @@ class ChatRequest:
     max_tokens: int
     repeat: int
     sample: int = 0  # how often the same was asked before
+    tools: list[Schema] | None = None
 
     def shortest(self) -> "ChatRequest":
         """With the lowest limit that it may be given. A limit that the user chose stays."""
@@ -39,6 +41,7 @@ class ChatRequest:
         """All that shapes the reply, but for the server's address. It is a part of the format."""
         shaping = {"model", "extra", "revision", "reply_format", "max_tokens_field", *_SAMPLING}
         return self.settings.model_dump(include=shaping) | {
+            **({"tools": self.tools} if self.tools else {}),
             "messages": self.messages,
             "schema": self.schema,
             "max_tokens": self.max_tokens,
@@ -53,7 +56,9 @@ class ChatRequest:
         body = settings.extra | settings.model_dump(
             include={"model"} | _SAMPLING, exclude_none=True
         )
-        body["messages"] = messages = [dict(message) for message in self.messages]
+        body["messages"] = messages = as_text(self.messages, self.tools)
+        if self.tools and reply_format == "schema":
+            body = {"tool_choice": "required"} | body | as_fields(self.messages, self.tools)
         if settings.seed is not None and (self.repeat or self.sample):
             body["seed"] = int(digest([settings.seed, self.repeat, self.sample]), 16) % 2**31
         if limit_field != "omit":
@@ -77,7 +82,8 @@ class ChatRequest:
 
 
 def prompt_of(body: dict[str, Any]) -> str:
-    return "\n".join(message["content"] for message in body["messages"])
+    texts = [message["content"] for message in body["messages"]]
+    return "\n".join([*texts, *map(json.dumps, body.get("tools") or ())])
 
 
 def with_repair(messages: list[dict[str, str]], bad: str, request: str) -> list[dict[str, str]]:

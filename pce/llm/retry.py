@@ -44,6 +44,7 @@ _CEILING = re.compile(r"(?:at most|less than or equal to|<=|\d >|limited to|\[1,
 _CONTEXT = re.compile(r"context length (?:is|of) (?:only )?(\d{1,9})")
 _PROMPT = re.compile(r"(?<!at least )\b(\d{1,9}) (?:input tokens|in the messages|in your prompt)")
 _FORMAT = re.compile(r"response[ _]format|json[ _](schema|object)|grammar", re.I)
+_TOOLS = re.compile(r"\btools?\b|tool_choice|function.call", re.I)
 _THIS_SCHEMA = re.compile(r"invalid schema|json_validate_failed", re.I)
 _NO_MODEL = re.compile(
     r"model_not_found|(unknown|invalid) model|model\b.{0,80}(not found|not exist)", re.I
@@ -57,6 +58,7 @@ class _Habits:
     reply_format: str | None = None  # the first that is known to work
     limit_field: str = "max_tokens"
     bounds: bool = True  # whether a schema may have them
+    tools: bool = True  # whether it takes them in the API's own field
     ceiling: int = ROOMY_LIMIT  # the highest reply limit that the model takes
     excess: Usage = field(default_factory=Usage)  # the most by which a bill has passed its bound
     longest: int = 0  # of its replies, in tokens; with less room under a cap, none is paid for
@@ -82,6 +84,8 @@ def send(request: ChatRequest, address: str, cap: ledger.Cap, stage: str, keep: 
     formats: list[str] = [settings.reply_format]
     if adapting:
         formats = list(_FORMATS[_FORMATS.index(known.reply_format or "schema") :])
+    if request.tools and settings.reply_format == "auto":
+        formats = ["schema", "text"] if known.tools else ["text"]
     limit = known.limit_field if settings.max_tokens_field == "auto" else settings.max_tokens_field
     yielding = settings.max_tokens == ROOMY_LIMIT
     request = request.within(known.ceiling) if yielding else request
@@ -115,6 +119,10 @@ def send(request: ChatRequest, address: str, cap: ledger.Cap, stage: str, keep: 
             request = request.within(lower)
             if str(lower) in _CEILING.findall(got.words) and not _TOO_LONG.search(got.words):
                 known.ceiling = lower
+            continue
+        refuses_tools = got.status in (*_REJECTED, 404, 500) and _TOOLS.search(got.words)
+        if request.tools and len(formats) > 1 and refuses_tools:
+            del formats[0]
             continue
         if problem := _lasting(got, settings):
             raise Halt(f"{address}: {problem}")
@@ -158,6 +166,8 @@ def send(request: ChatRequest, address: str, cap: ledger.Cap, stage: str, keep: 
         known.longest = max(known.longest, got.usage.completion)
         if adapting and known.reply_format is None:
             known.reply_format = formats[0]
+        if request.tools and settings.reply_format == "auto":
+            known.tools &= formats[0] == "schema"
         if settings.max_tokens_field == "auto":
             known.limit_field = limit
     if not got.estimated and limit != "omit":
@@ -176,7 +186,7 @@ def _doubts(reply: Reply, sent: ChatRequest, prompt: str, model: str) -> Iterato
             f"A prompt is too long for {model}. Give the server a larger context, and then "
             "change llm.revision, since the cache keeps this answer too."
         )
-    if reply.finish_reason == CUT_OFF and (sent.schema or not reply.text):
+    if reply.finish_reason == CUT_OFF and (sent.schema or sent.tools or not reply.text):
         yield (
             f"A reply of {model} was cut off before its answer ended. Its thoughts count toward "
             f"the limit. Raise llm.max_tokens (it is {settings.max_tokens:,}), or whichever is "
@@ -265,7 +275,7 @@ def _cure(fault: Fault, body: dict[str, object]) -> str | None:
             continue
         if name in ("max_tokens", "max_completion_tokens"):
             return "Change llm.max_tokens, or llm.max_tokens_field, the name it is sent under."
-        if name == "response_format":
+        if name in ("response_format", "tools", "tool_choice"):
             return "Set llm.reply_format to auto or text."
         setting = name if name in ModelSettings.model_fields else f"extra.{name}"
         return f"Change llm.{setting}, or leave it out."

@@ -121,14 +121,15 @@ def test_any_team_on_any_channel_goes_to_work_and_mishears_nothing(team, seed, *
 
 def test_asking_again_makes_up_for_most_losses():
     """One try brings 49% of the replies, and three bring 87%."""
-    replied = 0
+    replied = repeated = 0
     for seed in range(30):
         episode = episode_of(
             flat(), [Revising] * 2, settings=FREE | {"channel.loss": 0.3}, seed=seed
         )
         episode.step()
         replied += bool(episode.agents[0].policy.views[0][1])
-    assert replied >= 22
+        repeated += "turns_repeated" in episode.agents[0].counts
+    assert replied >= 22 and repeated >= 15
 
 
 @pytest.mark.parametrize(("team", "agent"), [([Revising, "greedy"], 0), (["greedy", Revising], 1)])
