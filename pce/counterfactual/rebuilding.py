@@ -9,15 +9,21 @@ from pce.envs.actions import Action, Subgoal
 from pce.envs.errors import InputError
 from pce.envs.formats import scenario_from_data
 from pce.envs.goals import Predicate
-from pce.envs.messages import Claim, Intent, Message
+from pce.envs.messages import Claim, Heard, Intent, Message, Text
 from pce.envs.scenario import Scenario
 from pce.envs.settings import nested, validated
+from pce.envs.sight import Observation
 from pce.envs.world import Privilege, Turn, World
 from pce.episodes.trace import Trace
+from pce.llm.model import Model
 from pce.mind import Mind
+from pce.mind.reading import Reading
+from pce.policy import Context
 from pce.policy.registry import Group, registered
 from pce.settings import Settings
 from pce.viewer.trace_schema import checked
+from pce.words.listening import understood
+from pce.words.readers import RuleReader
 
 _TYPES = {
     cls.__name__: cls
@@ -41,6 +47,11 @@ def past_turns(trace: Trace, given: Settings) -> Iterator[PastTurn]:
     """
     row = checked(trace)["row"]
     settings = _settings(trace, given, len(row["team"]))
+    if any(own.talk.speak == "words" for own in settings):
+        raise InputError(
+            "with talk.speak=words, the trace does not say which claims a sender meant, so its "
+            "decisions cannot be judged."
+        )
     world = World(
         scenario_from_data(trace.scenario, "scenario"),
         len(settings),
@@ -57,7 +68,7 @@ def past_turns(trace: Trace, given: Settings) -> Iterator[PastTurn]:
     for number, step in enumerate(trace.steps):
         turns, said = [], {message["sender"]: message for message in step["messages"]}
         for agent, (mind, turn) in enumerate(zip(minds, step["turns"], strict=True)):
-            mind.update(world.observations[agent])
+            mind.update(_as_read(world, mind, settings[agent], turn.get("read", ())))
             if mind.observation.speaking:
                 turns.append(Turn())
                 continue
@@ -74,6 +85,39 @@ def past_turns(trace: Trace, given: Settings) -> Iterator[PastTurn]:
                 f"steps[{number}]: the recorded turns do not have the recorded effects. The trace "
                 "is damaged, or comes from a version of pce with other rules."
             )
+
+
+def _as_read(world: World, mind: Mind, settings: Settings, read: Sequence[Any]) -> Observation:
+    """The agent's observation, with the claims that it read in free text.
+
+    The rules read it again. What a model or a user's class read is taken from the trace.
+    """
+    agent = mind.briefing.agent
+    seen, chart, readings = world.observations[agent], world.charts.get(agent), iter(read)
+    if not read:
+        return seen
+    if seen.briefing:
+        mind.learn_house(seen.briefing)
+
+    def recorded(heard: Heard) -> Heard:
+        if not any(isinstance(claim, Text) for claim in heard.message.claims):
+            return heard
+        try:
+            claims = _record(next(readings)["claims"], world.scenario)
+            if not all(isinstance(claim, Claim) for claim in claims):
+                raise TypeError
+        except (LookupError, StopIteration, TypeError, ValueError, RecursionError):
+            raise InputError(
+                f"steps[{seen.step}]: the trace's record of what agent {agent} read is damaged."
+            ) from None
+        claims, sent = chart.own(claims) if chart else claims, heard.message
+        return heard._replace(message=Reading((*sent.claims, *claims), sent.to, claims))
+
+    if settings.talk.reader != "rules":
+        return seen._replace(messages=tuple(recorded(heard) for heard in seen.messages))
+    reader, rng = RuleReader(), world.streams.of("reader", agent)
+    reader.context = Context(mind.briefing, rng, settings, Model(Settings().llm))
+    return seen._replace(messages=tuple(understood(h, reader, mind) for h in seen.messages))
 
 
 def _settings(trace: Trace, given: Settings, size: int) -> list[Settings]:

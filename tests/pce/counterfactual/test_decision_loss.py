@@ -20,6 +20,7 @@ from pce.counterfactual.rebuilding import past_turns
 from pce.envs import Grab, Message, Text
 from pce.settings import Settings
 from pce.storage.companions import read_losses
+from pce.words.readers import RuleReader
 
 STORED = Path(__file__).parents[2] / "stored"
 # The agent sees a plate beside the table, and another at the far end of the room.
@@ -141,6 +142,34 @@ def test_the_rebuilt_minds_are_those_that_decided(suite):
     trace = pce.run_episode(suite=suite, seed=10_000, team=[Noting] * 2, settings=limit).trace
     pairs = [(seen(turn.mind), turn.notes[0]["seen"]) for turn in past_turns(trace, Settings())]
     assert len(pairs) > 20 and all(rebuilt == noted for rebuilt, noted in pairs)
+
+
+class OwnReader(RuleReader):
+    pass
+
+
+@pytest.mark.parametrize("reader", ["rules", OwnReader])
+def test_a_rebuilt_mind_knows_what_was_read_in_words(reader):
+    plate = flat().objects[0]
+
+    class Teller(Idle):
+        comm = "policy"
+
+        def act(self, mind):
+            told = Message([Text(f"{plate} is in {Names(flat()).cabinet}.")])
+            return super().act(mind) if mind.dialogue else told
+
+    class Listener(Idle):
+        def act(self, mind):
+            self.context.note(belief=mind.belief.matrix.round(6).tolist())
+            return super().act(mind)
+
+    settings = {"talk.reader": reader, "rules.max_steps": 3}
+    trace = pce.run_episode(scenario=flat(), team=[Teller, Listener], settings=settings).trace
+    turns = (turn for turn in past_turns(trace, Settings()) if turn.mind.briefing.agent)
+    pairs = [(turn.mind.belief.matrix.round(6).tolist(), turn.notes[0]["belief"]) for turn in turns]
+    assert all(rebuilt == noted for rebuilt, noted in pairs)
+    assert max(pairs[0][0][0]) < 0.8 < max(pairs[-1][0][0])
 
 
 @pytest.mark.parametrize("policy", ["greedy", "floor-nearest"])
