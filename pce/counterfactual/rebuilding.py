@@ -66,9 +66,12 @@ def past_turns(trace: Trace, given: Settings) -> Iterator[PastTurn]:
         mind.may_speak = comm == "policy" and len(minds) > 1
     subgoals: list[Any] = [None] * len(minds)
     for number, step in enumerate(trace.steps):
-        turns, said = [], {message["sender"]: message for message in step["messages"]}
+        for mind, own, turn in zip(minds, settings, step["turns"], strict=True):
+            mind.update(_as_read(world, mind, own, turn.get("read", ())))
+        for sent in (sent for sent in step["messages"] if "round" in sent):
+            _say_in_round(world, minds, sent)
+        turns, said = [], {sent["sender"]: sent for sent in step["messages"] if "round" not in sent}
         for agent, (mind, turn) in enumerate(zip(minds, step["turns"], strict=True)):
-            mind.update(_as_read(world, mind, settings[agent], turn.get("read", ())))
             if mind.observation.speaking:
                 turns.append(Turn())
                 continue
@@ -118,6 +121,19 @@ def _as_read(world: World, mind: Mind, settings: Settings, read: Sequence[Any]) 
     reader, rng = RuleReader(), world.streams.of("reader", agent)
     reader.context = Context(mind.briefing, rng, settings, Model(Settings().llm))
     return seen._replace(messages=tuple(understood(h, reader, mind) for h in seen.messages))
+
+
+def _say_in_round(world: World, minds: Sequence[Mind], sent: Mapping[str, Any]) -> None:
+    try:
+        agent, message = (
+            sent["sender"],
+            Message(_record(sent["claims"], world.scenario), sent["to"]),
+        )
+        message = chart.own(message) if (chart := world.charts.get(agent)) else message
+        minds[agent].record_message(message)
+        world.say(agent, message, sent["round"])
+    except (LookupError, TypeError, ValueError, RecursionError):
+        raise InputError(f"steps[{world.state.step}]: a message of a round is damaged.") from None
 
 
 def _settings(trace: Trace, given: Settings, size: int) -> list[Settings]:

@@ -144,6 +144,26 @@ def test_the_rebuilt_minds_are_those_that_decided(suite):
     assert len(pairs) > 20 and all(rebuilt == noted for rebuilt, noted in pairs)
 
 
+def test_a_rebuilt_mind_has_heard_what_was_said_in_rounds():
+    class Discussing(Greedy):
+        comm = "policy"
+
+        def _say_in_round(self, mind):
+            return [Message(news)] if (news := mind.untold()) else None
+
+        def act(self, mind):
+            self.context.note(said=[str(heard.message) for heard in mind.dialogue])
+            return super().act(mind)
+
+    settings = {"channel.cost": 0, "channel.rounds": 2, "rules.max_steps": 6}
+    trace = pce.run_episode(suite="visitor", team=[Discussing] * 2, settings=settings).trace
+    pairs = [
+        ([str(heard.message) for heard in turn.mind.dialogue], turn.notes[0]["said"])
+        for turn in past_turns(trace, Settings())
+    ]
+    assert len(pairs[-1][0]) > 1 and all(rebuilt == noted for rebuilt, noted in pairs)
+
+
 class OwnReader(RuleReader):
     pass
 
