@@ -11,8 +11,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import chardet
-
 from pce.envs.errors import InputError
 from pce.envs.parsing.fields import located
 from pce.envs.parsing.limits import MAX_BYTES, MAX_DEPTH, MAX_VALUES, at_most
@@ -78,6 +76,8 @@ def _decode(raw: bytes) -> str:
         raise InputError("this is a compressed archive. Unpack it first.")
     if raw.startswith(b"version https://git-lfs"):
         raise InputError("this is a Git LFS pointer. Fetch the file with `git lfs pull`.")
+    import chardet  # slow to import, and generated houses do without it
+
     # All of it is looked at, since the one accent may come last. DOS ends a file with Ctrl-Z.
     found = chardet.detect(
         raw.rstrip(b"\x1a"), max_bytes=MAX_BYTES, include_encodings=_ENCODINGS.split()

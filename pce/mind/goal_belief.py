@@ -69,8 +69,9 @@ def _counts(
     for number in range(objects[1]):
         rank = np.where(number < chosen, number, rng.integers(chosen))
         counts[rows, order[rows, rank]] += number < size
-    distinct, times = np.unique(counts, axis=0, return_counts=True)
-    return distinct, times / _DRAWS
+    counts = counts[np.lexsort(counts.T[::-1])]  # np.unique sorts rows many times more slowly
+    firsts = np.flatnonzero(np.diff(counts, axis=0, prepend=-1).any(axis=1))
+    return counts[firsts], np.diff(firsts, append=_DRAWS) / _DRAWS
 
 
 class GoalBelief:

@@ -43,7 +43,11 @@ def lifts(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
     lying = {obj: at for obj, at in lying.items() if team.committed(obj) < 2}
     if shared := _known_to_both(known, lying):
         best = min(shared, key=lambda obj: (shared[obj], obj.id))
-        return {Subgoal("grab", lying[best], best): LIFT * _own(known, lying[best]) / shared[best]}
+        return {
+            Subgoal("grab", lying[best], best): LIFT
+            * _steps_alone(known, lying[best])
+            / shared[best]
+        }
     if not left.only_heavy and me.grip is None:
         return {}
     if not any(team.in_touch(partner) for partner in team.partners):
@@ -62,7 +66,7 @@ def _known_to_both(known: Knowledge, lying: dict[Object, Place]) -> dict[Object,
         in_sight = partner.last_seen == known.observation.step
         for obj, place in lying.items():
             if free and in_sight and _knows(known, partner, obj):
-                both = _joint(known, partner, place)
+                both = _steps_together(known, partner, place)
                 steps[obj] = min(both, steps.get(obj, both))
     return steps
 
@@ -72,12 +76,13 @@ def _knows(known: Knowledge, partner: Partner, obj: Object) -> bool:
     return pooled or partner.knows.places.get(obj) == known.belief.located(obj)
 
 
-def _own(known: Knowledge, place: Place) -> int:
+def _steps_alone(known: Knowledge, place: Place) -> int:
+    """The steps until the agent has hold of an object at a place."""
     walk = known.briefing.house.distance(known.observation.me.cell, place)
     return walk * known.briefing.role.abilities.pace + 1
 
 
-def _joint(known: Knowledge, partner: Partner, place: Place) -> int:
+def _steps_together(known: Knowledge, partner: Partner, place: Place) -> int:
     """The steps until both have hold of an object at a place."""
     walk = known.briefing.house.distance(partner.cell or 0, place) * partner.role.abilities.pace
-    return max(_own(known, place), walk + 1)
+    return max(_steps_alone(known, place), walk + 1)

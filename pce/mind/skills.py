@@ -59,9 +59,11 @@ def steps(known: Knowledge, subgoal: Subgoal) -> int:
     moves = moves and max(moves * known.briefing.role.abilities.pace - me.stride, 1)
     if isinstance(site, Room):
         return max(moves, 1)
+    if subgoal.skill == "find":  # of a place that is closed, or it would approach the room
+        return moves + isinstance(site, Place)
     opening = isinstance(site, Place) and known.house.is_closed(site)
     making_room = _in_the_way(known, subgoal.object) if subgoal.skill == "grab" else 0
-    return moves + opening + making_room + (subgoal.skill != "find")
+    return moves + opening + making_room + 1
 
 
 def has_looked(known: Knowledge, subgoal: Subgoal) -> bool:

@@ -85,15 +85,17 @@ class BeliefComposer:
         costs = [mind.cost(option) for option in options]
 
         def rates(path: Path) -> list[float]:
-            return [outlook.gain(o, path) / cost for o, cost in zip(options, costs, strict=True)]
+            gains = outlook.gains(options, path)
+            return [gain / cost for gain, cost in zip(gains, costs, strict=True)]
 
         def grow(path: Path, here: list[float]) -> Tree:
             best, likelihood = here.index(max(here)), outlook.likelihood(path)
             splits = []
+            assumed = {assumption for assumption, _ in path}
             for assumption in plan.assumptions if len(path) < self.depth else ():
                 yes, no = (*path, (assumption, True)), (*path, (assumption, False))
                 chance = outlook.likelihood(yes) / likelihood
-                if _SURE <= chance <= 1 - _SURE and all(assumption != other for other, _ in path):
+                if _SURE <= chance <= 1 - _SURE and assumption not in assumed:
                     if_yes, if_no = rates(yes), rates(no)
                     # What acting on the answer adds. It is 0 unless the answer changes the action.
                     value = chance * (max(if_yes) - if_yes[best])

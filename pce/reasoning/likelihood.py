@@ -1,16 +1,15 @@
 """How likely a path of assumptions is, and what each option is worth if it holds."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
-import numpy as np
-
 from pce.envs.actions import Subgoal
-from pce.envs.house import Furniture
 from pce.mind import Mind
 from pce.mind.gain import Prospect
 from pce.reasoning.tree import Assumption, Path
 
 _IMPOSSIBLE = 1e-9
+_WORTHLESS = Prospect(1.0, 1.0, 0.0)
 
 
 class Outlook:
@@ -22,7 +21,13 @@ class Outlook:
 
     def __init__(self, mind: Mind) -> None:
         self._mind = mind
-        self._empty: dict[tuple[int, ...], float] = {(): 1.0}
+        self._empty: dict[frozenset[int], float] = {frozenset(): 1.0}
+        #: The plain searches, each with the column of its site.
+        self._columns: dict[Subgoal | None, int] = {
+            search: column
+            for column, search in enumerate(mind.house.searches)
+            if search.site not in mind.goal.doubted and search not in mind.offer.joint
+        }
 
     def likelihood(self, path: Path) -> float:
         """The chance that all of a path holds."""
@@ -30,7 +35,7 @@ class Outlook:
         found: list[int] = []
         empty: list[int] = []
         for assumption, holds in path:
-            column = self._column(assumption.about) if assumption.kind == "there" else None
+            column = self._columns.get(assumption.about) if assumption.kind == "there" else None
             if column is not None:
                 (found if holds else empty).append(column)
             else:
@@ -40,29 +45,39 @@ class Outlook:
 
     def gain(self, option: Subgoal, path: Path) -> float:
         """An option's expected worth, given a path."""
-        chance, share, worth = self._prospect(option)
+        return self.gains([option], path)[0]
+
+    def gains(self, options: Sequence[Subgoal], path: Path) -> list[float]:
+        """The same for several options, which share the work of reading the path."""
+        needs = [(assumption, holds) for assumption, holds in path if assumption.kind == "goal"]
+        taken = {a.about: holds for a, holds in path if a.kind == "partner"}
+        settled = {a.about: holds for a, holds in path if a.kind in ("there", "knows")}
         found: list[int] = []
         empty: list[int] = []
-        column = self._column(option)
         for assumption, holds in path:
-            if assumption.kind == "goal":
-                if _same_need(assumption.about, option):
-                    worth = min(worth / (assumption.chance or 1), max(worth, 2)) * holds
-            elif assumption.about == option and assumption.kind == "partner":
-                share = float(not holds)
-            elif assumption.about == option:
-                chance, column = float(holds), None
-            elif (
-                assumption.kind == "there" and (other := self._column(assumption.about)) is not None
+            if (
+                assumption.kind == "there"
+                and (at := self._columns.get(assumption.about)) is not None
             ):
-                (found if holds else empty).append(other)
-        if column is not None and (found or empty):
-            given = self._searches(found, empty)
-            chance = self._searches([*found, column], empty) / given if given > _IMPOSSIBLE else 0
-        return chance * share * worth
+                (found if holds else empty).append(at)
+        given, gains = self._searches(found, empty), []
+        for option in options:
+            chance, share, worth = self._prospect(option)
+            for need, holds in needs:
+                if _same_need(need.about, option):
+                    worth = min(worth / (need.chance or 1), max(worth, 2)) * holds
+            if taken and option in taken:
+                share = float(not taken[option])
+            if settled and option in settled:
+                chance = float(settled[option])
+            elif (found or empty) and (column := self._columns.get(option)) is not None:
+                both = self._searches([*found, column], empty)
+                chance = both / given if given > _IMPOSSIBLE else 0
+            gains.append(chance * share * worth)
+        return gains
 
     def _prospect(self, option: Subgoal) -> Prospect:
-        return self._mind.prospects.get(option, Prospect(1.0, 1.0, 0.0))
+        return self._mind.prospects.get(option, _WORTHLESS)
 
     def _alone(self, assumption: Assumption) -> float:
         if assumption.chance is not None:
@@ -72,25 +87,19 @@ class Outlook:
         prospect = self._prospect(assumption.about)
         return prospect.chance if assumption.kind == "there" else 1 - prospect.share
 
-    def _column(self, option: Subgoal | None) -> int | None:
-        site = option.site if option and option.skill == "find" else None
-        if not site or isinstance(site, Furniture) or site in self._mind.goal.doubted:
-            return None
-        return None if option in self._mind.offer.joint else self._mind.house.sites.column.get(site)
-
     def _searches(self, found: list[int], empty: list[int]) -> float:
         """The chance of something at each of `found`, and nothing at any of `empty`."""
-        total = sum(  # by inclusion and exclusion
-            (-1) ** size * self._nothing_at((*empty, *some))
-            for size in range(len(found) + 1)
-            for some in combinations(found, size)
-        )
-        return min(max(float(total), 0.0), 1.0)
+        total = 0.0
+        for size in range(len(found) + 1):  # by inclusion and exclusion
+            for some in combinations(found, size):
+                total += (-1) ** size * self._nothing_at((*empty, *some))
+        return min(max(total, 0.0), 1.0)
 
     def _nothing_at(self, columns: tuple[int, ...]) -> float:
-        key = tuple(sorted(set(columns)))
+        key = frozenset(columns)
         if key not in self._empty:
-            self._empty[key] = float(np.prod(1 - self._mind.offer.chances[:, key].sum(axis=1)))
+            there = self._mind.offer.chances[:, sorted(key)].sum(axis=1)
+            self._empty[key] = float((1 - there).prod())
         return self._empty[key]
 
 
