@@ -120,7 +120,8 @@ def leading(known: Knowledge, left: Remaining) -> dict[Subgoal, float]:
     ]
     if not places or openings(known, left):
         return {}
-    room, since = house.room_at(cell), now - (porter.last_seen or -now - 1)
+    room = house.room_at(cell)
+    since = now - (-now - 1 if porter.last_seen is None else porter.last_seen)
     if not since:
         goal = room_of(min(places, key=partial(house.distance, cell)))
         while house.room_at(cell) == room and room != goal:
