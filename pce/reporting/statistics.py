@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import inf, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,23 +59,29 @@ class Estimate:
         return float(stdtrit(self.n - 1, quantile))
 
 
-def ratio_interval(top: Values, bottom: Values) -> tuple[float, float] | None:
-    """Fieller's interval for a ratio of paired means.
+def ratio_set(top: Values, bottom: Values) -> list[tuple[float, float]]:
+    """Fieller's confidence set for a ratio of paired means, as ranges. Empty if nothing varies.
 
-    It holds each r for which the t test cannot tell the mean of `top - r * bottom` from 0. There
-    is none if that has no ends, as when the mean of `bottom` may be 0, or if nothing varies.
+    It holds each r for which the t test cannot tell the mean of `top - r * bottom` from 0. If the
+    mean of `bottom` may be 0, that is every number, or every number outside an interval.
     """
     from scipy.special import stdtrit
 
     n, x, y = len(top), float(top.mean()), float(bottom.mean())
-    if n < 2 or not y or np.ptp(top - x / y * bottom) <= _ROUNDING:
-        return None
+    if n < 2 or np.ptp(top - x / y * bottom if y else bottom) <= _ROUNDING:
+        return []
     (xx, xy), (_, yy) = (np.cov(top, bottom) * stdtrit(n - 1, 1 - ALPHA / 2) ** 2 / n).tolist()
     a, b, c = y * y - yy, x * y - xy, x * x - xx
-    if a <= 0:
-        return None
     root = sqrt(max(b * b - a * c, 0.0))
-    return (b - root) / a, (b + root) / a
+    if a > 0:
+        return [((b - root) / a, (b + root) / a)]
+    return [(-inf, (b + root) / a), ((b - root) / a, inf)] if a and root else [(-inf, inf)]
+
+
+def ratio_interval(top: Values, bottom: Values) -> tuple[float, float] | None:
+    """Fieller's set, if it is an interval with two ends."""
+    ranges = ratio_set(top, bottom)
+    return ranges[0] if ranges and ranges[0][0] > -inf else None
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

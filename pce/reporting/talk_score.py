@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from math import inf
 
 from pce.reporting.columns import DECIMALS, Record
 from pce.reporting.gain import unlike
 from pce.reporting.merge import Joined, Point
-from pce.reporting.statistics import ALPHA, Estimate, Values, holm, ratio_interval
+from pce.reporting.statistics import ALPHA, Estimate, Values, holm, ratio_interval, ratio_set
 from pce.reporting.tally import on_shared
 
 ANCHORS = ("silent", "telepathy")
@@ -71,9 +72,21 @@ def _score(joined: Joined, point: Point, arm: str, silent: str, telepathy: str) 
         why = "is below 0" if Estimate.of(gap).p_value() < ALPHA else "cannot be told from 0"
         record["no_score"] = (
             f"no score: telepathy's lead over silence, {_in_words(gap, measure)}, {why}; "
-            f"this arm's is {_in_words(saved, measure)}"
+            f"this arm's is {_in_words(saved, measure)}{_allowed(saved, gap)}"
         )
     return record
+
+
+def _allowed(saved: Values, gap: Values) -> str:
+    """What stands in for the interval, so that every run makes a statement at the same level."""
+    match ratio_set(saved, gap):
+        case [(_, below), (above, _)]:
+            return f"; the 95% set is every score up to {below:.2f} or from {above:.2f}"
+        case [(low, high)] if low > -inf:
+            return f"; the 95% set for their ratio is [{low:.2f}, {high:.2f}]"
+        case [_]:
+            return "; the 95% set is every score"
+    return ""
 
 
 def _in_words(values: Values, measure: str) -> str:

@@ -6,7 +6,7 @@ from pytest import approx
 from scipy import stats
 
 import pce
-from pce.reporting.statistics import ratio_interval
+from pce.reporting.statistics import ratio_interval, ratio_set
 from pce.reporting.talk_score import share_of_gap
 
 LIMIT, N, TRIALS = 250, 100, 2000
@@ -42,26 +42,47 @@ def simulated(rng, tasks):
 
 
 def coverage(name, steps, means):
-    """The share of trials that gave an interval, and of those the share that held the truth."""
+    """The shares of trials whose set holds the truth, that get a score, and of those that do."""
     truth = (means[0] - means[1]) / (means[0] - means[2])
-    scores = [share_of_gap(s - own, s - t) for s, own, t in zip(*steps, strict=True)]
-    held = [low <= truth <= high for _, low, high in scores if low is not None]
-    given, covered = len(held) / TRIALS, np.mean(held)
-    print(f"{name}: score {truth:.2f}, interval in {given:.1%}, of which {covered:.1%} cover")
-    return given, covered
+    held, scored = [], []
+    for silent, own, telepathy in zip(*steps, strict=True):
+        saved, gap = silent - own, silent - telepathy
+        ranges = ratio_set(saved, gap)
+        held.append(any(low <= truth <= high for low, high in ranges))
+        if has_score := len(ranges) == 1 and ranges[0][0] > -np.inf and gap.mean() > 0:
+            scored.append(held[-1])
+        if len(held) <= 100:  # these are the runs that the report scores, and their intervals
+            assert share_of_gap(saved, gap)[1:] == (ranges[0] if has_score else (None, None))
+    shares = np.mean(held), len(scored) / TRIALS, np.mean(scored)
+    print(
+        "{}: {:.1%} of all runs cover; {:.1%} have a score, and {:.1%} of those cover".format(
+            name, *shares
+        )
+    )
+    return shares
 
 
 def test_the_interval_covers_the_true_score_in_each_task_and_overall():
     steps, means = simulated(np.random.default_rng(0), TASKS.values())
     cases = [*zip(TASKS, steps, means, strict=True), ("overall", steps.mean(0), means.mean(0))]
-    covered = {case[0]: coverage(*case)[1] for case in cases}
-    assert {name: share for name, share in covered.items() if not 0.93 <= share <= 0.97} == {}
+    for case in cases:
+        of_all, _, of_scored = coverage(*case)
+        assert 0.93 <= of_all <= 0.97 and 0.93 <= of_scored <= 0.97, case[0]
 
 
-def test_a_gap_that_is_mostly_lost_in_noise_seldom_gives_a_wrong_interval():
-    steps, means = simulated(np.random.default_rng(1), [(0, 1, 0.9, (0, 0, 0))])
-    given, covered = coverage("tiny gap", steps[0], means[0])
-    assert given < 0.2 and given * (1 - covered) < 0.025
+@pytest.mark.parametrize(("gap", "failures"), [(0.25, 0), (1, 0), (2, 0), (1, 0.1)], ids=str)
+def test_the_set_covers_the_true_score_when_the_gap_is_mostly_lost_in_noise(gap, failures):
+    steps, means = simulated(np.random.default_rng(1), [(0, gap, 0.9, (failures,) * 3)])
+    of_all, scored, _ = coverage(f"gap {gap}, failures {failures:.0%}", steps[0], means[0])
+    assert 0.93 <= of_all <= 0.97 and scored < 0.5
+
+
+def test_a_set_without_ends_holds_just_the_ratios_that_the_paired_t_test_allows():
+    saved, gap = np.array([4.0, 9, 5, 7, 8]), np.array([3.0, -4, 2, 5, -1])
+    (_, below), (above, _) = ratio_set(saved, gap)
+    for r in np.linspace(-20, 20, 41):
+        allowed = stats.ttest_1samp(saved - r * gap, 0).pvalue > 0.05
+        assert allowed == (r <= below or r >= above)
 
 
 def test_the_ends_of_the_interval_are_where_the_paired_t_test_turns():
@@ -98,6 +119,21 @@ def test_there_is_no_score_without_a_clear_gap(results, arms, capsys, telepathy,
     assert report.records[2]["talk_score"] is None and why in report.records[2]["no_score"]
     report.show()
     assert "no score" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("telepathy", "own", "words"),
+    [
+        ([40, 70, 65], [55, 62, 63], "is every score"),
+        ([40, 70, 65], [40, 51, 60], "is every score up to -0.34 or from 0.40"),
+        ([60, 71, 80], [55, 66, 75], "for their ratio is [0.44, 0.58]"),
+    ],
+)
+def test_without_a_score_the_report_says_which_scores_the_data_allow(
+    results, arms, telepathy, own, words
+):
+    report = pce.report(results(*arms(silent=[50, 60, 70], telepathy=telepathy, a=own)))
+    assert report.records[2]["no_score"].endswith(f"the 95% set {words}")
 
 
 def test_anchors_must_have_the_same_policies(results, arms, rows):
