@@ -12,18 +12,19 @@ class Rummager(pce.Policy):
 
     def reset(self, context):
         briefing = context.briefing
-        self.targets = {p.kind: p.place for p in briefing.goal if p.relation in ("on", "inside")}
+        self.targets = {}  # by class; an agent who is not told the goal learns them as it goes
         self.places = [place for place in briefing.house.places if place.room]  # hands have none
         self.unseen = []
 
     def act(self, mind):
         me, view = mind.observation.me, mind.observation.view
+        wanted = {p.kind: p.place for p in mind.unsatisfied if p.relation in ("on", "inside")}
+        self.targets |= wanted
         if me.hands:
             place = self.targets[me.hands[0].kind]
             put = PutIn if place.relation == "inside" else Put
             return self.approach(mind, place) or put(me.hands[0], place)
 
-        wanted = {p.kind for p in mind.unsatisfied if p.relation in ("on", "inside")}
         for obj, place in view.objects:
             if obj.kind in wanted and place != self.targets[obj.kind]:
                 return self.approach(mind, place) or Grab(obj)

@@ -78,6 +78,10 @@ def test_the_policies_solve_the_flat(name):
     assert pce.run_episode(scenario=EXAMPLES / "flat.yaml", team=[name] * 2).success
 
 
+def test_the_rummager_takes_up_a_goal_that_it_learns_by_asking():
+    assert pce.run_episode(suite="helper", team=["greedy", RUMMAGER], comm="ask").success
+
+
 def test_the_strategy_adds_its_figure_to_the_row_and_its_reason_to_the_trace():
     settings = {"plugins.batches.size": 2, "rules.max_steps": 20}
     result = pce.run_episode(team="greedy,greedy", comm=BATCHES, settings=settings)
