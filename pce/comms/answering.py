@@ -1,5 +1,8 @@
 """Answers to the questions that an agent hears, whatever its strategy."""
 
+from collections.abc import Iterator
+from math import inf
+
 from pce.envs.bus import admit, passes, strangers
 from pce.envs.messages import Answer, GoalAnswer, GoalQuestion, Message, Question
 from pce.envs.sites import within
@@ -21,6 +24,20 @@ def answer(mind: Mind, question: Question | GoalQuestion) -> Answer | GoalAnswer
     reply = Answer(question, yes, chance if yes else 1 - chance, step)
     sure = step != NEVER and reply.confidence > 0.5 and passes(mind.briefing.channel, reply)
     return reply if sure else Answer(question, None)
+
+
+def _not_implied(replies: list[Answer | GoalAnswer]) -> Iterator[Answer | GoalAnswer]:
+    """After "need plate? no", it goes without saying that two are not needed."""
+    denied: dict[str | None, int] = {}  # by class, or None for any: the least count that got a no
+    for reply in replies:
+        if isinstance(reply, GoalAnswer) and not reply.yes:
+            kinds, count = reply.question.kinds or (None,), reply.question.count
+            open_ = [k for k in kinds if count < min(denied.get(k, inf), denied.get(None, inf))]
+            if not open_:
+                continue
+            if not reply.question.place:
+                denied |= dict.fromkeys(open_, count)
+        yield reply
 
 
 class Answering:
@@ -52,9 +69,13 @@ class Answering:
             self._owed = {q: to for q, to in self._owed.items() if not strangers(q, mind.briefing)}
         replies = [answer(mind, question) for question in self._owed]
         replies = [r for r in replies if passes(channel, r) and len(str(r)) <= channel.max_chars]
+        replies = list(_not_implied(replies))
         count = len(admit(channel, Message(tuple(replies)))[0].claims)
         listeners = {self._owed[reply.question] for reply in replies[:count]}
-        self._owed = {reply.question: self._owed[reply.question] for reply in replies[count:]}
+        # After a message of answers about the goal, the asker has better questions than the rest.
+        heard = any(isinstance(reply, GoalAnswer) for reply in replies[:count])
+        waiting = [r for r in replies[count:] if not (heard and isinstance(r, GoalAnswer))]
+        self._owed = {reply.question: self._owed[reply.question] for reply in waiting}
         if not count:
             return message
         self._spoke = message is None

@@ -93,12 +93,13 @@ class GoalBelief:
             self._found.setdefault(place, {})[obj] = 0
         self._passed: dict[str, int] = {}  # by class: how many had been taken by then
         self._mentioned: set[str] = set()
-        self._answers: dict[GoalQuestion, bool] = {}
+        #: The questions that a partner has answered, and how.
+        self.answered: dict[GoalQuestion, bool] = {}
         self._looked: dict[Room, int] = {}
         self._last: dict[int, tuple[View, tuple[Body, ...]]] = {}  # by observer
         self._weighed: object = None
         self._basis: object = None  # what the next two rest on
-        self._prior: list[Hypotheses] = []
+        self._prior: list[Hypotheses] = []  # with the answers, which are too many to weigh anew
         self._by_chance: dict[str, NDArray[np.float64]] = {}
         self.hypotheses: list[Hypotheses] = []
         #: By class and target: the chances that the goal wants at least 1, 2, ... there.
@@ -119,10 +120,10 @@ class GoalBelief:
         self._mentioned.add(kind)
 
     def hear(self, answer: GoalAnswer) -> None:
-        self._answers[answer.question] = bool(answer.yes)
+        self.answered[answer.question] = bool(answer.yes)
 
     def forget_claims(self) -> None:
-        self._answers, self._mentioned = {}, set()
+        self.answered, self._mentioned = {}, set()
 
     def answers_to(self, question: GoalQuestion) -> NDArray[np.bool_]:
         """For each goal of `hypotheses`, in order: whether the answer would be yes."""
@@ -175,7 +176,7 @@ class GoalBelief:
             (
                 *self.brought.items(),
                 *deliveries,
-                *self._answers.items(),
+                *self.answered.items(),
                 total,
                 self.briefing.house,
             ),
@@ -186,8 +187,9 @@ class GoalBelief:
             return False
         self._weighed = evidence
         basis = self.briefing.house, len(self.briefing.objects), {*self.brought.values()}
-        if basis != self._basis:
-            self._basis, self._prior, self._by_chance = basis, list(self._priors()), self._strays()
+        if (basis, self.answered) != self._basis:
+            self._basis, self._by_chance = (basis, dict(self.answered)), self._strays()
+            self._prior = [self._given_answers(these) for these in self._priors()]
         weighed = [h._replace(weights=self._weigh(h, deliveries, total)) for h in self._prior]
         scale = sum(h.weights.sum() for h in weighed) or 1
         self.hypotheses = [h._replace(weights=h.weights / scale) for h in weighed]
@@ -219,6 +221,10 @@ class GoalBelief:
         shares = {target: weight / sum(weights.values()) for target, weight in weights.items()}
         return {**dict.fromkeys(self.brought.values(), _ODD_TARGET), **shares}
 
+    def _given_answers(self, these: Hypotheses) -> Hypotheses:
+        wrong = sum(these.meet(question) != yes for question, yes in self.answered.items())
+        return these._replace(weights=these.weights * SLIP**wrong)
+
     def _weigh(
         self, these: Hypotheses, stated: Sequence[Placed], total: int | None
     ) -> NDArray[np.float64]:
@@ -232,8 +238,6 @@ class GoalBelief:
             weights *= np.where(these.of(kind) > count, PASSING, 1)
         for kind in self._mentioned:
             weights *= np.where(these.of(kind), 1, SLIP)
-        for question, yes in self._answers.items():
-            weights *= np.where(these.meet(question) == yes, 1, SLIP)
         weights *= SLIP ** sum(place != these.target for place in self.brought.values())
         for predicate in stated:
             fits = (these.of(predicate.kind) == predicate.count) & (these.target == predicate.place)

@@ -181,7 +181,7 @@ class TeamKnowledge:
                 if message.to in (None, partner.agent):
                     partner.knows.add(claim)
                     partner.talked = True
-                    if isinstance(claim, GoalAnswer) and len(claim.question.kinds) == 1:
+                    if isinstance(claim, GoalAnswer) and len(claim.question.kinds) in (1, 2):
                         told = (p for p in self._briefing.goal if claim.question.is_met_by([p]))
                         partner.knows.needs.update(map(str, told))
 

@@ -2,13 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from houses import Idle, episode_of
 
+from pce.comms.answering import _not_implied, answer
 from pce.comms.goal_questions import steps_saved
+from pce.comms.question_set import QuestionSet
 from pce.comms.voi import ValueOfInformation
 from pce.envs import SUITES, At, Furnished, GoalAnswer, GoalQuestion, Meet, Message, Need, Request
 from pce.search.message_value import _map_value
+from pce.settings import AskSettings
 
 ONLY_ASKING = {"channel.kinds": "question,answer", "ask.steps_per_bit": 0}
 
@@ -30,8 +34,44 @@ def test_at_the_default_cost_a_helper_asks_and_learns_the_goal(comm, seed):
     episode, (answers, questions) = said("helper", comm, ONLY_ASKING, 6, seed)
     goal, guess = episode.world.scenario.goal, episode.agents[1].mind.goal.belief
     assert questions and all(isinstance(claim, GoalQuestion) for claim in questions)
-    assert answers == [GoalAnswer(question, question.is_met_by(goal)) for question in questions]
+    assert answers and {*answers} <= {GoalAnswer(q, q.is_met_by(goal)) for q in questions}
     assert sum(guess.chance(p.kind, p.place) for p in goal) > 0.6 * len(goal)
+
+
+def test_chosen_questions_are_worth_more_than_random_ones_and_both_fit():
+    episode, _ = said("helper", "silent", steps=1)
+    mind, rng = episode.agents[1].mind, np.random.default_rng(0)
+    pool = QuestionSet(mind.goal.belief, 500)
+    best, *drawn = [pool.best(AskSettings()), *(pool.drawn(rng) for _ in range(5))]
+    assert all(len(str(Message(questions))) <= 500 for questions in (best, *drawn))
+    assert steps_saved(mind, best) > max(steps_saved(mind, questions) for questions in drawn)
+
+
+def test_only_a_no_that_follows_from_earlier_ones_is_left_out():
+    mind = said("helper", "silent", steps=1)[0].agents[0].mind
+    wanted = mind.goal.stated[0]
+    elsewhere = next(place for place in mind.briefing.house.places if place != wanted.place)
+    answered = {
+        GoalQuestion(("book",), count=2): True,
+        GoalQuestion(("book",)): True,
+        GoalQuestion(("book",), count=3): False,
+        GoalQuestion(("toy",), elsewhere): True,
+        GoalQuestion(("book", "toy")): True,
+        GoalQuestion(("toy",), count=2): False,
+        GoalQuestion(("book", wanted.kind)): True,
+        GoalQuestion(count=9): True,
+        GoalQuestion((wanted.kind,), count=9): False,
+    }
+    replies = _not_implied([answer(mind, question) for question in answered])
+    assert [reply.question for reply in replies] == [q for q in answered if answered[q]]
+
+
+def test_answers_about_the_goal_take_one_turn_for_each_inquiry():
+    episode, (answers, questions) = said(
+        "helper", "ask", ONLY_ASKING | {"channel.max_chars": 60}, 12
+    )
+    senders = [heard.sender for heard in episode.agents[0].mind.dialogue]
+    assert 0 < len(answers) < len(questions) and 1 < senders.count(0) <= senders.count(1)
 
 
 def test_nobody_asks_when_the_answers_would_cost_more_than_they_save():
