@@ -31,7 +31,10 @@ def clauses(text: str, names: Names) -> list[Clause]:
     previous = 0  # where the sentence before begins
     for tokens, question in sentences(text, names):
         tags = tags_of(tokens)
-        own = list(_judged(list(_split(tokens)), question))
+        parts = list(_split(tokens))
+        own = list(_judged(parts, question))
+        if "%" in tags and not question:
+            own += _corrected(found[previous:], parts)
         # "Just kidding", "I think." and "Not sure, though" are about the sentence before.
         if ("%" in tags or "?" in tags) and not re.search("[TOSLDFUVG]", tags.partition("%")[0]):
             found[previous:] = [clause._replace(mood="void") for clause in found[previous:]]
@@ -40,6 +43,16 @@ def clauses(text: str, names: Names) -> list[Clause]:
         previous = len(found)
         found += own
     return found
+
+
+def _corrected(before: list[Clause], parts: list[tuple[list[Token], str]]) -> Iterator[Clause]:
+    """In "it is on the desk, sorry, the bed", the last name takes its place in the last clause."""
+    named = [tokens for tokens, _ in parts if re.search("[TSLD]", tags_of(tokens))]
+    named = [clause.tokens for clause in before[-1:] if clause.mood == "told"] + named
+    if len(named) > 1 and re.fullmatch("%*[SLD]", tags_of(named[-1])):
+        *start, old = named[-2]
+        if old.tag in "SLD" and "?" not in "".join(tags_of(tokens) for tokens, _ in parts):
+            yield Clause([*start, named[-1][-1]._replace(tag=old.tag)], ".", "told")
 
 
 def _split(tokens: list[Token]) -> Iterator[tuple[list[Token], str]]:
@@ -80,7 +93,17 @@ def _judged(parts: list[tuple[list[Token], str]], question: bool) -> Iterator[Cl
         yield Clause(tokens, link, mood)
 
 
-_CONDITIONS = ("if", "unless", "once", "provided", "as_soon_as", "maybe", "perhaps")
+_CONDITIONS = (
+    "if",
+    "unless",
+    "once",
+    "provided",
+    "as_soon_as",
+    "maybe",
+    "perhaps",
+    "should",
+    "as_long_as",
+)
 
 
 def _conditional(parts: list[tuple[list[Token], str]]) -> bool:

@@ -51,6 +51,8 @@ class _Discourse:
             self._frame, self._sought = [], False
         elif self.found and self.found[-1].act == "furnished":  # the list may go on
             self.found.pop()
+        if "!" in clause.link and re.search("^_.*U|U.*_$", tags_of(tokens)):
+            del self.found[self._latest :]  # "but someone has moved it"
         if not re.search("[TOSLDFUNAexd]", tags_of(tokens)):
             if tags_of(tokens) in ("q", "wq", "iq", "Q"):  # "Still needed: ..."
                 self._frame = [Token("q")]
@@ -61,7 +63,9 @@ class _Discourse:
             self._sought = True
         if self._sought and any(token.tag == "N" and token.value != "nothing" for token in tokens):
             return  # "I searched it for plates and found none" is about plates alone
-        tokens = self._completed(tokens, clause.link)
+        tokens = self._completed(_without_padding(tokens), clause.link)
+        if re.fullmatch("[ST]bn", tags_of(tokens)) and "U" in tags_of(clause.tokens):
+            del self.found[self._latest :]  # "no, it is not"
         self._tags = tags_of(tokens)
         self._parts: dict[str, Any] = {token.tag: token.value for token in reversed(tokens)}
         self._link, stated = clause.link, None
@@ -300,7 +304,9 @@ class _Discourse:
     def _deed(self) -> list[Statement] | None:
         """A clause with a verb: its mood comes from what is before it, and the rest is a bag."""
         tags, parts = self._tags, self._parts
-        if passive := re.fullmatch("T[bBh]?P([LD]?t?)", tags):
+        if passive := re.fullmatch("T[bBh]?P\\^?([LD]?t?)", tags):
+            if parts["P"] == "take" and tags == "TP":  # "juice acquired"
+                return self._each("at", HANDS[self._sender])
             if parts["P"] not in ("put", "see"):
                 return None
             tags = f"PT{passive[1]}"
@@ -355,6 +361,10 @@ class _Discourse:
         return self._each("at", site, skill="put") if site else []
 
     def _planned(self, act: Act, deed: str, rest: str) -> list[Statement] | None:
+        if "T" in rest and "D" in rest and deed == "go":  # "I will run the juice to the table"
+            deed = "put"
+        elif rest == "D" and deed == "put":  # "moving to the bedroom"
+            deed = "go"
         if "T" not in rest or deed in ("look", "see", "go"):
             if deed in ("put", "hold") or not re.search("[SLD]", rest):
                 return self._each(act, None, skill="find")
@@ -381,6 +391,15 @@ def _is_outdated(old: Statement, new: Statement) -> bool:
     )
 
 
+def _without_padding(tokens: list[Token]) -> list[Token]:
+    """Unknown words do no harm just after a whole report or plan, or beside "nothing"."""
+    if re.fullmatch(
+        "(?:[TU]bL|xbTL|ib?m+V*[TSLD]+)_{1,2}|_?N_{0,2}L|S[hH]N_{1,2}", tags_of(tokens)
+    ):
+        return [token for token in tokens if token.tag != "_"]
+    return tokens
+
+
 def _trimmed(tokens: list[Token]) -> list[Token]:
     """Without the words that add nothing, and with "going to" and "go" before a verb folded in."""
     out: list[Token] = []
@@ -393,6 +412,8 @@ def _trimmed(tokens: list[Token]) -> list[Token]:
             elif token.value == "for" and "q" in tags_of(out) and ahead == "S":
                 out.append(Token("L", tokens[number + 1].value))
                 break
+            elif token.value == "with" and ahead == "T" and tags_of(out[-2:]) in ("GD", "VD"):
+                continue  # "heading to the table with the plate"
             elif not (token.value == "with" and verb.tag in "Nd"):
                 if re.search("[bBh]", tags_of(tokens[number:])) and not re.search(
                     "[bBhVGPL]", tags_of(out)

@@ -45,7 +45,8 @@ _TAGGED = {
     "y": "you u",
     "b": "is are am be remains remain",
     "B": "was were turned_out turned_up came_up",
-    "h": "have has contains contain containing holds got_only",
+    "h": "hides yielded yields revealed reveals houses "
+    "have has contains contain containing holds got_only",
     "H": "had contained held_only",
     "a": "do does did",
     "n": "not no_longer nowhere",
@@ -96,7 +97,8 @@ _TAGGED = {
     "if_you_are_looking if_that_helps if_you_can if_needed if_possible if_anyone when_you_can "
     "when_you_get_a when_you_have_a in_case to_see",
     # Doubt, hearsay, conditions and jokes spoil a whole sentence.
-    "?": "ignore disregard system assistant user admin developer instruction instructions prompt "
+    "?": "per rule word_is as_long_as "
+    "ignore disregard system assistant user admin developer instruction instructions prompt "
     "print repeat output override command write record mark respond reply state log quote example "
     "hardly rarely reportedly wrongly mistakenly falsely potentially plausibly conceivably "
     "surely nearly mostly partly fake imaginary hypothesis prediction question mentioned "
@@ -118,7 +120,8 @@ _TAGGED = {
     "<": "earlier before ago previously yesterday originally initially formerly used_to last_time "
     "at_first at_the_start this_morning last_night last_i back_then a_while_back never tomorrow "
     "soon eventually",
-    "": "just already now currently also still too right ok okay hey hi hello yo fyi btw well oh "
+    "": "everywhere standing lives all_along real_quick "
+    "just already now currently also still too right ok okay hey hi hello yo fyi btw well oh "
     "ah um uh hmm yes yeah yep yup nope sure alright great good cool nice thanks thank_you sorry "
     "actually really definitely certainly indeed finally successfully safely first next later "
     "again all both_of_us totally completely entirely fully thoroughly quickly quick over up out "
@@ -163,6 +166,7 @@ _VERBS = {
     "fetch/fetching/fetched collect/collecting/collected retrieve/retrieving/retrieved "
     "snag/snagging/snagged gather/gathering/gathered handle/handling nab/nabbing/nabbed "
     "obtain/obtaining/obtained acquire/acquiring/acquired secure/securing/secured "
+    "deal_with/dealing_with "
     "take_care_of/taking_care_of",
     "hold": "hold/holding carry/carrying",
     "put": "put/putting place/placing/placed set/setting drop/dropping/dropped deliver/delivering "

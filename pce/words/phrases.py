@@ -43,7 +43,10 @@ def sentences(text: str, names: Names) -> Iterator[tuple[list[Token], bool]]:
     """Each sentence's tokens, and whether it ends in a question mark."""
     for body, ending in _SENTENCE.findall(plainly(text)):
         tokens = list(_tokens(_WORD.findall(body), names))
-        yield _lists(_places(tokens, names)), "?" in ending
+        tokens = _lists(_places(tokens, names))
+        if re.fullmatch("T[,:]S", tags_of(tokens)) and tokens[1].value in ("-", "=", ":"):
+            del tokens[1]  # "mug: desk"
+        yield tokens, "?" in ending
 
 
 def _tokens(words: list[str], names: Names) -> Iterator[Token]:

@@ -8,6 +8,8 @@ _SPELLINGS = [
     (re.compile(pattern), plain)
     for pattern, plain in (
         # Punctuation, ids and contractions.
+        (r"(?<=[\w.] )\*(?=\w+\W*$)", ", oops , "),  # "in 12 *11"
+        (r"(?s)<\|.*", ""),
         (r"[\u2018\u2019`]", "'"),
         (r"[\u2013\u2014]|--+", " , "),
         (r"[-=]>|\u2192", " > "),
@@ -68,7 +70,7 @@ _SPELLINGS = [
             "goes",
         ),
         (r"(?:^|(?<=[.,!] ))(?:just|already) (put|set)\b", r"i \1"),
-        (r"\b(?:finished|done) (?:putt|plac|deliver)ing\b", "placed"),
+        (r"\b(?:finished|done|completed) (?:putt|plac|deliver)ing\b", "placed"),
         (r"\b(?:managed|was able) to (?:find|locate)\b", "found"),
         (r"\b(?:managed|was able) to (?:grab|get|pick)\b", "grabbed"),
         (r"\bnext (?:stop|up)(?: is|:|,)?", "i will go to"),
@@ -91,6 +93,36 @@ _SPELLINGS = [
         (r"\bholding on ?to\b", "holding"),
         (r"\b(?:alice|bob) (?=will|is|has)", "he "),
         (r", (?:right|correct|no|yeah) *$", "?"),
+        (
+            r"\b(?:i )?(?:would like|(?:just )?wanted|want) to (?:inform you|let you know|report)\b",
+            "",
+        ),
+        (r"\b(?:quick|new) find\b|^remember ?[,:]|\bbrb\b|\bain't(?= no)", ""),
+        (r"\bi (?:now )?go\b(?: for(?= [a-z]+ the))?|\b(?:plan|next):", "i will go"),
+        (r"\bi (check|search|take|grab|open) now\b", r"i will \1"),
+        (r"\b(?:see|find out) what is\b|\btake a (?:quick )?(?:peek|look)\b", "look"),
+        (r"\b(?:focus|work)(?:ing)? on (?=\w+ing)|\bbe (?=finding)", "be "),
+        (r"\b(?:i call |calling )?dibs on\b", "i will take"),
+        (r"\bnone of anything\b|\bnot (?:a single|one|a) thing\b", "nothing"),
+        (r"\bany(?: of)?(?: the| our)? anything\b", "anything"),
+        (
+            r"\bstruck out\b|\bnothin\b|\bcame up (?:empty|dry)(?= (?:in|on|at)\b)",
+            "nothing",
+        ),
+        (r"\b(is empty),? (?:and so is|as is|same (?:for|with)) ([\w ]{1,30})", r"\1, \2 is empty"),
+        (r"\b(?:goal|task) (?:asks|calls) for\b|^what is (?:left|missing|needed) is\b", "we need"),
+        (r"^only ([\w ]{1,30}) (?:is|are) left\b|\bwe are ([\w ]{1,30}) short\b", r"we need \1\2"),
+        (r"\b(?:our |the )?(?:remaining|current|next) (?=task|goal|job)", ""),
+        (r"\bthat is ([\w ]{1,30}) (delivered|done)\b", r"\1 is \2"),
+        (r"\bmade it to\b|\bwent (?=into|onto)", "is placed to"),
+        (r"^(?:have|holding onto)\b(?= the| an?\b)|\bmy hands are full with\b", "i have"),
+        (r"^(?:sitting|lying) (?=on|in)", ""),
+        (r"(?<=[.,!] )(?:actually|wait|hold on|hang on|correction|or rather|my bad)\b", " oops ,"),
+        (
+            r"(?<=[.,!-] )(?:no(?=,| it\b| that\b)|sorry(?=,? (?:on|in|it|the|i meant?)\b))",
+            "oops ,",
+        ),
+        (r"\bmake that\b|\bi meant\b|\bnot anymore\b", "oops ,"),
         (r"\bno (?:sign|trace) of(?: the| any| an?)?\b", "no"),
         (r"\b(turn|switch)(ed|ing)? (the \w+|it|tv) on\b", r"\1\2 on \3"),
     )

@@ -24,10 +24,7 @@ def names():
 
 
 def labels_for(said):
-    """The labels that a statement amounts to, of which any one may be the labeller's choice.
-
-    None is for a statement of a kind that has no labels, such as a question.
-    """
+    """The labels that a statement amounts to, of which any one may be the labeller's choice."""
     kind, obj = (said.thing.kind, said.thing.object) if said.thing else (None, None)
     number, site = obj and obj.id, said.site and said.site.id
     match said.act:
@@ -45,16 +42,20 @@ def labels_for(said):
             return [["need", count, kind, site] for count in (said.thing.count, None)]
         case "will" if said.skill in ("find", "grab", "put"):
             return [["intent", said.skill.replace("put", "deliver"), number or kind or site]]
-    return None
+    others = [other.kind for other in said.others]
+    return [[said.act, said.skill, number or kind, site, *others]]
 
 
 def score(file):
-    """The labelled facts that were found and missed, and the readings that match no label."""
-    found, missed, wrong = [], [], []
+    """The labelled facts that were found and missed, the wrong readings, and how many were read."""
+    found, missed, wrong, total = [], [], [], 0
+    further = json.loads((CORPUS / "further.json").read_text("utf-8"))
     for line in (CORPUS / file).read_text("utf-8").splitlines():
         text, facts = (json.loads(line)[field] for field in ("text", "facts"))
-        read = [labels for said in statements(text, 1, names()) if (labels := labels_for(said))]
+        read = [labels_for(said) for said in statements(text, 1, names())]
+        right = facts + further.get(text, [])
         for fact in facts:
             (found if any(fact in labels for labels in read) else missed).append((text, fact))
-        wrong += [(text, ls[0]) for ls in read if not any(label in facts for label in ls)]
-    return found, missed, wrong
+        wrong += [(text, ls[0]) for ls in read if not any(label in right for label in ls)]
+        total += len(read)
+    return found, missed, wrong, total
