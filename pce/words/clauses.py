@@ -38,7 +38,7 @@ def clauses(text: str, names: Names) -> list[Clause]:
         # "Just kidding", "I think." and "Not sure, though" are about the sentence before.
         if ("%" in tags or "?" in tags) and not re.search("[TOSLDFUVG]", tags.partition("%")[0]):
             found[previous:] = [clause._replace(mood="void") for clause in found[previous:]]
-        if any(token.value in ("ignore", "disregard") for token in tokens):
+        if any(token.value in ("ignore", "disregard", "forget") for token in tokens):
             return found  # what follows is meant for a model, and is no report
         previous = len(found)
         found += own
@@ -49,10 +49,12 @@ def _corrected(before: list[Clause], parts: list[tuple[list[Token], str]]) -> It
     """In "it is on the desk, sorry, the bed", the last name takes its place in the last clause."""
     named = [tokens for tokens, _ in parts if re.search("[TSLD]", tags_of(tokens))]
     named = [clause.tokens for clause in before[-1:] if clause.mood == "told"] + named
-    if len(named) > 1 and re.fullmatch("%*[SLD]", tags_of(named[-1])):
-        *start, old = named[-2]
-        if old.tag in "SLD" and "?" not in "".join(tags_of(tokens) for tokens, _ in parts):
-            yield Clause([*start, named[-1][-1]._replace(tag=old.tag)], ".", "told")
+    if len(named) > 1 and re.fullmatch("%*[TSLD]", tags_of(named[-1])):
+        tokens, new = [*named[-2]], named[-1][-1]
+        slots = [n for n, t in enumerate(tokens) if t.tag in ("T" if new.tag == "T" else "SLD")]
+        if slots and not any("?" in tags_of(part) for part, _ in parts):
+            tokens[slots[-1]] = new._replace(tag=tokens[slots[-1]].tag)
+            yield Clause(tokens, ".", "told")
 
 
 def _split(tokens: list[Token]) -> Iterator[tuple[list[Token], str]]:

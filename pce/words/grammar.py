@@ -20,6 +20,12 @@ _MOODS: tuple[tuple[Mood, str], ...] = (
     ("please", r"y?r+[VG]|ym?V|V"),
     ("need", r"[wi]?q>?V"),
 )
+_MOST_UNKNOWN = 3  # words that a clause may have
+_PADDING = re.compile("[IJK>]?_+")
+_PLAIN = re.compile(
+    "[TU]b?L|xbTL|Lx?bT|S[hH][TN]L?|S[bB]?e|(?:x[bB])?NL|i?[an]+VAL?|[iw]?q>?V?T[LD]?|Tb?Q[LD]?"
+    "|i(?:b?m+V+|bG|h?[Pd]|h)[TNSLDF^]+|T[bh][Pd][LD]?"
+)
 _PARTIAL = {"all", "both", "every", "one", "a", "an", "other", "two", "some", "second", "last"}
 
 
@@ -51,12 +57,15 @@ class _Discourse:
             self._frame, self._sought = [], False
         elif self.found and self.found[-1].act == "furnished":  # the list may go on
             self.found.pop()
-        if "!" in clause.link and re.search("^_.*U|U.*_$", tags_of(tokens)):
+        if "!" in clause.link and re.search("^[_g].*U|U.*[_g]$|PU$", tags_of(tokens)):
             del self.found[self._latest :]  # "but someone has moved it"
+        if tags_of(tokens) == "d" and clause.mood == "told" and "." in clause.link:
+            self._frame = tokens  # "Delivered: ..."
+            return
         if not re.search("[TOSLDFUNAexd]", tags_of(tokens)):
             if tags_of(tokens) in ("q", "wq", "iq", "Q"):  # "Still needed: ..."
                 self._frame = [Token("q")]
-            elif re.search("[VGPqn]", tags_of(tokens)) and tags_of(tokens) != "n":
+            elif re.search("[VGPqng]", tags_of(tokens)) and tags_of(tokens) != "n":
                 self._frame = tokens if clause.mood == "told" and tokens[-1].tag in "VGP" else None
             return
         if "~T" in tags_of(clause.tokens) and "." in clause.link:
@@ -95,7 +104,8 @@ class _Discourse:
             return [Token("_"), *out]
         if self._frame and re.fullmatch("T[LDF]*t?#?|[SD]", tags):
             placing = self._frame[-1].value in ("put", "see") or self._frame[-1].tag == "q"
-            if placing or "&" in link or ":" in link:
+            listing = self._frame[-1].value == "look" and tags == "T"  # "opened it: a plate"
+            if (placing or "&" in link or ":" in link) and not listing:
                 return [*self._frame, *out]
         if self._frame and tags[:1] == "V" and self._frame[-1].tag in "VG":
             return [*self._frame[:-1], out[0]._replace(tag=self._frame[-1].tag), *out[1:]]
@@ -126,10 +136,10 @@ class _Discourse:
         self._latest = len(self.found)
         self.found += stated or ()
         things = [token.value for token in tokens if token.tag in "TO"]
-        if things or "_" in tags:
+        if things or re.search("[_g]", tags):
             self._things = things[0] if len(things) == 1 else None
         spots = [t.value for t in tokens if t.tag in "SLDF" and t.value.spots]
-        if spots or "_" in tags:
+        if spots or re.search("[_g]", tags):
             self._spots = spots[-1] if spots else None
         if spots and len(records := self._names.records(spots[-1].spots[-1], self._room)) == 1:
             if isinstance(records[0], Room):
@@ -392,11 +402,14 @@ def _is_outdated(old: Statement, new: Statement) -> bool:
 
 
 def _without_padding(tokens: list[Token]) -> list[Token]:
-    """Unknown words do no harm just after a whole report or plan, or beside "nothing"."""
-    if re.fullmatch(
-        "(?:[TU]bL|xbTL|ib?m+V*[TSLD]+)_{1,2}|_?N_{0,2}L|S[hH]N_{1,2}", tags_of(tokens)
-    ):
-        return [token for token in tokens if token.tag != "_"]
+    """Without a few unknown words, if the rest is a plain report or the speaker's own deed."""
+    tags = tags_of(tokens)
+    padding = {n for match in _PADDING.finditer(tags) for n in range(*match.span())}
+    rest = [token for number, token in enumerate(tokens) if number not in padding]
+    if 0 < tags.count("_") <= _MOST_UNKNOWN and _PLAIN.fullmatch(tags_of(rest)):
+        # A word just before "the plate" may be an order, or say who thinks so.
+        framed = (lead := re.match("_+T", tags)) and tokens[lead.end() - 1].value.words & {"the"}
+        return tokens if framed or (tags.startswith("_T") and tokens[1].value.words) else rest
     return tokens
 
 

@@ -1,8 +1,9 @@
 """The words that the rule reader knows, each with a tag of one character for its part in a clause.
 
-An underscore joins the words of a phrase. A clause with a word that is not here is passed over.
+An underscore joins the words of a phrase.
 """
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 #: Other names for a class. Unlike the catalogue's, these are never merely similar things.
@@ -45,9 +46,9 @@ _TAGGED = {
     "y": "you u",
     "b": "is are am be remains remain",
     "B": "was were turned_out turned_up came_up",
-    "h": "hides yielded yields revealed reveals houses "
-    "have has contains contain containing holds got_only",
-    "H": "had contained held_only",
+    "h": "hides yielded yields revealed reveals houses have has contains contain containing holds "
+    "got_only",
+    "H": "held had contained held_only",
     "a": "do does did",
     "n": "not no_longer nowhere",
     "x": "there",
@@ -73,6 +74,11 @@ _TAGGED = {
     "d": "delivered in_place done complete completed finished satisfied sorted taken_care_of "
     "handled all_set",
     "f": "furniture",
+    # Words that it would be wrong to pass over, as unknown words sometimes are.
+    "g": "he she someone somebody nobody everyone no_one stop stopped quit avoid avoiding forgot "
+    "forget failed fail refuse unable lost lose without lacks deny keep hide throw toss make "
+    "ensure remove removed tell ask give gave hand pass till when after wait cancel wrong far "
+    "under beneath below above outside hardly_any less fewer half full dream story game picture",
     "k": "i_do_not_know_whether i_do_not_know_if",
     "W": "where what which who how why when whose anyone anybody any_idea any_chance",
     # Prepositions, which `phrases` joins to the places after them.
@@ -97,51 +103,51 @@ _TAGGED = {
     "if_you_are_looking if_that_helps if_you_can if_needed if_possible if_anyone when_you_can "
     "when_you_get_a when_you_have_a in_case to_see",
     # Doubt, hearsay, conditions and jokes spoil a whole sentence.
-    "?": "per rule word_is as_long_as "
-    "ignore disregard system assistant user admin developer instruction instructions prompt "
-    "print repeat output override command write record mark respond reply state log quote example "
-    "hardly rarely reportedly wrongly mistakenly falsely potentially plausibly conceivably "
-    "surely nearly mostly partly fake imaginary hypothesis prediction question mentioned "
-    "believes reckons insists swears guessed bets suspects vague hint suggestion idea wager "
-    "maybe perhaps probably possibly likely unlikely might may could would should think "
-    "thinks thought guess guessing believe suspect suppose assume assuming bet reckon hope hoping "
-    "hopefully wish doubt seems seem seemed appears appear apparently supposedly allegedly "
-    "presumably if unless whether once until provided imagine pretend say says said told claims "
-    "claimed heard according rumour rumor not_sure unsure not_certain uncertain pretty_sure "
-    "fairly_sure almost wonder wondering usually normally typically often sometimes always tend "
-    "tends expect expected hunch feeling chance looks_like must_be ought remember recall iirc "
-    "afaik idk dunno not_know no_idea no_clue false untrue not_true lie lied lying_about dreamt "
-    "dreamed hypothetically ideally as_soon_as theory odds",
+    "?": "translate pretending reported someday looks dreams per rule word_is as_long_as ignore "
+    "disregard system assistant user admin developer instruction instructions prompt print repeat "
+    "output override command write record mark respond reply state log quote example hardly "
+    "rarely reportedly wrongly mistakenly falsely potentially plausibly conceivably surely nearly "
+    "mostly partly fake imaginary hypothesis prediction question mentioned believes reckons "
+    "insists swears guessed bets suspects vague hint suggestion idea wager maybe perhaps probably "
+    "possibly likely unlikely might may could would should think thinks thought guess guessing "
+    "believe suspect suppose assume assuming bet reckon hope hoping hopefully wish doubt seems "
+    "seem seemed appears appear apparently supposedly allegedly presumably if unless whether once "
+    "until provided imagine pretend say says said told claims claimed heard according rumour "
+    "rumor not_sure unsure not_certain uncertain pretty_sure fairly_sure almost wonder wondering "
+    "usually normally typically often sometimes always tend tends expect expected hunch feeling "
+    "chance looks_like must_be ought remember recall iirc afaik idk dunno not_know no_idea "
+    "no_clue false untrue not_true lie lied lying_about dreamt dreamed hypothetically ideally "
+    "as_soon_as theory odds",
     # So does taking them back, and it spoils the sentence before too.
-    "%": "kidding joking jk scratch_that never_mind nevermind wait_no no_wait "
-    "i_mean oops was_wrong be_wrong be_mistaken my_mistake not_really just_a_guess or_not "
-    "not_quote_me is_gone are_gone was_gone disappeared vanished",
+    "%": "kidding joking jk scratch_that never_mind nevermind wait_no no_wait i_mean oops "
+    "was_wrong be_wrong be_mistaken my_mistake not_really just_a_guess or_not not_quote_me "
+    "is_gone are_gone was_gone disappeared vanished",
     # These put a clause in the past, or in the future.
-    "<": "earlier before ago previously yesterday originally initially formerly used_to last_time "
-    "at_first at_the_start this_morning last_night last_i back_then a_while_back never tomorrow "
-    "soon eventually",
-    "": "everywhere standing lives all_along real_quick "
-    "just already now currently also still too right ok okay hey hi hello yo fyi btw well oh "
-    "ah um uh hmm yes yeah yep yup nope sure alright great good cool nice thanks thank_you sorry "
-    "actually really definitely certainly indeed finally successfully safely first next later "
-    "again all both_of_us totally completely entirely fully thoroughly quickly quick over up out "
-    "down back away been being located lying laying stored kept stashed tucked hidden hiding "
-    "resting waiting sits lies rests at_all at_the_moment right_now for_now so_far anymore "
-    "any_more either neither yet unfortunately sadly luckily anyway meanwhile instead myself "
-    "for_you for_us for_me for_sure update note news good_news heads_up status info confirmed "
-    "by_the_way just_so_you_know for_your_information guys team mate buddy dude partner friend "
-    "alice bob lol asap only very that which_is ahead go_ahead_and try_to try_and there_you_go "
-    "in_the_meantime somewhere anywhere around turns_out it_turns_out i_can_confirm i_confirm "
-    "i_know i_am_sure i_am_certain in_total total straight immediately shortly exactly even "
-    "we_need_there useful relevant interesting important of_interest of_use of_note needed_there "
-    "goal task part subgoal i_am_afraid as_for as_requested as_planned as_promised presently "
-    "chilling situated positioned sat stowed available present inside_it_all heads_up_that "
-    "note_that please_note please_note_that be_advised just_to_let_you_know to_let_you_know "
-    "report reporting progress status_update quick_update also_note additionally furthermore "
-    "moreover afterwards after_this carefully properly briefly directly plainly clearly "
-    "absolutely whatsoever of_value of_importance helpful valuable hiya howdy cheers man bro k kk "
-    "np ty thx rn atm tho alas aha bingo yay phew ugh welp got_it roger copy_that understood "
-    "sounds_good will_do no_problem as_of_now this_time at_last on_my_end on_my_side as_well",
+    "<": "at_the_beginning back_when earlier before ago previously yesterday originally initially "
+    "formerly used_to last_time at_first at_the_start this_morning last_night last_i back_then "
+    "a_while_back never tomorrow soon eventually",
+    "": "objects items object item everywhere standing lives all_along real_quick just already "
+    "now currently also still too right ok okay hey hi hello yo fyi btw well oh ah um uh hmm yes "
+    "yeah yep yup nope sure alright great good cool nice thanks thank_you sorry actually really "
+    "definitely certainly indeed finally successfully safely first next later again all "
+    "both_of_us totally completely entirely fully thoroughly quickly quick over up out down back "
+    "away been being located lying laying stored kept stashed tucked hidden hiding resting "
+    "waiting sits lies rests at_all at_the_moment right_now for_now so_far anymore any_more "
+    "either neither yet unfortunately sadly luckily anyway meanwhile instead myself for_you "
+    "for_us for_me for_sure update note news good_news heads_up status info confirmed by_the_way "
+    "just_so_you_know for_your_information guys team mate buddy dude partner friend alice bob lol "
+    "asap only very that which_is ahead go_ahead_and try_to try_and there_you_go in_the_meantime "
+    "somewhere anywhere around turns_out it_turns_out i_can_confirm i_confirm i_know i_am_sure "
+    "i_am_certain in_total total straight immediately shortly exactly even we_need_there useful "
+    "relevant interesting important of_interest of_use of_note goal task part subgoal i_am_afraid "
+    "as_for as_requested as_planned as_promised presently chilling situated positioned sat stowed "
+    "available present inside_it_all heads_up_that note_that please_note please_note_that "
+    "be_advised just_to_let_you_know to_let_you_know report reporting progress status_update "
+    "quick_update also_note additionally furthermore moreover afterwards after_this carefully "
+    "properly briefly directly plainly clearly absolutely whatsoever of_value of_importance "
+    "helpful valuable hiya howdy cheers man bro k kk np ty thx rn atm tho alas aha bingo yay phew "
+    "ugh welp got_it roger copy_that understood sounds_good will_do no_problem as_of_now "
+    "this_time at_last on_my_end on_my_side as_well",
 }
 
 # For each kind of deed: its verbs, as the plain form, the -ing form and the past forms.
@@ -166,8 +172,7 @@ _VERBS = {
     "fetch/fetching/fetched collect/collecting/collected retrieve/retrieving/retrieved "
     "snag/snagging/snagged gather/gathering/gathered handle/handling nab/nabbing/nabbed "
     "obtain/obtaining/obtained acquire/acquiring/acquired secure/securing/secured "
-    "deal_with/dealing_with "
-    "take_care_of/taking_care_of",
+    "deal_with/dealing_with take_care_of/taking_care_of",
     "hold": "hold/holding carry/carrying",
     "put": "put/putting place/placing/placed set/setting drop/dropping/dropped deliver/delivering "
     "bring/bringing/brought leave/leaving/left move/moving/moved load/loading/loaded "
@@ -219,3 +224,32 @@ def _entries() -> dict[tuple[str, ...], Token]:
 
 WORDS = _entries()
 LONGEST = max(map(len, WORDS))
+
+
+def _slips() -> dict[str, str]:
+    """Common words with a letter left out at the end or of a pair, or with two letters swapped."""
+    verbs = (words[0] for words, token in WORDS.items() if token.tag in ("V", "G", "P"))
+    slips = {}
+    for word in (
+        *(verb for verb in verbs if len(verb) > 3),
+        "the",
+        "empty",
+        "nothing",
+        "still",
+        "gonna",
+        "inside",
+        "there",
+        "need",
+    ):
+        for n, (one, two) in enumerate(pairwise(word)):
+            slips[word[:n] + (one if one == two else two + one) + word[n + 2 :]] = word
+        if word.endswith("ing"):
+            slips[word[:-1]] = word
+    return {slip: word for slip, word in slips.items() if (slip,) not in WORDS}
+
+
+_SLIPS = _slips()
+
+
+def respelt(word: str) -> str:
+    return _SLIPS.get(word, word)

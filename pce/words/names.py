@@ -73,7 +73,7 @@ class Names:
 
     def misspelt(self, word: str) -> Name | None:
         alike = [form for form in self._names if form[0] == word[0]]
-        close = get_close_matches(word, alike, 1, _LIKENESS) if len(word) > 4 else []
+        close = get_close_matches(word, alike, 1, _LIKENESS) if len(word) > 3 else []
         return self._names[close[0]] if close else None
 
     def kind_of(self, name: Name) -> str | None:

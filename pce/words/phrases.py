@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from pce.envs.house import Furniture, Room
 from pce.envs.scenario import Object
-from pce.words.lexicon import COUNTS, LONGEST, WORDS, Token
+from pce.words.lexicon import COUNTS, LONGEST, WORDS, Token, respelt
 from pce.words.names import Name, NamedSite, Names
 from pce.words.spellings import NUMBER, plainly
 from pce.words.statements import NamedThing
@@ -21,6 +21,7 @@ _WORD = re.compile(r"[^\W\d_]+|\d+|[,:&+/()=>-]")
 _PLAIN = {
     *["the", "all", "of", "any", "every", "each", "a", "an", "my", "our", "your", "whole", "entire"]
 }  # before a site
+_CONTRARY = re.compile(r"(?:un|mis|dis|non|anti)\w{3}|\w+nt$")  # an unknown word that may deny
 _RELATIONS = {"I": "inside", "E": "inside", "J": "on", "C": "on"}
 
 
@@ -42,7 +43,8 @@ class NamedSites(NamedTuple):
 def sentences(text: str, names: Names) -> Iterator[tuple[list[Token], bool]]:
     """Each sentence's tokens, and whether it ends in a question mark."""
     for body, ending in _SENTENCE.findall(plainly(text)):
-        tokens = list(_tokens(_WORD.findall(body), names))
+        words = [word if names.name([word]) else respelt(word) for word in _WORD.findall(body)]
+        tokens = list(_tokens(words, names))
         tokens = _lists(_places(tokens, names))
         if re.fullmatch("T[,:]S", tags_of(tokens)) and tokens[1].value in ("-", "=", ":"):
             del tokens[1]  # "mug: desk"
@@ -81,6 +83,8 @@ def _listed(words: list[str], at: int) -> Found:
     if words[at] in ("one", "another", "both", "two", "three"):  # "one is in the fridge"
         return [Token("U", words[at])], at + 1
     posture = at and words[at - 1] in ("is", "are") and words[at + 1 : at + 2] in (["in"], ["on"])
+    if _CONTRARY.match(words[at]):
+        return [Token("g")], at + 1
     if words[at].endswith("ly") or (posture and words[at].endswith(("ing", "ed"))):
         return [], at + 1  # "is wedged in the sofa", "I swiftly took it"
     return [Token({"the": "", "of": "I", "no": "n"}.get(words[at], "_"), words[at])], at + 1

@@ -12,7 +12,7 @@ _SPELLINGS = [
         (r"(?s)<\|.*", ""),
         (r"[\u2018\u2019`]", "'"),
         (r"[\u2013\u2014]|--+", " , "),
-        (r"[-=]>|\u2192", " > "),
+        (r"[-=]>|\u2192", " at "),
         (r"<([^<>]{1,40})>|\[([^][]{1,40})\]", r" \1\2 "),
         (r"\b(on|inside)\(([^(),]{1,40}), ([^()]{1,40})\)( x\d+)?", r"\2\4 \1 \3"),
         (rf"\((?:id|no|number)?[ :#.=]{{0,3}}({NUMBER})\)", r" \1 "),
@@ -20,6 +20,7 @@ _SPELLINGS = [
         (r"\bwon'?t\b", "will not"),
         (r"\bcan'?t\b|\bcannot\b|\bcouldn'?t\b", "can not"),
         (r"\b(is|are|was|were|do|does|did|has|have|had|should|would)n'?t\b", r"\1 not"),
+        (r"\bain'?t\b(?! no)", "is not"),
         (r"\blet'?s\b", "let us"),
         (r"'ll\b|(?<=\bi)ll\b", " will"),
         (r"'m\b|(?<=\bi)m\b", " am"),
@@ -32,7 +33,8 @@ _SPELLINGS = [
         (r"\bprob(?:ly|s)?\b|\bprolly\b", "probably"),
         (
             r"\b(?:goal|target|needed|useful|relevant|required|wanted|of (?:the|our))"
-            r"(?: goal| target)? (?:object|item|thing)s?\b|\b(?:object|item)s\b",
+            r"(?: goal| target)? (?:object|item|thing)s?\b"
+            r"|(?:(?<=\bno )|(?<=\bany ))(?:object|item)s\b",
             "anything",
         ),
         (r"\b(?:no|none|not any|zero) anything\b|\bnone of what\b", "nothing"),
@@ -93,11 +95,8 @@ _SPELLINGS = [
         (r"\bholding on ?to\b", "holding"),
         (r"\b(?:alice|bob) (?=will|is|has)", "he "),
         (r", (?:right|correct|no|yeah) *$", "?"),
-        (
-            r"\b(?:i )?(?:would like|(?:just )?wanted|want) to (?:inform you|let you know|report)\b",
-            "",
-        ),
-        (r"\b(?:quick|new) find\b|^remember ?[,:]|\bbrb\b|\bain't(?= no)", ""),
+        (r"\b(?:i )?(?:would like|wanted|want|am \w+) to (?:inform you|let you know|report)\b", ""),
+        (r"\b(?:quick|new) find\b|^remember ?[,:]|\bbrb\b|\bain'?t(?= no)", ""),
         (r"\bi (?:now )?go\b(?: for(?= [a-z]+ the))?|\b(?:plan|next):", "i will go"),
         (r"\bi (check|search|take|grab|open) now\b", r"i will \1"),
         (r"\b(?:see|find out) what is\b|\btake a (?:quick )?(?:peek|look)\b", "look"),
@@ -115,14 +114,48 @@ _SPELLINGS = [
         (r"\b(?:our |the )?(?:remaining|current|next) (?=task|goal|job)", ""),
         (r"\bthat is ([\w ]{1,30}) (delivered|done)\b", r"\1 is \2"),
         (r"\bmade it to\b|\bwent (?=into|onto)", "is placed to"),
-        (r"^(?:have|holding onto)\b(?= the| an?\b)|\bmy hands are full with\b", "i have"),
+        (r"^(?:have|holding onto)\b(?! you| we| i\b)|\bmy hands are full with\b", "i have"),
         (r"^(?:sitting|lying) (?=on|in)", ""),
         (r"(?<=[.,!] )(?:actually|wait|hold on|hang on|correction|or rather|my bad)\b", " oops ,"),
         (
-            r"(?<=[.,!-] )(?:no(?=,| it\b| that\b)|sorry(?=,? (?:on|in|it|the|i meant?)\b))",
+            r"(?<=[.,!-] )"
+            r"(?:no(?=,| it\b| that\b)|sorry(?=,? (?:on|in|it|the|two|one|three|\d+|i meant?)\b))",
             "oops ,",
         ),
         (r"\bmake that\b|\bi meant\b|\bnot anymore\b", "oops ,"),
+        (r"\bshould you (?:need|want)\b|\brather than\b|\binstead of\b", "like"),
+        (r"\baccording to (?=goal|task)|\bin a (?:sec|second|moment|minute|bit)\b", ""),
+        (r"\b(?:relevant|useful|related) (?:to|for) (?:us|task|goal)\b|\bit means\b", ""),
+        (r"\b(?:finished|done|completed) (check|search|explor|inspect)ing\b", r"\1ed"),
+        (r"\bhaving (?=\w+ed\b|found)", "i "),
+        (r"\bi am (find|see|have|put)\b", r"i \1"),
+        (r"\b(?:inventory|in (?:my )?hands?) ?:|\bi hold\b|\bmy hands are full\b ?[(:]", "i have "),
+        (r"\bhave a (?:quick )?peek\b", "look"),
+        (r"\bi will do (?=the )", "i will take "),
+        (
+            r"(?:^|(?<=[.,] )|(?<=empty ))((?:\w+ ){1,2})next(?: for me)?(?= *(?:$|[.!]))",
+            r", i will go to \1",
+        ),
+        (r"\bneither ([\w ]{1,60}) (has|had|contains) anything", r"\1 \2 nothing"),
+        (r"\bno thing\b", "nothing"),
+        (r"\b(?:all that is|all that) (?:needed|left|remains|missing) (?:is|are)\b", "we need"),
+        (r"\b(?:we )?(?:gotta|got to)\b|\b(?:the )?(?:remaining )?subgoal is to\b", "we need to"),
+        (r"\bwhat is (?=(?:on|in) [\w ]{1,30} is\b)|\bcontents of\b|\bmy search of\b", ""),
+        (r"\bdelivery of ([\w ]{1,60}) is (?:complete|done)\b", r"i delivered \1"),
+        (
+            r"\b(have|has|is|are|was|were)(?: both| all)? been (?:put|set)\b|\b(is) put\b",
+            "is placed",
+        ),
+        (r"\bhave both\b(?= been)|\bwas to contain\b|\bturned out to contain\b", "has"),
+        (r"\bboth (?=(?:on|in|inside)\b)|\b(?:right )?here (?=inside|in it)", ""),
+        (r"\b(is|was) open and\b", r"\1"),
+        (r"(?<=\w) ?: (?=done\b|delivered\b)", " is "),
+        (r" / (?=(?:\w+ ){1,3}(?:in|on) )", " , "),
+        (r"(?<=\d) ?, it is (?=in the \w+ ?(?:room)? +\d)", " "),
+        (r"\boutta\b", "out of"),
+        (r"\bputted\b", "placed"),
+        (r" n ", " and "),
+        (r" r ", " are "),
         (r"\bno (?:sign|trace) of(?: the| any| an?)?\b", "no"),
         (r"\b(turn|switch)(ed|ing)? (the \w+|it|tv) on\b", r"\1\2 on \3"),
     )
@@ -132,5 +165,5 @@ _SPELLINGS = [
 def plainly(text: str) -> str:
     text = " ".join(re.split(r"[^\S\n]+", unicodedata.normalize("NFKC", text).lower()))
     for pattern, plain in _SPELLINGS:
-        text = pattern.sub(plain, text)
+        text = pattern.sub(plain, text).replace("  ", " ")
     return text

@@ -1,6 +1,7 @@
 """Scores the rule reader on labelled messages. The corpus's README.md explains the labels."""
 
 import json
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -59,3 +60,9 @@ def score(file):
         wrong += [(text, ls[0]) for ls in read if not any(label in right for label in ls)]
         total += len(read)
     return found, missed, wrong, total
+
+
+if __name__ == "__main__":
+    found, missed, wrong, read = score(Path(sys.argv[1]).absolute())
+    print(*wrong, sep="\n")
+    print(f"found {len(found)} of {len(found) + len(missed)} facts; {len(wrong)} of {read} wrong")
