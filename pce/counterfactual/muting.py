@@ -34,7 +34,7 @@ class Muted(Agent):
     def _rest_of(self, message: Message) -> Message | None:
         claims = admit(self.mind.briefing.channel, message)[0].claims
         if self.settings.talk.speak == "words":  # a sentence stands for the claim that it words
-            worded = (c for c in claims if Text(sentence(c, self.mind)) in self._unsaid)
+            worded = (c for c in claims if _content(Text(sentence(c, self.mind))) in self._unsaid)
             self._unsaid = self._unsaid.union([*map(_content, worded)])
         unsaid = tuple(claim for claim in claims if _content(claim) in self._unsaid)
         if not unsaid:
@@ -83,8 +83,12 @@ class _MutedKnowledge(PartnerKnowledge):
 
 
 def _content(claim: Claim) -> object:
-    """A yes to a question about a place says the same as `At`."""
+    """A yes to a question about a place says the same as `At`.
+
+    Records go by their names, since an agent in an unknown house has records of its own.
+    """
     match claim:
         case Answer(Question(obj, Place() as place), yes) if yes:
-            return obj, place
-    return gist(claim)
+            return str(obj), str(place)
+    said = gist(claim)
+    return tuple(map(str, said)) if isinstance(said, tuple) else (claim.kind, str(said))

@@ -24,7 +24,7 @@ from pce.envs.messages import (
 )
 from pce.envs.scenario import Briefing, Object
 from pce.envs.sites import site_of
-from pce.mind.reading import Reading, Report, of_any_alike
+from pce.mind.reading import Reading, Report, as_sent, of_any_alike
 from pce.settings import BeliefSettings
 
 _SLIP = 0.01  # the chance that an honest claim is false from the start
@@ -105,6 +105,7 @@ class Trust:
                     self._maps[sender, claim.room] = claim
                 elif isinstance(claim, Need) and claim.total:
                     self._needs[sender][str(claim.predicate)] = claim
+            for claim in as_sent(message):  # "we need a plate" may be about what is left to do
                 if isinstance(claim, Need | GoalAnswer) and _contradicts(claim, briefing):
                     wrong.add(sender)
         for sender, room in [key for key in self._maps if key[1] in evidence.sites]:

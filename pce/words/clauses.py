@@ -105,6 +105,7 @@ _CONDITIONS = (
     "perhaps",
     "should",
     "as_long_as",
+    "assuming",
 )
 
 

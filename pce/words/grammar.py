@@ -338,9 +338,7 @@ class _Discourse:
         mood = next((mood for mood, shape in _MOODS if re.fullmatch(shape, before + form)), None)
         if mood is None or re.search("[ONA]", rest):
             return (
-                self._state(rest)
-                if mood == "did" and parts[form] == "take" and "T" not in rest
-                else None
+                self._state(rest) if mood == "did" and deed == "take" and "T" not in rest else None
             )
         if deed == "lift":
             return self._each("meet", self._site("L") if "L" in rest else None)

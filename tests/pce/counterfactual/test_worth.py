@@ -2,6 +2,7 @@ import gzip
 import json
 import sys
 import threading
+from copy import deepcopy
 
 import pytest
 from houses import Idle, Names, act, episode_of, flat, world_of
@@ -288,3 +289,14 @@ def test_a_tip_in_words_is_worth_what_it_saves_and_is_not_repeated(tmp_path):
     prior.write_text(PRIOR)
     assert first_worth(speak="words", reader="rules") == first_worth() > 0
     assert first_worth(speak="words") == 0
+
+
+def test_a_message_can_be_withheld_in_an_unknown_house():
+    episode = episode_of(SUITES["unknown"].scenario(1), ["greedy"] * 2, "always")
+    while not episode.world.dispatches:
+        before = deepcopy(episode)
+        episode.step()
+    sent = episode.world.dispatches[0]
+    before.agents[sent.sender] = Muted(before.agents[sent.sender], sent.message.claims)
+    before.step()
+    assert sent.sender not in [dispatch.sender for dispatch in before.world.dispatches]

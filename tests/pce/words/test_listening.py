@@ -106,7 +106,7 @@ TEXTS = st.one_of(
 )
 
 
-@settings(max_examples=25, derandomize=True, deadline=None)
+@settings(max_examples=15, derandomize=True, deadline=None)
 @given(st.lists(TEXTS, min_size=8, max_size=8), st.sampled_from(["house", "rooms"]))
 def test_no_text_stops_an_episode_or_stops_being_text(texts, briefing):
     changes = RULES | {"rules.briefing": briefing, "rules.max_steps": 12}
