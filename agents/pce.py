@@ -1,13 +1,15 @@
 """The method that the product is named for."""
 
+from collections.abc import Sequence
+
 import pce
 from pce.envs.messages import Message
 from pce.policy.budget import Decision
 from pce.reasoning.deliberation import deliberate
-from pce.reasoning.expected_stages import claiming, plays_out
+from pce.reasoning.expected_stages import ExpectedEvaluator, reworded
 from pce.reasoning.stages import stages, weighs_all_scenarios
+from pce.reasoning.team_planner import is_open, news_for
 from pce.reasoning.tree import Composer, Evaluator, Planner, judge, label, leaves
-from pce.search.planning import surroundings
 from pce.settings import Settings
 
 
@@ -20,7 +22,7 @@ class PCE(pce.ModelPolicy):
     composer: Composer
     evaluator: Evaluator
     _expected = False
-    _surroundings: object = None
+    _weighed: Sequence[str] = ()  # the leaves of the last tree
 
     @classmethod
     def uses_model(cls, settings: Settings) -> bool:
@@ -35,25 +37,20 @@ class PCE(pce.ModelPolicy):
         plan = self.planner.plan(mind)
         tree = self.composer.compose(mind, plan)
         scores = self.evaluator.evaluate(mind, tree)
+        if isinstance(self.evaluator, ExpectedEvaluator):
+            tree = reworded(mind, tree, scores)
         choice, judged = judge(tree, scores, self.context.settings.pce.cost_weight)
         self.context.note(plan.reasoning, tree=judged, candidates=[*map(label, plan.candidates)])
-        if isinstance(choice, Message) and self._expected and plays_out(mind):
-            pairs = zip(leaves(tree), scores, strict=True)
-            acts = {
-                s.utility(1): c
-                for (_, leaf), s in pairs
-                if isinstance(c := leaf.choice, pce.Subgoal)
-            }
-            return claiming(choice, acts[max(acts)]) if acts else choice
+        self._weighed = [label(leaf.choice) for _, leaf in leaves(tree)]
         return choice
 
     def should_reconsider(self, mind: pce.Mind) -> bool:
-        if self._expected:  # as often as `mcts` where it searches, and else as often as `greedy`
-            before, self._surroundings = self._surroundings, surroundings(mind)
-            cheap = not plays_out(mind) and (mind.observation.looked or mind.observation.partners)
-            if cheap or before != self._surroundings:
-                return True
-        return super().should_reconsider(mind)
+        if not self._expected:
+            return super().should_reconsider(mind)
+        if is_open(mind):
+            return True
+        news = news_for(mind, mind.subgoal) if mind.may_speak else None
+        return news is not None and label(news) not in self._weighed
 
     def _deliberate(self, mind: pce.Mind) -> Decision:
         return deliberate(self, mind, self._effort)

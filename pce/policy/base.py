@@ -117,14 +117,7 @@ class SubgoalPolicy(Policy):
 
     def should_reconsider(self, mind: Mind) -> bool:
         """Whether to choose again: by default after news, or once the subgoal has ended."""
-        subgoal = mind.subgoal
-        if subgoal is None or mind.news:
-            return True
-        if subgoal.skill == "wait":
-            return mind.options() != [subgoal]
-        return mind.observation.looked and (
-            has_looked(mind, subgoal) or subgoal not in mind.options()
-        )
+        return has_cause_to_choose(mind)
 
     def act(self, mind: Mind) -> Action | Message:
         if self.should_reconsider(mind) or mind.subgoal is None:
@@ -141,6 +134,16 @@ class SubgoalPolicy(Policy):
                 )
             mind.subgoal = choice
         return mind.next_action(mind.subgoal)
+
+
+def has_cause_to_choose(mind: Mind) -> bool:
+    """Whether there is news, or the subgoal has ended."""
+    subgoal = mind.subgoal
+    if subgoal is None or mind.news:
+        return True
+    if subgoal.skill == "wait":
+        return mind.options() != [subgoal]
+    return mind.observation.looked and (has_looked(mind, subgoal) or subgoal not in mind.options())
 
 
 class Strategy(Part, ABC):

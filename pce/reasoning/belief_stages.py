@@ -14,7 +14,7 @@ from pce.reasoning.likelihood import Outlook
 from pce.reasoning.tree import Assumption, Flat, Leaf, Path, Plan, Score, Split, Tree, judge, leaves
 from pce.search.message_value import draft, surplus
 
-_SURE = 0.02  # nearer than this to 0 or 1, an assumption is not worth a branch
+SURE = 0.02  # nearer than this to 0 or 1, an assumption is not worth a branch
 
 #: A leaf's likelihood, the steps that it saves, and the steps that it spends.
 Judged = tuple[float, float, float]
@@ -40,10 +40,13 @@ class BeliefPlanner:
         ranked = sorted(mind.options(), key=lambda option: -mind.gain_per_step(option))
         candidates = ranked[: self.context.settings.pce.candidates]
         assumptions = [a for option in candidates for a in assumptions_of(mind, option)]
-        lacking = ", ".join(f"{kind} x{n}" for kind, n in mind.offer.wanted.items()) or "nothing"
-        carried = ", ".join(map(str, mind.remaining.cargo)) or "nothing"
-        reasoning = f"Still to fetch: {lacking}. To deliver: {carried}."
-        return Plan(reasoning, (*candidates, *messages_of(mind)), tuple(assumptions))
+        return Plan(stock_of(mind), (*candidates, *messages_of(mind)), tuple(assumptions))
+
+
+def stock_of(mind: Mind) -> str:
+    lacking = ", ".join(f"{kind} x{n}" for kind, n in mind.offer.wanted.items()) or "nothing"
+    carried = ", ".join(map(str, mind.remaining.cargo)) or "nothing"
+    return f"Still to fetch: {lacking}. To deliver: {carried}."
 
 
 def messages_of(mind: Mind) -> list[Message]:
@@ -64,9 +67,9 @@ def success_of(option: Subgoal) -> Assumption | None:
 
 def assumptions_of(mind: Mind, option: Subgoal) -> Iterator[Assumption]:
     chance, share, _ = mind.prospects[option]
-    if chance < 1 - _SURE and (success := success_of(option)):
+    if chance < 1 - SURE and (success := success_of(option)):
         yield success
-    if share < 1 - _SURE:
+    if share < 1 - SURE:
         yield Assumption(f"a partner will be first to {option}", option, "partner")
 
 
@@ -95,7 +98,7 @@ class BeliefComposer:
             for assumption in plan.assumptions if len(path) < self.depth else ():
                 yes, no = (*path, (assumption, True)), (*path, (assumption, False))
                 chance = outlook.likelihood(yes) / likelihood
-                if _SURE <= chance <= 1 - _SURE and assumption not in assumed:
+                if SURE <= chance <= 1 - SURE and assumption not in assumed:
                     if_yes, if_no = rates(yes), rates(no)
                     # What acting on the answer adds. It is 0 unless the answer changes the action.
                     value = chance * (max(if_yes) - if_yes[best])

@@ -1,91 +1,84 @@
-"""The `belief` reasoner under `pce.utility=expected`, for worlds where agents need each other.
+"""The `belief` reasoner's Composer and Evaluator under `pce.utility=expected`.
 
 The paper's rule scores an action by one leaf alone, and by its first step alone. This rule scores
-it by the steps that the team is expected to need after it, over all the scenarios of the tree.
+it by the steps that the team needs after it, on average over the worlds that the Composer draws.
 """
 
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from pce.comms.goal_questions import GoalInquirer, is_told_soon, steps_saved
+import numpy as np
+
+from pce.comms.goal_questions import steps_saved
 from pce.envs.actions import Subgoal
 from pce.envs.messages import GoalQuestion, Intent, Message
 from pce.mind import Mind
+from pce.mind.skills import has_looked
 from pce.policy import Context
-from pce.policy.budget import greedy_choice
-from pce.reasoning.belief_stages import BeliefComposer, in_one_scale, price_of_an_object
+from pce.reasoning.belief_stages import SURE, BeliefComposer, in_one_scale
 from pce.reasoning.likelihood import Outlook
-from pce.reasoning.tree import Assumption, Flat, Leaf, Plan, Planner, Score, Split, Tree, leaves
+from pce.reasoning.team_planner import news_for, plays_out
+from pce.reasoning.tree import Flat, Leaf, Plan, Score, Split, Tree, best_leaf, leaves
+from pce.search.compiled.arrays import NONE
+from pce.search.compiled.records import Records
 from pce.search.encoding import SearchProblem
-from pce.search.message_value import chance_of_news, surplus
-from pce.search.planning import priors, search
+from pce.search.message_value import surplus
+from pce.search.option_value import steps_after
+from pce.search.race import Estimate, race
 
-_SURE = 0.02
-_RARE = 0.02  # a leaf that is less likely than this does not get the whole of its action's value
-
-
-@dataclass
-class AskingPlanner:
-    """Adds questions about the goal, and the assumptions on it and on what partners know."""
-
-    planner: Planner
-    context: Context
-    _inquirer: GoalInquirer = field(default_factory=GoalInquirer)
-
-    def plan(self, mind: Mind) -> Plan:
-        plan = self.planner.plan(mind)
-        candidates, assumptions = list(plan.candidates), list(plan.assumptions)
-        for choice in plan.candidates:
-            if isinstance(choice, Message):
-                text = f"a partner does not know that {choice.claims[0]}"
-                assumptions.append(Assumption(text, None, "knows", chance_of_news(mind, choice)))
-            elif choice.object and (chance := _chance_needed(mind, choice)) < 1 - _SURE:
-                where = "" if choice.skill == "grab" else f" {choice.site}"
-                text = f"the goal wants another {choice.object.kind}{where}"
-                assumptions.append(Assumption(text, choice, "goal", chance))
-        asking = mind.may_speak and not (mind.goal.complete or is_told_soon(mind))
-        if asking and (inquiry := self._inquirer.due(mind, self.context)):
-            candidates.append(inquiry.message)
-            chance = (1 - mind.briefing.channel.loss) ** 2
-            assumptions.append(Assumption("a partner can tell me the goal", None, "knows", chance))
-        return Plan(plan.reasoning, tuple(candidates), tuple(assumptions))
+# In steps, but for the first two. docs/methods/policies.md says how these were chosen.
+_WHIM = 0.2  # by this share, simulated agents misjudge their options, so that no tie decides
+_WASTE = 0.3  # of the steps spent at a poorer rate than the best, the share that is lost for good
+_FAR = 10  # the most steps that count toward that loss
+_DOUBT_OF_SEARCHES = 1.5  # how far a one-step guess may be off between two searches
+_DOUBT = 5.0  # and between any other two options
+_HABIT = 0.2  # the lead that the best rate is given, as partners expect it
+_INERTIA = 0.3  # the lead that the present subgoal is given
 
 
-def _chance_needed(mind: Mind, option: Subgoal) -> float:
-    goal, obj = mind.goal, option.object
-    assert obj
-    if option.skill == "grab":
-        return goal.chance_wanted(obj.kind, mind.offer.wanted[obj.kind])
-    target = mind.remaining.cargo.get(obj)
-    return goal.chance_of_target(obj.kind, target) if target else 1.0
+@dataclass(frozen=True, slots=True)
+class Possibilities(Flat):
+    """A tree, with the drawn worlds in which its assumptions, and all others, are settled."""
+
+    problem: SearchProblem
+    worlds: Records
 
 
 @dataclass
-class ScenarioComposer:
-    """Splits first on what partners know, with talk as the leaf, and then as `BeliefComposer`.
+class WorldComposer:
+    """Draws the worlds that may be, and builds a tree on the assumptions that matter most.
 
-    Candidates that are best in no one scenario stand beside the tree, as they may be on average.
+    Talk is a leaf under what partners know. Candidates that are best under no path of the tree
+    stand beside it, as they may be best on average.
     """
 
-    depth: int
+    context: Context
 
     def compose(self, mind: Mind, plan: Plan) -> Tree:
-        options = tuple(c for c in plan.candidates if isinstance(c, Subgoal))
-        others = tuple(a for a in plan.assumptions if a.kind != "knows")
-        tree = BeliefComposer(self.depth).compose(mind, Plan(plan.reasoning, options, others))
+        settings = self.context.settings
+        options = [c for c in plan.candidates if isinstance(c, Subgoal)] or mind.options()
+        first = tuple(options[: settings.pce.candidates])
+        others = tuple(a for a in plan.assumptions if a.kind != "knows" and a.about in first)
+        tree = BeliefComposer(settings.pce.depth).compose(mind, Plan("", first, others))
         chosen = [leaf.choice for _, leaf in leaves(tree)]
-        beside: list[Tree] = [Leaf(option) for option in options if option not in chosen]
+        branches = [tree, *(Leaf(option) for option in options if option not in chosen)]
         # A user's Planner may propose a message with no assumption behind it.
         knowing = (a for a in plan.assumptions if a.kind == "knows")
         for message in (c for c in plan.candidates if isinstance(c, Message)):
-            if (assumption := next(knowing, None)) and _SURE < (assumption.chance or 0) < 1 - _SURE:
-                beside.append(Split(assumption, Leaf(message), Leaf(chosen[0])))
+            if (assumption := next(knowing, None)) and SURE < (assumption.chance or 0) < 1 - SURE:
+                branches.append(Split(assumption, Leaf(message), Leaf(chosen[0])))
             else:
-                beside.append(Leaf(message))
-        return Flat((tree, *beside)) if beside else tree
+                branches.append(Leaf(message))
+        if len(options) > 1 and plays_out(mind):
+            problem = _problem(mind)
+            worlds = problem.draw(settings.mcts.simulations // 2, self.context.rng)
+            return Possibilities(tuple(branches), problem, worlds)
+        return Flat(tuple(branches)) if len(branches) > 1 else tree
 
 
 class ExpectedEvaluator:
-    """L is the path's chance, and L times G what the leaf's action saves over all scenarios."""
+    """L is the path's chance, and L times G what the leaf's action saves over all the worlds."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -93,45 +86,59 @@ class ExpectedEvaluator:
 
     def evaluate(self, mind: Mind, tree: Tree) -> list[Score]:
         outlook, paths = Outlook(mind), list(leaves(tree))
-        saved = self._savings(
-            mind, [leaf.choice for _, leaf in paths if isinstance(leaf.choice, Subgoal)]
-        )
-        best, judged = max(saved.values(), default=0), []
+        options = [leaf.choice for _, leaf in paths if isinstance(leaf.choice, Subgoal)]
+        saved = self._savings(mind, list(dict.fromkeys(options)), tree)
+        best, judged = max(saved, key=saved.__getitem__), []
         for path, leaf in paths:
             likelihood = outlook.likelihood(path)
             if isinstance(leaf.choice, Subgoal):
                 spent, net = mind.cost(leaf.choice), saved[leaf.choice]
             else:  # talk only puts the best action off
-                spent, net = mind.briefing.channel.cost, best + self._surplus(mind, leaf.choice)
+                spent = mind.briefing.channel.cost
+                net = saved[best] + self._surplus(mind, _before(mind, leaf.choice, best))
             # G cannot be negative. What is missing goes into C, which leaves U as it is.
-            judged.append(
-                (likelihood, max(net + spent, 0) / max(likelihood, _RARE), max(spent, -net))
-            )
+            gain = max(net + spent, 0) / max(likelihood, SURE)
+            judged.append((likelihood, gain, max(spent, -net)))
         return in_one_scale(mind, judged)
 
-    def _savings(self, mind: Mind, options: list[Subgoal]) -> dict[Subgoal, float]:
+    def _savings(self, mind: Mind, options: list[Subgoal], tree: Tree) -> dict[Subgoal, float]:
         """The steps by which each option beats the worst of them."""
-        context, price = self._context, price_of_an_object(mind) * mind.cost(greedy_choice(mind))
-        values = {option: price * mind.gain_per_step(option) for option in options}
-        if len(values) > 1 and plays_out(mind):
-            problem, settings = SearchProblem(mind), context.settings.mcts
-            weights = priors(mind, problem, len(mind.options()))
-            weights = {option: weight for option, weight in weights.items() if option in values}
-            weights = {
-                option: weight / (sum(weights.values()) or 1) for option, weight in weights.items()
-            }
-            used = context.counts.get("simulations", 0) + settings.simulations
-            if len(weights) > 1 and (settings.budget is None or used <= settings.budget):
-                worlds = problem.draw(settings.simulations, context.rng)
-                verdicts, used = search(problem, weights, worlds, settings)
-                context.count("simulations", used)
-                # An option that was tried less often is not trusted to beat the one tried most.
-                found = {
-                    v.subgoal: min(v.value, verdicts[0].value - 0.01 * n)
-                    for n, v in enumerate(verdicts)
-                }
-                values = {option: found.get(option, min(found.values()) - 1) for option in values}
-        return {option: value - min(values.values()) for option, value in values.items()}
+        usual = max(options, key=mind.gain_per_step)
+        guesses = {option: _guess(mind, option, usual) for option in options if option != usual}
+        saved = {usual: 0.0} | {option: guess.saving for option, guess in guesses.items()}
+        if guesses and plays_out(mind) and (drawn := _worlds_of(mind, tree, self._context.rng)):
+            saved |= self._played(mind, usual, guesses, *drawn)
+            if (own := mind.subgoal) in saved and own and not has_looked(mind, own):
+                saved[own] += _INERTIA
+        saved[usual] += _HABIT
+        return {option: steps - min(saved.values()) for option, steps in saved.items()}
+
+    def _played(
+        self,
+        mind: Mind,
+        usual: Subgoal,
+        guesses: dict[Subgoal, Estimate],
+        problem: SearchProblem,
+        worlds: Records,
+    ) -> dict[Subgoal, float]:
+        context, settings = self._context, self._context.settings.mcts
+        numbers = {problem.number(option): option for option in reversed([usual, *guesses])}
+        numbers.pop(NONE, None)
+        distinct = {option: guesses[option] for option in guesses if option in numbers.values()}
+        if not distinct or usual not in numbers.values():
+            return {}
+        budget = settings.simulations
+        if settings.budget is not None:
+            budget = min(budget, settings.budget - int(context.counts.get("simulations", 0)))
+        saved, used = race(
+            lambda option, some: steps_after(mind, problem, worlds[some], option),
+            usual,
+            distinct,
+            len(worlds),
+            budget,
+        )
+        context.count("simulations", used)
+        return saved
 
     def _surplus(self, mind: Mind, message: Message) -> float:
         questions = [claim for claim in message.claims if isinstance(claim, GoalQuestion)]
@@ -145,14 +152,57 @@ class ExpectedEvaluator:
         return steps
 
 
-def plays_out(mind: Mind) -> bool:
-    """Whether the search models this decision well: it has no guesses and no conventions."""
-    able = all(role.abilities.opens is True for role in mind.briefing.roles)
-    lifting = any(obj.heavy for obj in mind.belief.needed)
-    return able and mind.goal.complete and not (lifting or mind.goal.doubted or mind.offer.joint)
+def reworded(mind: Mind, tree: Tree, scores: Sequence[Score]) -> Tree:
+    """The tree with each message as it was weighed: said before the action that scored best."""
+    scored = zip(leaves(tree), scores, strict=True)
+    acts = [(leaf.choice, s) for (_, leaf), s in scored if isinstance(leaf.choice, Subgoal)]
+    best = acts[best_leaf([score for _, score in acts], 1)][0]
+
+    def node(tree: Tree) -> Tree:
+        if isinstance(tree, Split):
+            return Split(tree.assumption, node(tree.if_true), node(tree.if_false))
+        if isinstance(tree, Flat):
+            return Flat(tuple(map(node, tree.choices)))
+        return Leaf(_before(mind, tree.choice, best)) if isinstance(tree.choice, Message) else tree
+
+    return node(tree)
 
 
-def claiming(message: Message, subgoal: Subgoal) -> Message:
-    """The same message, whose claim on a subgoal is on the one that was judged best."""
-    claims = (Intent(subgoal) if isinstance(claim, Intent) else claim for claim in message.claims)
-    return replace(message, claims=tuple(claims))
+def _before(mind: Mind, message: Message, subgoal: Subgoal) -> Message:
+    """News that was drafted with a claim on one subgoal, drafted again for another."""
+    meant = next((c.subgoal for c in message.claims if isinstance(c, Intent)), subgoal)
+    if meant == subgoal or message != news_for(mind, meant):
+        return message
+    return news_for(mind, subgoal) or Message((Intent(subgoal),))
+
+
+def _guess(mind: Mind, option: Subgoal, usual: Subgoal) -> Estimate:
+    """What an option saves against the one with the best gain per step, judged by that alone."""
+    doubt = _DOUBT_OF_SEARCHES if option.skill == usual.skill == "find" else _DOUBT
+    if option not in mind.prospects:  # an early lift, which the rates say nothing about
+        return Estimate(0, doubt)
+    poorer = 1 - mind.gain_per_step(option) / (mind.gain_per_step(usual) or 1)
+    return Estimate(-_WASTE * poorer * min(mind.cost(option), _FAR), doubt)
+
+
+def _problem(mind: Mind) -> SearchProblem:
+    problem = SearchProblem(mind, _WHIM)
+    if mind.may_speak or any(map(mind.team.in_touch, mind.partners)):
+        problem = problem.talking()
+    problem.start.bodies[mind.briefing.agent].resolved = True
+    return problem
+
+
+def _worlds_of(
+    mind: Mind, tree: Tree, rng: np.random.Generator
+) -> tuple[SearchProblem, Records] | None:
+    """The Composer's worlds. Without them there is the likeliest world alone.
+
+    That misleads more than it helps while something has yet to be found, so then there is none.
+    """
+    if isinstance(tree, Possibilities):
+        return tree.problem, tree.worlds
+    if mind.offer.wanted - Counter(obj.kind for obj in mind.remaining.lying):
+        return None
+    problem = _problem(mind)
+    return problem, problem.likeliest(rng)

@@ -14,7 +14,7 @@ from pce.reasoning.belief_stages import (
     assumptions_of,
     messages_of,
 )
-from pce.reasoning.expected_stages import AskingPlanner, ExpectedEvaluator, ScenarioComposer
+from pce.reasoning.expected_stages import ExpectedEvaluator, WorldComposer
 from pce.reasoning.full_stages import (
     FirstCandidate,
     FullComposer,
@@ -26,6 +26,7 @@ from pce.reasoning.likelihood import Outlook
 from pce.reasoning.llm_stages import ModelChooser, ModelComposer, ModelEvaluator, ModelPlanner
 from pce.reasoning.model_policy import ModelPolicy
 from pce.reasoning.search_evaluator import SearchEvaluator
+from pce.reasoning.team_planner import TeamPlanner
 from pce.reasoning.tree import Composer, Evaluator, Flat, Leaf, Plan, Planner, Score, Tree, leaves
 
 
@@ -33,10 +34,9 @@ def stages(policy: ModelPolicy) -> tuple[Planner, Composer, Evaluator]:
     settings, reasoner = policy.context.settings.pce, policy.context.settings.reasoner
     search = SearchEvaluator(policy.context) if settings.gain == "search" else None
     if reasoner == "belief" and weighs_all_scenarios(policy.context):
-        planner = BeliefPlanner(policy.context) if settings.planner else BareOptions(assuming=True)
         return (
-            AskingPlanner(planner, policy.context),
-            ScenarioComposer(settings.depth) if settings.composer else FlatList(),
+            TeamPlanner(policy.context, selects=settings.planner),
+            WorldComposer(policy.context) if settings.composer else FlatList(),
             ExpectedEvaluator(policy.context) if settings.evaluator else Likeliest(),
         )
     if reasoner == "belief":

@@ -91,6 +91,7 @@ class SearchProblem:
             whim,
             NONE,
             False,
+            False,
         )
 
     def telling(self, told: Sequence[Claim] | None) -> "SearchProblem":
@@ -108,6 +109,15 @@ class SearchProblem:
                 news_time=latency(channel), claiming=claiming, goal_cell=end
             )
             problem._fill_news(told)
+        return problem
+
+    def talking(self) -> "SearchProblem":
+        """A copy in which the agents keep each other informed, which is taken to cost nothing."""
+        problem = copy(self)
+        problem.start = SimState(*(array.copy() for array in self.start))
+        news = [claim for claim in self._mind.untold() if isinstance(claim, At | Need | Done)]
+        problem.constants = self.constants._replace(talking=True, news_time=1 if news else LONG_AGO)
+        problem._fill_news(news)
         return problem
 
     def number(self, subgoal: Subgoal | None) -> int:
@@ -145,6 +155,12 @@ class SearchProblem:
         if (rates := self.start.bodies["miss_rate"]).any():
             misses = rng.geometric(1 - rates, (count, objects, team)) - 1
             worlds["misses"][:, :objects, :team] = misses
+        return worlds
+
+    def likeliest(self, rng: np.random.Generator) -> Records:
+        """One world, with each object where the belief thinks it most likely."""
+        worlds = self.draw(1, rng)
+        worlds["place"][0, : len(self.objects)] = self._belief.argmax(axis=1)
         return worlds
 
     def assign(self, agent: int, subgoal: Subgoal | None, state: SimState | None = None) -> None:

@@ -35,14 +35,15 @@ class WorldSample:
         if (subgoal, wait) not in self._steps:
             cases = zip(self.minds, self._cases, strict=True)
             self._steps[subgoal, wait] = np.concatenate(
-                [_after(mind, *case, subgoal, wait) for mind, case in cases]
+                [steps_after(mind, *case, subgoal, wait) for mind, case in cases]
             )
         return self._steps[subgoal, wait]
 
 
-def _after(
-    mind: Mind, problem: SearchProblem, worlds: Records, subgoal: Subgoal, wait: int
+def steps_after(
+    mind: Mind, problem: SearchProblem, worlds: Records, subgoal: Subgoal, wait: int = 0
 ) -> NDArray[np.float64]:
+    """The team's steps in each world, if the agent waits and then takes up a subgoal."""
     agent, problem = mind.briefing.agent, copy(problem)
     problem.start = start = SimState(*(array.copy() for array in problem.start))
     me, number = start.bodies[agent], problem.number(subgoal)

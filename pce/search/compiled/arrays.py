@@ -55,6 +55,7 @@ BODY = record(
     "came_from",  # the cell that it was seen to leave: a hint at its first subgoal
     "luck",  # drawn for each world: what it has searched unseen, and which subgoals it overrates
     "stale",  # whether it has reason to choose again
+    "resolved",  # whether it sees its subgoal through, unless it learns of an object
     *("hands", "pace", "stride", "grip"),
     "informed",  # whether it was told where everything is
     miss_rate=np.float64,
@@ -80,6 +81,7 @@ class Constants(NamedTuple):
     whim: float  # by what share an agent may misjudge a subgoal
     goal_cell: int  # where the claimed subgoal takes the searching agent
     claiming: bool  # whether they then hear the searching agent claim its subgoal, too
+    talking: bool  # whether agents tell each other what they see from now on, and call to a load
 
 
 class SimState(NamedTuple):

@@ -55,7 +55,10 @@ def _recall(fixed: Constants, state: SimState, agent: int) -> None:
         obj = state.objects[index]
         unknown = obj.place >= MAX_AGENTS and obj.known[agent] == NONE
         if unknown and _visited(state, agent, fixed.places[obj.place].site):
-            obj.known[agent] = obj.place
+            if fixed.talking:  # it would have told of a find, so it has not been there
+                state.sites[fixed.places[obj.place].site].unseen[agent] = 1
+            else:
+                obj.known[agent] = obj.place
 
 
 @compiled
@@ -256,7 +259,9 @@ def look(fixed: Constants, state: SimState, agent: int, time: int) -> None:
             site.shut[agent] = False
             if looked and site.unseen[agent]:
                 site.unseen[agent] *= state.bodies[agent].miss_rate
-                body.stale = True
+                body.stale |= index == body.subgoal or not body.resolved
+                if fixed.talking and time >= 0:
+                    _tell_searched(state, agent, index)
         index = site.next
     for index in range(len(state.goal)):
         predicate = state.goal[index]
@@ -274,12 +279,32 @@ def look(fixed: Constants, state: SimState, agent: int, time: int) -> None:
             obj.misses[agent] -= looked
         if seen:
             obj.known[agent], body.stale = obj.place, True
+            if fixed.talking and time > 0:
+                _tell_found(fixed, state, index)
             if obj.kind >= 0 and (
                 obj.place < MAX_AGENTS or obj.place == state.goal[obj.kind].place
             ):
                 state.goal[obj.kind].untold[agent] = False  # it guesses from what a partner took
         elif known >= 0 and _in_view(fixed, state, room, company, known):
             obj.known[agent], body.stale = GONE, True
+
+
+@compiled
+def _tell_searched(state: SimState, agent: int, index: int) -> None:
+    site = state.sites[index]
+    for other in range(len(state.bodies)):
+        site.unseen[other] = min(site.unseen[other], site.unseen[agent])
+        state.bodies[other].stale |= index == state.bodies[other].subgoal
+
+
+@compiled
+def _tell_found(fixed: Constants, state: SimState, index: int) -> None:
+    obj = state.objects[index]
+    for other in range(len(state.bodies)):
+        if obj.known[other] != obj.place:
+            obj.known[other], state.bodies[other].stale = obj.place, True
+            if obj.place >= MAX_AGENTS:
+                state.sites[fixed.places[obj.place].site].shut[other] = False
 
 
 @compiled

@@ -8,7 +8,7 @@ from pce.search.compiled.arrays import NONE, Constants, SimState
 from pce.search.compiled.compiler import compiled, entry_point
 from pce.search.compiled.dynamics import act, begin, hear, knowledge_key, look, undone
 from pce.search.compiled.records import Records
-from pce.search.compiled.rollout_policy import best_option, list_options
+from pce.search.compiled.rollout_policy import best_option, is_lift, list_options
 from pce.search.compiled.tree import ROOT, Tree, add_edge, back_up, child, new_tree, regret, select
 from pce.settings import MctsSettings
 
@@ -97,6 +97,7 @@ def _play(
             ):
                 count = list_options(fixed, state, agent, time)
                 if time != body.wakes or not _can_go_on(state, agent):
+                    body.resolved = False
                     body.subgoal = (
                         state.options[best_option(state, count)].subgoal if count else NONE
                     )
@@ -106,7 +107,11 @@ def _play(
                         if below != NONE:
                             edge, body.subgoal = below, tree.edges[below].move
                 body.stale = False
+                if fixed.talking and time >= 0:
+                    _call(fixed, state, agent)
             busy |= body.subgoal != NONE
+        for agent in range(len(bodies) if fixed.talking else 0):  # one may have just been told
+            busy |= bodies[agent].stale != 0 and not bodies[agent].idle
         if not busy:
             break
         changed = handled = False
@@ -118,6 +123,18 @@ def _play(
         if handled:
             left = undone(state)
     return max(time, 0) + fixed.penalty * left, edge
+
+
+@compiled
+def _call(fixed: Constants, state: SimState, agent: int) -> None:
+    """An agent who sets off for a heavy load calls the others to it, until it turns away."""
+    body = state.bodies[agent]
+    if is_lift(state, body.subgoal):
+        for other in range(len(state.bodies)):
+            state.bodies[other].stale |= other != agent and body.claim != body.subgoal
+        body.claim, body.claim_ends = body.subgoal, fixed.horizon
+    elif is_lift(state, body.claim):
+        body.claim = NONE
 
 
 @compiled

@@ -49,7 +49,7 @@ def list_options(fixed: Constants, state: SimState, agent: int, time: int) -> in
             claim = state.bodies[other].claim  # a delivery is claimed for one object, not for all
             predicate = claim - len(state.sites) - len(state.objects)
             shared = predicate >= 0 and state.goal[predicate].role == DELIVER
-            shared |= _is_lift(state, claim)
+            shared |= is_lift(state, claim)
             if respectful and other != agent and claim != NONE and not shared:
                 gains[claim] = 0
         for subgoal in range(0 if searching or fixed.dependent else len(state.sites), len(gains)):
@@ -230,7 +230,7 @@ def _rate_opening(state: SimState, agent: int, index: int) -> None:
 
 
 @compiled
-def _is_lift(state: SimState, subgoal: int) -> bool:
+def is_lift(state: SimState, subgoal: int) -> bool:
     index = subgoal - len(state.sites)
     return bool(0 <= index < len(state.objects) and state.objects[index].heavy != 0)
 
@@ -285,7 +285,7 @@ def _offer(
         option.contested = predicate.role == SWITCH
     elif subgoal >= sites:
         site = fixed.places[state.objects[subgoal - sites].known[agent]].site
-        option.contested = not _is_lift(state, subgoal)
+        option.contested = not is_lift(state, subgoal)
     if time < state.sites[site].watched:  # the searching agent has since seen no sign of it there
         return False
     option.subgoal, option.rate = subgoal, state.gains[subgoal]
