@@ -45,6 +45,8 @@ class MCTS(pce.SubgoalPolicy):
         if (most := int(min(wanted, self._effort.credit))) < min(wanted, _FEWEST):
             return Decision(greedy_choice(mind), "none", SPARING)
         problem = SearchProblem(mind)
+        if not mind.briefing.is_even and any(map(mind.team.in_touch, mind.partners)):
+            problem = problem.talking()
         if len(options := priors(mind, problem, settings.options)) < 2:
             return Decision(greedy_choice(mind), "none", "the options come to the same")
         worlds = problem.draw(most, context.rng)
