@@ -37,9 +37,10 @@ class PCE(pce.ModelPolicy):
         plan = self.planner.plan(mind)
         tree = self.composer.compose(mind, plan)
         scores = self.evaluator.evaluate(mind, tree)
+        weight = self.context.settings.pce.cost_weight
         if isinstance(self.evaluator, ExpectedEvaluator):
-            tree = reworded(mind, tree, scores)
-        choice, judged = judge(tree, scores, self.context.settings.pce.cost_weight)
+            tree = reworded(mind, tree, scores, weight)
+        choice, judged = judge(tree, scores, weight)
         self.context.note(plan.reasoning, tree=judged, candidates=[*map(label, plan.candidates)])
         self._weighed = [label(leaf.choice) for _, leaf in leaves(tree)]
         return choice

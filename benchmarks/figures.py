@@ -41,6 +41,7 @@ STUDIES = {
     "helper-alone": "--suite helper --episodes 500 --comm silent "
     "--team greedy --team greedy,greedy",
     "goal-questions": "goal-questions",
+    "teamwork-composer": "teamwork-composer",
     "teamwork-ablations": "teamwork-ablations",
     "pce-greedy": "--episodes 2000 --team greedy,greedy --team pce,pce --comm confident,policy",
     "ablations": "ablations",

@@ -16,6 +16,7 @@ from pce.envs.messages import GoalQuestion, Intent, Message
 from pce.mind import Mind
 from pce.mind.skills import has_looked
 from pce.policy import Context
+from pce.policy.budget import greedy_choice
 from pce.reasoning.belief_stages import SURE, BeliefComposer, in_one_scale
 from pce.reasoning.likelihood import Outlook
 from pce.reasoning.team_planner import news_for, plays_out
@@ -87,7 +88,7 @@ class ExpectedEvaluator:
     def evaluate(self, mind: Mind, tree: Tree) -> list[Score]:
         outlook, paths = Outlook(mind), list(leaves(tree))
         options = [leaf.choice for _, leaf in paths if isinstance(leaf.choice, Subgoal)]
-        saved = self._savings(mind, list(dict.fromkeys(options)), tree)
+        saved = self._savings(mind, list(dict.fromkeys(options)) or [greedy_choice(mind)], tree)
         best, judged = max(saved, key=saved.__getitem__), []
         for path, leaf in paths:
             likelihood = outlook.likelihood(path)
@@ -152,11 +153,13 @@ class ExpectedEvaluator:
         return steps
 
 
-def reworded(mind: Mind, tree: Tree, scores: Sequence[Score]) -> Tree:
+def reworded(mind: Mind, tree: Tree, scores: Sequence[Score], cost_weight: float) -> Tree:
     """The tree with each message as it was weighed: said before the action that scored best."""
     scored = zip(leaves(tree), scores, strict=True)
     acts = [(leaf.choice, s) for (_, leaf), s in scored if isinstance(leaf.choice, Subgoal)]
-    best = acts[best_leaf([score for _, score in acts], 1)][0]
+    if not acts:
+        return tree
+    best = acts[best_leaf([score for _, score in acts], cost_weight)][0]
 
     def node(tree: Tree) -> Tree:
         if isinstance(tree, Split):

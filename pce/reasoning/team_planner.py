@@ -1,4 +1,4 @@
-"""The `belief` reasoner's Planner under `pce.utility=expected`: what is worth weighing, and when."""
+"""The `belief` reasoner's Planner under `pce.utility=expected`: what to weigh, and when."""
 
 from collections import Counter
 from copy import copy
