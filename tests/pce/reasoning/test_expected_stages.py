@@ -1,11 +1,14 @@
 """`pce` where agents need each other: what it assumes, and how it weighs talk against walking."""
 
+import numpy as np
 import pytest
 from houses import episode_of
 
 import pce
 from pce.envs import SUITES, GoalQuestion, Message
 from pce.reasoning.belief_stages import BeliefPlanner
+from pce.search.encoding import SearchProblem
+from pce.search.planning import rollouts
 
 QUICK = {"mcts.simulations": 40, "voi.worlds": 24}
 
@@ -87,3 +90,46 @@ def test_a_planner_of_ones_own_may_propose_a_message_with_no_assumption():
 
     settings = QUICK | {"rules.max_steps": 3}
     assert pce.run_episode(suite="helper", team=[Plain] * 2, settings=settings).messages
+
+
+def test_it_lifts_early_and_comes_to_every_load_that_it_has_called_a_partner_to():
+    early = 0
+    for seed in (10006, 10049):
+        settings = QUICK | {"rules.max_steps": 70}
+        episode = episode_of(SUITES["heavy"].scenario(seed), "pce,pce", "policy", settings)
+        while not episode.over:
+            episode.step()
+            for mind in (agent.mind for agent in episode.agents):
+                if (load := mind.team.own_call) and not (mind.team.calls or mind.team.gave_up):
+                    assert mind.subgoal is None or mind.subgoal.object == load
+                    early += not mind.remaining.only_heavy
+    assert early
+
+
+def test_the_message_that_is_sent_is_the_leaf_that_won():
+    episode, sent = episode_of(SUITES["unknown"].scenario(10000), "pce,pce", "policy", QUICK), 0
+    for _ in range(12):
+        episode.step()
+        for agent, turn in zip(episode.agents, episode.turns, strict=True):
+            if turn.message:
+                [tree] = [note["tree"] for note in agent.notes if "tree" in note]
+                [won] = [node["do"] for node in nodes(tree) if node.get("chosen")]
+                assert won == f"say: {turn.message}"
+                sent += 1
+    assert sent
+
+
+def test_only_the_composer_draws_many_worlds():
+    def playouts(composer):
+        settings = {"rules.max_steps": 1, "pce.composer": composer}
+        return pce.run_episode(suite="heavy", settings=settings, trace=False).simulations
+
+    assert playouts(composer=False) == 0 < 2 * 6 * 12 <= playouts(composer=True)
+
+
+def test_playouts_of_a_team_that_talks_are_shorter_where_one_must_find_for_the_other():
+    episode = episode_of(SUITES["unequal"].scenario(10000), "greedy,greedy", "silent", {})
+    episode.step()
+    silent = SearchProblem(episode.agents[0].mind)
+    worlds = silent.draw(100, np.random.default_rng(0))
+    assert rollouts(silent.talking(), worlds).mean() < 0.9 * rollouts(silent, worlds).mean()
