@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 import sensible
 from server import Server
 
-FIRST_SEED = 10_000
+FIRST_SEED = 20_000
 ARMS = {"pce": {}, "pce, grades": {"pce.scores": "grades"}, "coela": {}}
 
 

@@ -154,7 +154,8 @@ class PeriodicSettings(Section):
 class TalkSettings(Section):
     reader: str = Field(
         "none",
-        description="What turns free text into claims: none, rules, model, or FILE.py:CLASS.",
+        description="What turns free text into claims: none, rules, model, or FILE.py:CLASS. "
+        "If unset, it is rules for an agent that plans with a model and the full prompts.",
     )
     trust: float = Field(
         0.9, ge=0, le=1, description="The factor on the confidence of a claim that was read."

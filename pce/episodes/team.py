@@ -16,7 +16,7 @@ from pce.policy import Policy, Strategy
 from pce.policy.isolation import SameFolder, own_briefing
 from pce.policy.plugin_settings import own_settings, section_of
 from pce.policy.registry import name_of, resolve
-from pce.prompts.templates import templates
+from pce.prompts.templates import is_brief, templates
 from pce.settings import Settings, settings_from
 from pce.words.readers import ModelReader, Reader, reader_named
 
@@ -140,6 +140,8 @@ def _member(agent: int, entry: Entry, comm: Comm | None, tree: Settings, folder:
                 "Name one with --model NAME, or with the setting llm.model."
             )
         templates(settings.llm.prompts)
+        if "reader" not in settings.talk.model_fields_set and not is_brief(settings.llm.prompts):
+            settings = settings_from(settings, {"talk.reader": "rules"})
     reader = reader_named(settings.talk.reader, folder)
     if reader is ModelReader and not settings.llm.model:
         raise InputError(

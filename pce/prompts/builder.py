@@ -9,8 +9,8 @@ from pce.llm.usage import ample_tokens
 from pce.mind import Mind
 from pce.mind.facts import Fact, goal_text
 from pce.policy import Context
-from pce.prompts.fact_order import KEY, Draft, arranged, cut, cut_quotes, fitted, ranked
-from pce.prompts.full_menu import menu_section
+from pce.prompts.fact_order import KEY, Draft, arranged, cut, cut_quotes, fitted, ranked, steady
+from pce.prompts.full_menu import menu_section, room_for_words
 from pce.prompts.menu import Menu, listing
 from pce.prompts.purposes import purposes
 from pce.prompts.roles import OPENING, roles_text
@@ -21,6 +21,7 @@ from pce.prompts.templates import PREFIX, SECTIONS, is_brief, templates
 _EXTRAS = ("composer_check.txt", "composer_facts.txt", "composer_say.txt")
 # Each of these has a full twin with the same fields and the same form of reply.
 _TWINS = ("coela_draft.txt", "coela_reason.txt", "coela_choice.txt", "chooser.txt", "quick.txt")
+_WHOLE_MESSAGE = 600  # characters, so that no message of the usual channel is ever cut
 _MENU_PERCENT = 50  # of `llm.prompt_tokens`, so that a large house leaves room for the facts
 
 
@@ -91,13 +92,16 @@ class Builder:
         room = self._context.settings.llm.prompt_tokens * _MENU_PERCENT // 100
         goal, listed = goal_section(mind), menu_section(mind, options, room)
         common = {"agent": briefing.agent, "rules": f"{rules} {further_rules(mind)}", "goal": goal}
+        common["max_chars"] = room_for_words(mind)
 
         def draft(facts: Sequence[Fact], width: int | None) -> str:
             kept, texts = set(facts), {}
             for name, part in parts.items():
                 shown = [fact for fact in part if fact in kept]
-                shown = arranged(shown, order) if name == "knowledge" else shown
-                texts[name] = cut_quotes(_lines([HEADINGS[name], *shown]), width) if shown else ""
+                if name == "knowledge":
+                    shown = steady(shown) if order == "edges" else arranged(shown, order)
+                most = max(width, _WHOLE_MESSAGE) if width and name == "dialogue" else width
+                texts[name] = cut_quotes(_lines([HEADINGS[name], *shown]), most) if shown else ""
             known = "\n\n".join(texts.values())
             fields: dict[str, object] = {**common, **texts, "situation": f"{goal}\n\n{known}"}
             fields |= dict.fromkeys(("facts", "key_facts"), known)

@@ -33,6 +33,11 @@ def arranged(facts: Sequence[Fact], order: str) -> list[Fact]:
     return inward[1::2] + inward[::2][::-1]
 
 
+def steady(facts: Sequence[Fact]) -> list[Fact]:
+    """The key facts last, in an order that does not change as the agent walks."""
+    return sorted(facts, key=lambda fact: (fact.relevance >= KEY, fact.text))
+
+
 def fitted(draft: Draft, facts: Sequence[Fact], limit: int) -> tuple[list[Fact], int | None]:
     """The facts to keep, and the width of free text.
 

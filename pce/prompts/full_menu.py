@@ -7,7 +7,7 @@ from pce.envs.actions import Subgoal
 from pce.envs.bus import admit, passes
 from pce.envs.goals import Placed
 from pce.envs.house import Place, Room, Site, room_of
-from pce.envs.messages import GoalQuestion, Intent, Message, Question, Text
+from pce.envs.messages import Answer, Claim, GoalQuestion, Intent, Message, Need, Question, Text
 from pce.llm.usage import ample_tokens
 from pce.mind import Mind
 from pce.mind.facts import is_unplaced
@@ -17,7 +17,7 @@ from pce.mind.skills import approach
 from pce.mind.untold import is_background
 from pce.prompts.menu import SAY, TELL, Menu, menu
 from pce.prompts.purposes import purpose_of
-from pce.prompts.situation import percent, position, steps_text, summary
+from pce.prompts.situation import percent, position, steps_text, still_to_find, summary
 
 ASK_GOAL, ASK_PLACES = "ask about the goal", "ask about places"
 PATIENCE = 3  # steps for which a chosen wait lasts if nothing happens
@@ -25,6 +25,7 @@ _UNLIKELY = 0.03  # the chance below which a search gets no line of its own
 _OPENING, _OTHER = "Options, each with its exact name before the colon:", "Other:"
 _OTHERS = 6  # subgoals named beside those that are judged
 _FEWEST = 6  # searches that are listed however low the limit
+_INTENT_CHARS = 60  # of a message, kept free for the claim on the next subgoal
 _QUESTIONS = 3  # about places, in one message
 
 
@@ -51,12 +52,30 @@ def name_of(choice: Subgoal | Message) -> str:
 
 
 def with_intent(mind: Mind, message: Message, then: Subgoal | None, talk: str) -> Message:
-    """A message that also claims the next subgoal, which the agent then takes up unasked."""
+    """A message that also claims the next subgoal, which the agent then takes up unasked.
+
+    Words also take along the news that fits beside them, and are never cut to make room.
+    """
     channel = mind.briefing.channel
+    if talk != "text" and name_of(message) == SAY:
+        intent = [Intent(then)] if then and then != WAITING else []
+        extras: list[Claim] = [*intent, *sorted(mind.untold(), key=is_background)]
+        for claim in extras:
+            longer = Message((*message.claims, claim), message.to)
+            if passes(channel, claim) and len(str(longer)) <= channel.max_chars:
+                message = longer
+        return message
     if not then or then == WAITING or talk == "text" or not passes(channel, Intent(then)):
         return message
     claims = sorted((*message.claims, Intent(then)), key=is_background)
     return admit(channel, Message(tuple(claims), message.to))[0]
+
+
+def room_for_words(mind: Mind) -> int:
+    """The characters that leave space for the untold goal and for the next subgoal."""
+    most = mind.briefing.channel.max_chars
+    needs = Message(tuple(claim for claim in mind.untold() if isinstance(claim, Need)))
+    return max(most - _INTENT_CHARS - len(str(needs)), most // 2)
 
 
 def menu_section(mind: Mind, options: Menu, tokens: int) -> str:
@@ -121,11 +140,15 @@ def _questions(mind: Mind) -> list[Question]:
     """Whether each sought object is in its likeliest room. Only a known object can be named."""
     if "answer" not in mind.briefing.channel.kinds:
         return []
-    return [
+    said = [claim for heard in mind.dialogue for claim in heard.message.claims]
+    asked = {claim.question for claim in said if isinstance(claim, Answer)}
+    asked |= {claim for claim in said if isinstance(claim, Question)}
+    questions = [
         Question(obj, max(mind.briefing.house.rooms, key=lambda r: mind.belief.probability(obj, r)))
         for obj in mind.offer.sought
-        if obj.index >= 0 and mind.goal.complete
-    ][:_QUESTIONS]
+        if obj.index >= 0 and mind.goal.complete and not mind.belief.located(obj)
+    ]
+    return [question for question in questions if question not in asked][:_QUESTIONS]
 
 
 def _heading(mind: Mind, option: Subgoal | Message) -> str:
@@ -165,7 +188,8 @@ def _account(mind: Mind, option: Subgoal | Message, with_room: bool) -> str:
 def _message(mind: Mind, message: Message) -> str:
     cost, name = steps_text(mind.briefing.channel.cost), name_of(message)
     if not str(message):
-        return f"{cost}; your own words, to tell, ask or propose anything."
+        most = room_for_words(mind)
+        return f"{cost}; your own words, to tell, ask or propose anything, in {most} characters."
     answered = "; answering takes the partner as long" * (name in (ASK_GOAL, ASK_PLACES))
     exact = ", which partners take in exactly" * (name == TELL)
     return f"{cost}; sends this{exact}: {summary(message.claims)}{answered}."
@@ -181,9 +205,14 @@ def _search(mind: Mind, option: Subgoal, site: Site) -> Iterator[str]:
     likeliest = sorted(missed, key=missed.__getitem__)[:4]
     found = [k for n, k in enumerate(likeliest) if not n or 1 - missed[k] >= _UNLIKELY]
     if found:
-        yield "chance of " + ", ".join(f"{kind} {percent(1 - missed[kind])}" for kind in found)
+        unfound = still_to_find(mind)
+        yield "chance of " + ", ".join(
+            f"{kind} {percent(1 - missed[kind])}"
+            + " (a spare)" * (mind.goal.complete and not unfound[kind])
+            for kind in found
+        )
     if site in mind.briefing.unseen:
-        yield "containers there would take more steps"
+        yield "this counts its containers, which take more steps"
         if mind.briefing.unplaced:
             yield "may show a target"
     if site in mind.house.looked_at:
@@ -211,7 +240,13 @@ def _errand(mind: Mind, option: Subgoal, site: Site) -> Iterator[str]:
             yield f"then {steps_text(more)} for the rest that you carry"
         if left.wanted and left.space > 0:
             yield "you would arrive with space unused"
-    if obj and (sure := mind.goal.chance_wanted(obj.kind, left.wanted[obj.kind])) < 1:
+    if not obj:
+        return
+    if obj in left.cargo and isinstance(site, Place):
+        sure = mind.goal.chance_of_target(obj.kind, site)
+    else:
+        sure = mind.goal.chance_wanted(obj.kind, left.wanted[obj.kind])
+    if sure < 1:
         yield f"a guess, as the goal wants it with chance {percent(sure)}"
 
 
@@ -242,8 +277,11 @@ def _rivals(mind: Mind, option: Subgoal) -> Iterator[str]:
     for partner in mind.partners:
         cell, step = whereabouts_of(mind, partner) or (None, 0)
         if cell is not None and now - step <= MEMORY:
-            theirs = house.distance(cell, site) * partner.role.abilities.pace - (now - step)
-            if theirs <= own:
+            walk = house.distance(cell, site) * partner.role.abilities.pace
+            if (theirs := max(walk - (now - step), 0)) <= own:
                 lead = "is as near" if theirs == own else f"is up to {own - theirs} nearer"
-                likely = ", and likely to do this" * (prospect.share < 0.5)
+                guess = prospect.share < 0.5 and not partner.intent and mind.text_step < 0
+                likely = ", and may choose this too" * guess
+                if guess and isinstance(site, Room) and still_to_find(mind).total() > 1:
+                    likely += ", though there may be work for two"
                 yield f"agent {partner.agent} {lead}{likely}"

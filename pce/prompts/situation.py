@@ -7,7 +7,7 @@ from pce.envs.actions import Move, Wait
 from pce.envs.bus import latency
 from pce.envs.goals import Placed, Predicate, TurnedOn
 from pce.envs.house import Furniture, Place, Room, room_of
-from pce.envs.messages import SEPARATOR, Claim, Furnished, Searched, Text
+from pce.envs.messages import SEPARATOR, Claim, Furnished, GoalAnswer, GoalQuestion, Searched, Text
 from pce.envs.scenario import CARRIER_SIZE
 from pce.mind import Mind
 from pce.mind.facts import Fact, by_topic, is_unplaced, quoted
@@ -24,6 +24,7 @@ HEADINGS = {
     "actions": "Your latest actions:",
 }
 _ACTIONS, _MESSAGES = 10, 6  # how many of the latest are recalled
+_SPELT_OUT = 3  # questions about the goal in one message; more are only counted
 
 
 def sections(mind: Mind) -> dict[str, list[Fact]]:
@@ -85,12 +86,13 @@ def goal_section(mind: Mind) -> str:
     for guess in (p for p in goal.predicates if p not in goal.stated):
         assert goal.belief and isinstance(guess, Placed)
         chance = percent(goal.belief.chance(guess.kind, guess.place))
-        lines.append(f"- A guess ({chance}): up to {guess.count} {guess.kind} {guess.place}.")
+        line = f"- A guess ({chance}): up to {guess.count} {guess.kind} {guess.place}."
+        held = [obj for obj in mind.observation.me.carried if obj.kind == guess.kind]
+        met = guess not in mind.unsatisfied
+        lines.append(line + (" Delivered." if met else f" You hold {_listed(held)}." * bool(held)))
     stated = {p.kind for p in goal.stated if isinstance(p, Placed)}
     if wanted := Counter({k: n for k, n in mind.remaining.wanted.items() if k in stated}):
-        unfound = wanted - Counter(
-            o.kind for o in mind.remaining.lying.keys() - mind.remaining.promised
-        )
+        unfound = wanted & still_to_find(mind)
         lines.append(
             f"Not yet in anyone's hands or claimed, as far as you know: {_counted(wanted)}. "
             f"Of these, still to be found: {_counted(unfound)}."
@@ -98,18 +100,37 @@ def goal_section(mind: Mind) -> str:
     return "\n".join(lines)
 
 
+def still_to_find(mind: Mind) -> Counter[str]:
+    """What is wanted beyond the objects that are held, claimed or located."""
+    left = mind.remaining
+    return Counter(left.wanted) - Counter(obj.kind for obj in left.lying.keys() - left.promised)
+
+
 def summary(claims: Sequence[Claim]) -> str:
     """A message on one line, without the long lists that the listener's belief takes in."""
+    questions = [claim for claim in claims if isinstance(claim, GoalQuestion)]
+    noes = [claim for claim in claims if isinstance(claim, GoalAnswer) and not claim.yes]
+    counted = {"yes/no questions about the goal": questions, "questions answered no": noes}
+    many = {name: these for name, these in counted.items() if len(these) > _SPELT_OUT}
     parts = [
         quoted(claim) if isinstance(claim, Text) else " ".join(str(claim).split())
         for claim in claims
         if not isinstance(claim, Furnished | Searched)
+        and not any(claim in these for these in many.values())
     ]
+    parts += [f"{len(these)} {name}" for name, these in many.items()]
     if rooms := [str(claim.room) for claim in claims if isinstance(claim, Furnished)]:
         parts.append(f"the furniture of {', '.join(rooms)}")
     searched = Counter(room_of(claim.site) for claim in claims if isinstance(claim, Searched))
     parts += [f"{n} searched place{'s' * (n > 1)} in {room}" for room, n in searched.items()]
     return SEPARATOR.join(parts)
+
+
+def has_just_spoken(mind: Mind) -> bool:
+    """Whether the agent's own last message is why it may not speak now."""
+    since = mind.observation.step - mind.briefing.channel.cost
+    own = (heard.step for heard in mind.dialogue if heard.sender == mind.briefing.agent)
+    return not mind.may_speak and any(step >= since for step in own)
 
 
 def _counted(kinds: Counter[str]) -> str:
@@ -151,6 +172,8 @@ def _own_state(mind: Mind) -> Iterator[Fact]:
         text += f" The goal no longer needs your {_listed(left.junk)}."
     if mind.subgoal in mind.options():
         text += f" Your last choice was to {mind.subgoal}."
+    if has_just_spoken(mind):
+        text += " You have just spoken, and must act for one step before you can speak again."
     yield Fact(text, now, 1)
 
 
@@ -210,6 +233,12 @@ def _floor_plan(mind: Mind) -> Iterator[Fact]:
         others = [o for o in house.rooms[room.index + 1 :] if frozenset((room, o)) in joined]
         walks = (f"{o} ({house.distance(house.floor(room).cell, house.floor(o))})" for o in others)
         links += [f"{room} to {' and '.join(walks)}"] * bool(others)
+    cells: dict[str, int] = {}
+    for door in house.doors:
+        cells.setdefault("-".join(map(str, sorted(house.room_at(c).id for c in door))), door[0])
+    if cells:
+        doors = ", ".join(f"{rooms} {position(mind, cell)}" for rooms, cell in cells.items())
+        yield Fact(f"Doorways between rooms: {doors}.", 0, 0.45)
     if links:
         yield Fact(f"Doors, with the moves from middle to middle: {'; '.join(links)}.", 0, 0.45)
 

@@ -28,10 +28,17 @@ from pce.reasoning.tree import (
     leaves,
 )
 
-_WORDS = ' For say, put your words in "message", and name things with their numbers.'
+_WORDS = (
+    ' For say, put your words in "message", in short plain sentences of one fact each, and name '
+    "things with their numbers. Your untold news is added as far as it fits."
+)
 _CHECK = (
     'If an assumption is that an option finds what it is after, name that option as its "check", '
     "or else none."
+)
+_RIVALS = (
+    "with every rival that may come within 2 steps of the best, such as another container, "
+    "another room, or news; just one if there is none"
 )
 _UNRIVALLED = Score(1, 1, 0)
 _LEAST_LIKELY = 0.01  # so that G stays finite
@@ -52,9 +59,7 @@ class FullPlanner:
             "full_planner.txt",
             mind,
             menu,
-            candidates=f"up to {most}, or just one if it is clearly best"
-            if alone
-            else f"2 to {most}",
+            candidates=f"up to {most}, {_RIVALS}" if alone else f"2 to {most}",
             extras=_WORDS * (SAY in menu),
             format='{"reasoning":"","candidates":[""]' + ',"message":""' * (SAY in menu) + "}",
         )

@@ -12,7 +12,7 @@ from pydantic import BaseModel, create_model
 from pce.comms.goal_questions import GoalInquirer, Inquiry
 from pce.envs.actions import Subgoal
 from pce.envs.house import Place
-from pce.envs.messages import Meet, Message, Request
+from pce.envs.messages import Meet, Message, Request, gist
 from pce.llm.dry_run import is_dry_run
 from pce.llm.model import BadReply
 from pce.llm.request import with_repair
@@ -24,6 +24,7 @@ from pce.policy.budget import SPARING, Decision, Effort, greedy_choice
 from pce.prompts.builder import Builder
 from pce.prompts.full_menu import ASK_GOAL, PATIENCE, full_menu, with_intent
 from pce.prompts.menu import Menu, menu
+from pce.prompts.situation import has_just_spoken
 from pce.reasoning.belief_stages import by_belief
 from pce.reasoning.errands import Grounds, is_in_doubt
 from pce.settings import Settings
@@ -43,6 +44,8 @@ class ModelPolicy(SubgoalPolicy):
     _grounds: Grounds | None = None  # of the last decision, unless the prompts are brief
     _inquiry: tuple[int, Inquiry | None] = -1, None  # about the goal, and the step that it is for
     _waits_until = 0
+    _owes_reply = False  # whether words came when it could not speak
+    _withheld: frozenset[object] = frozenset()  # the news that the model was last offered
 
     @classmethod
     def uses_model(cls, settings: Settings) -> bool:
@@ -122,6 +125,8 @@ class ModelPolicy(SubgoalPolicy):
         subgoal, seen = mind.subgoal, mind.observation
         if subgoal is None or seen.failure or _has_read(mind):
             return True
+        if self._owes_reply and mind.may_speak:
+            return True
         if subgoal not in mind.options():
             waiting = subgoal == WAITING and seen.step < self._waits_until
             return mind.news or not waiting
@@ -139,15 +144,19 @@ class ModelPolicy(SubgoalPolicy):
         self._teamwork = _teamwork(mind)
         brief, self._waits_until = self._builder.brief, 0
         self._grounds = None if brief else Grounds.of(mind)
-        if not _has_read(mind):
+        replying = self._owes_reply and mind.may_speak
+        self._owes_reply = not brief and _has_read(mind) and has_just_spoken(mind)
+        news = frozenset(map(gist, mind.untold() if mind.may_speak else ()))
+        if not (_has_read(mind) or replying):
             next_one = _within_reach(mind) if context.settings.llm.routine else None
             if next_one and (brief or not is_in_doubt(mind, next_one)):
                 context.count("routine")
                 return next_one
             only, *others = mind.options()
             settled = not others and (brief or not is_in_doubt(mind, only))
-            if settled and not (mind.may_speak and mind.untold()):
+            if settled and news <= self._withheld:
                 return only
+        self._withheld = frozenset() if brief else news
         choice = self._account_for(mind, self._consult)
         # Stand-in replies mean nothing, and would make a dry run's episodes far too long.
         return by_belief(mind, context)[0] if is_dry_run() else choice

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from pce.envs.bus import check_names
-from pce.envs.messages import Claim, Heard, Message, Text, confidence_of
+from pce.envs.messages import Claim, Heard, Intent, Message, Text, confidence_of, gist
 from pce.mind import Mind
 from pce.mind.reading import Reading
 from pce.words.readers import Reader, RuleReader
@@ -27,10 +27,15 @@ def understood(heard: Heard, reader: Reader, mind: Mind) -> Heard:
     found = Message(tuple(claims))
     check_names(found, mind.briefing, name)
     trust = reader.context.settings.talk.trust
+    # What was also sent as a claim is not doubted, and a typed plan outranks those in the words.
+    typed = set(map(gist, message.claims))
+    planned = any(isinstance(claim, Intent) for claim in message.claims)
     read = {
         claim: _doubted(claim, trust)
         for claim in found.claims
-        if not isinstance(claim, Text) and claim not in message.claims
+        if not isinstance(claim, Text)
+        and gist(claim) not in typed
+        and not (planned and isinstance(claim, Intent))
     }
     guessed = reader.vague if isinstance(reader, RuleReader) else ()
     vague = frozenset(read[claim] for claim in guessed if claim in read)

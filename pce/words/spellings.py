@@ -162,8 +162,12 @@ _SPELLINGS = [
 ]
 
 
+_CELL = re.compile(r" at \(\d{1,4}, ?\d{1,4}\)")  # as the prompts give positions
+
+
 def plainly(text: str) -> str:
     text = " ".join(re.split(r"[^\S\n]+", unicodedata.normalize("NFKC", text).lower()))
+    text = _CELL.sub("", text)
     for pattern, plain in _SPELLINGS:
         text = pattern.sub(plain, text).replace("  ", " ")
     return text

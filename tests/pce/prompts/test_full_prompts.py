@@ -100,7 +100,7 @@ def test_abilities_private_goals_and_guesses_are_told():
     assert "You have not been told it." in told(helper) and "Have " not in told(helper)
     _, helper = after(SUITES["helper"].scenario(10_000))
     assert re.search(r"A guess \(\d+%\): up to \d", told(helper))
-    assert "need " in options_in(told(helper))["ask about the goal"]
+    assert "yes/no questions" in options_in(told(helper))["ask about the goal"]
 
 
 def test_a_load_for_two_is_told():
@@ -170,3 +170,17 @@ def test_an_agent_without_hands_is_not_told_that_it_would_deliver():
 def test_the_convention_that_splits_the_rooms_is_told():
     me, _ = after(flat(starts=[[0, 1], [8, 1]]))
     assert "By convention, it leans toward searching hall 2," in told(me)
+
+
+def test_a_partner_is_never_nearer_by_more_than_the_whole_walk():
+    scenario = flat(starts=[[0, 1], [4, 1]], objects=[{"class": "plate", "on": "table"}])
+    me, _ = after(scenario, *[(WAIT, Move(1, 0))] * 3, *[(WAIT, WAIT)] * 6)
+    line = options_in(told(me))["search in hall 2"]
+    assert int(re.search(r"up to (\d+) nearer", line)[1]) <= int(line.split()[0])
+
+
+def test_the_writer_is_told_the_limit_and_the_facts_keep_their_order_on_a_walk():
+    here, there = (after(flat(), *[(Move(1, 0), WAIT)] * n)[0] for n in (0, 2))
+    assert "in 440 characters" in told(here, "$menu")
+    assert "Doorways between rooms: 1-2 at (" in told(here)
+    assert told(here, "$knowledge") == told(there, "$knowledge")

@@ -124,7 +124,7 @@ def test_a_message_claims_the_next_subgoal_which_is_then_taken_up_unasked(policy
         "choice": {"choice": "say"},
     }
     _, agent, _ = play(replies, (policy, Idle), steps=2)
-    assert agent.mind.dialogue[0].message.claims == (Text("hi"), Intent(agent.mind.subgoal))
+    assert agent.mind.dialogue[0].message.claims[:2] == (Text("hi"), Intent(agent.mind.subgoal))
     assert str(agent.mind.subgoal) == OVEN and agent.counts["decisions"] == 1
 
 

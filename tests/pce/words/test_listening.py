@@ -41,6 +41,7 @@ class Terse(pce.Reader):
     ("text", "claims"),
     [
         ("plate 43 is in cabinet 22", ["plate 43 is in cabinet 22"]),
+        ("Plate 43 is in cabinet 22 at (13,12).", ["plate 43 is in cabinet 22"]),
         ("The mug is in the bedroom.", ["is mug 53 in bedroom 3? yes"]),
         ("no juice in the stove", ["is juice 52 in stove 15? no"]),
         ("Checked the stove, nothing there", ["nothing in stove 15"]),
