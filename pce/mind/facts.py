@@ -30,7 +30,8 @@ def facts(known: Knowledge, left: Remaining) -> list[Fact]:
     """Oldest first."""
     found = [
         *_searches(known),
-        *_unknown_house(known),
+        *_unseen_rooms(known),
+        *_unknown_goal_sites(known),
         *_goal_evidence(known),
         *_actions(known),
         *_objects(known, left),
@@ -45,7 +46,7 @@ def facts(known: Knowledge, left: Remaining) -> list[Fact]:
 def by_topic(known: Knowledge, left: Remaining) -> dict[str, list[Fact]]:
     """The facts that the full prompts share with the brief ones."""
     return {
-        "things": [*_unknown_house(known), *_objects(known, left)],
+        "things": [*_unseen_rooms(known), *_objects(known, left)],
         "team": [*_goal_evidence(known), *_appeals(known), *_loads(known)],
     }
 
@@ -136,11 +137,14 @@ def _objects(known: Knowledge, left: Remaining) -> Iterator[Fact]:
             yield Fact(f"A partner seems to have taken {_name(obj)}.", known.observation.step, 0.6)
 
 
-def _unknown_house(known: Knowledge) -> Iterator[Fact]:
+def _unseen_rooms(known: Knowledge) -> Iterator[Fact]:
     briefing, now = known.briefing, known.observation.step
     if rooms := ", ".join(str(room) for room in briefing.house.rooms if room in briefing.unseen):
         yield Fact(f"You do not know what furniture is in {rooms}.", now, 0.65)
-    stated = known.goal.stated
+
+
+def _unknown_goal_sites(known: Knowledge) -> Iterator[Fact]:
+    stated, now = known.goal.stated, known.observation.step
     for piece in dict.fromkeys(
         p.place.furniture if isinstance(p, Placed) else p.furniture for p in stated
     ):

@@ -212,7 +212,7 @@ def _search(mind: Mind, option: Subgoal, site: Site) -> Iterator[str]:
             for kind in found
         )
     if site in mind.briefing.unseen:
-        yield "this counts its containers, which take more steps"
+        yield "containers included, at more steps"
         if mind.briefing.unplaced:
             yield "may show a target"
     if site in mind.house.looked_at:

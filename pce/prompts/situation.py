@@ -110,7 +110,10 @@ def summary(claims: Sequence[Claim]) -> str:
     """A message on one line, without the long lists that the listener's belief takes in."""
     questions = [claim for claim in claims if isinstance(claim, GoalQuestion)]
     noes = [claim for claim in claims if isinstance(claim, GoalAnswer) and not claim.yes]
-    counted = {"yes/no questions about the goal": questions, "questions answered no": noes}
+    counted: dict[str, Sequence[Claim]] = {
+        "yes/no questions about the goal": questions,
+        "questions answered no": noes,
+    }
     many = {name: these for name, these in counted.items() if len(these) > _SPELT_OUT}
     parts = [
         quoted(claim) if isinstance(claim, Text) else " ".join(str(claim).split())

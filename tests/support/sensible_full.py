@@ -33,7 +33,7 @@ def rate(name, account, prompt):
         worth /= 5 if "space for 0" in prompt else 1
     else:
         worth = 1
-    worth *= 0.1 if "likely to do this" in account or "a guess, as" in account else 1
+    worth *= 0.1 if "may choose this too" in account or "a guess, as" in account else 1
     return worth / max(int(account.split()[0]), 1)
 
 
