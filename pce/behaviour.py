@@ -12,14 +12,18 @@ VERSIONS = {
     "full-prompts": 1,  # besides, for arms in which a model gets those
     "words": 1,  # reading and speaking them; only for arms that do
     "trained": 2,  # a TrainedPolicy; only for arms in which speaking may take several steps
+    "policy capo": 1,
     "policy coela": 1,
+    "policy cots": 1,
     "policy floor-nearest": 1,
     "policy floor-random": 1,
     "policy greedy": 1,
     "policy mcts": 1,
     "policy oracle": 1,
+    "policy organized": 1,
     "policy pce": 1,
     "policy random": 1,
+    "policy reveca": 1,
     "strategy always": 1,
     "strategy ask": 1,
     "strategy confident": 1,
@@ -47,6 +51,7 @@ ADDED_SETTINGS: dict[str, Any] = {
     "pce.scores": "auto",
     "closable": "all",
     "channel.rounds": 0,
+    "organized.structure": "leader",
     "talk.reader": "none",
     "talk.trust": 0.9,
     "talk.speak": "claims",

@@ -121,6 +121,12 @@ class MctsSettings(Section):
     )
 
 
+class OrganizedSettings(Section):
+    structure: Literal["none", "elected", "flat", "leader", "correctable"] = Field(
+        "leader", description="The organisation that the policy organized is told of."
+    )
+
+
 class VoiSettings(Section):
     worlds: int = Field(
         384,
@@ -207,6 +213,7 @@ class MemberSettings(Section):
     belief: BeliefSettings = BeliefSettings()
     mcts: MctsSettings = MctsSettings()
     pce: PceSettings = PceSettings()
+    organized: OrganizedSettings = OrganizedSettings()
     voi: VoiSettings = VoiSettings()
     ask: AskSettings = AskSettings()
     periodic: PeriodicSettings = PeriodicSettings()

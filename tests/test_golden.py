@@ -68,7 +68,9 @@ def play(case):
         case ["full-prompts"]:
             versions, lines = of_team("pce", "policy", True, "full"), playthroughs.full_prompts()
         case ["policy", name] if registered("policy")[name].load().uses_model(Settings()):
-            versions, lines = of_team(name, "policy", True), playthroughs.with_model(name)
+            prompts = "brief" if name == "coela" else "full"  # the others have only those
+            versions = of_team(name, "policy", True, prompts)
+            lines = playthroughs.with_model(name, prompts=prompts)
         case ["policy", name]:
             versions, lines = of_team(name, "silent"), playthroughs.team(name, "silent")
         case ["strategy", name]:

@@ -21,7 +21,9 @@ def test_every_policy_finishes_an_episode_with_every_strategy(policy, suite):
     with Server(sensible.answer) as server:
         if policy not in without_model():
             settings |= {"llm.model": "scripted", "llm.base_url": server.url}
-        for strategy in registered("strategy"):
+        # Under any strategy but `policy`, these only choose, so one such strategy stands for all.
+        few = policy in ("capo", "cots", "organized")
+        for strategy in ("policy", "confident") if few else registered("strategy"):
             result = pce.run_episode(
                 suite=suite, team=[policy] * 2, comm=strategy, settings=settings, trace=False
             )

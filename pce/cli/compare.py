@@ -84,6 +84,10 @@ def compare(
         if dry_run:
             foretell(experiment, on_row)
             return
+        if experiment.forecast and experiment.may_pay:
+            from pce.experiments.estimate import forecast
+
+            say(forecast(experiment).text("The likely cost, from a dry run. Ctrl-C stops the run."))
         with results_of(experiment, out, how, on_row) as store:
             report = report_on(store, save=out is not None) if out or not as_json else None
             if report and not as_json:

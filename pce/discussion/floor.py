@@ -24,6 +24,12 @@ class Remark(NamedTuple):
         return f"Agent {self.sender} ({self.name}): {self.text}"
 
 
+class Minute(NamedTuple):
+    step: int
+    remark: Remark
+    to: tuple[int, ...]  # if it is the agent's own, and not for all
+
+
 @dataclass
 class _Question:
     label: Label
@@ -41,10 +47,10 @@ class Floor:
         self._me, team = context.briefing.agent, range(context.briefing.team_size)
         self.open = may_speak and wire.carries_turns(self._channel)
         self.partners = [agent for agent in team if agent != self._me]
-        self.clock, self.in_rounds = 0, False
+        self.clock, self.step, self.in_rounds = 0, 0, False
         self.outbox: list[Message] = []
         self.inbox: list[tuple[int, Label, str]] = []  # whole turns, with their senders
-        self.minutes: list[Remark] = []
+        self.record: list[Minute] = []
         self.absent: set[int] = set()  # who left a question of this discussion unanswered
         self.last_heard: dict[int, int] = {}
         self._spoke: dict[int, int] = {}  # when each partner's last whole turn came
@@ -90,7 +96,7 @@ class Floor:
             messages = self._messages(label, text, to)
             # Nobody confirms the last turn, so it goes twice where it could be lost.
             self.outbox += messages * (2 if purpose == CLOSES and self._lossy else 1)
-            self._minute(self._me, label, text)
+            self._minute(self._me, label, text, to)
         return label
 
     def ask(self, name: str, text: str, to: list[int]) -> None:
@@ -103,7 +109,7 @@ class Floor:
         label = asked._replace(purpose=REPLIES)
         self._replies[asker, asked] = messages = self._messages(label, text, [asker])
         self.outbox += messages
-        self._minute(self._me, label, text)
+        self._minute(self._me, label, text, [asker])
 
     def replies(self, hurry: bool) -> dict[int, str] | None:
         """The replies to its question, or None while more may come. It asks again if need be."""
@@ -151,7 +157,7 @@ class Floor:
             return
         text, question = "".join(texts[place] for place in sorted(texts)), self._question
         self._spoke[sender] = self.clock
-        self._minute(sender, label, text)
+        self._minute(sender, label, text, [])
         if label.purpose != REPLIES:
             self.inbox.append((sender, label, text))
         elif question and question.label.number == label.number:
@@ -164,6 +170,7 @@ class Floor:
         receivers: list[int | None] = [None] if to == self.partners else [*to]
         return [Message((Text(str(part)),), agent) for agent in receivers for part in parts]
 
-    def _minute(self, sender: int, label: Label, text: str) -> None:
+    def _minute(self, sender: int, label: Label, text: str, to: list[int]) -> None:
         if text:
-            self.minutes.append(Remark(sender, label.name, text, label.purpose == ASKS))
+            remark = Remark(sender, label.name, text, label.purpose == ASKS)
+            self.record.append(Minute(self.step, remark, () if to == self.partners else (*to,)))

@@ -7,16 +7,20 @@ from typing import Any, TypeVar, overload
 
 from pydantic import BaseModel, ValidationError
 
-from pce.discussion.floor import Floor, Remark
+from pce.discussion.floor import Floor, Minute, Remark
+from pce.discussion.recall import RECALLED, dialogue
 from pce.discussion.script import Paused, Script
 from pce.discussion.wire import ASKS, CLOSES, NAME, SAYS, Label
 from pce.envs.actions import WAIT, Action, Subgoal
-from pce.envs.bus import latency
+from pce.envs.bus import admit, latency
 from pce.envs.messages import Heard, Message
 from pce.llm.model import BadReply
 from pce.mind import Mind
 from pce.mind.belief import NEVER
+from pce.mind.untold import is_background
 from pce.policy import Forfeit
+from pce.prompts.menu import Menu
+from pce.prompts.situation import partners_without_convention
 from pce.reasoning.model_policy import ModelPolicy
 
 T = TypeVar("T")
@@ -61,7 +65,7 @@ class DiscussionPolicy(ModelPolicy):
     @property
     def minutes(self) -> list[Remark]:
         """The turns that this agent has said and heard, in order."""
-        return list(self._floor.minutes)
+        return [minute.remark for minute in self._floor.record]
 
     @overload
     def consult(self, name: str, text: str, *, to: Agents = None) -> dict[int, str]: ...
@@ -118,13 +122,20 @@ class DiscussionPolicy(ModelPolicy):
         """The subgoals by name. Talk is left to the discussions."""
         return {name: o for name, o in super().menu(mind).items() if isinstance(o, Subgoal)}
 
+    def prompt(self, template: str, mind: Mind, options: Menu | None = None, **fields: Any) -> str:
+        """Fill a template. In `$situation` and `$dialogue`, turns are whole and have no labels."""
+        offered = self.menu(mind) if options is None else options
+        own = {"dialogue": dialogue(mind, self._recalled())}
+        own["partners"] = partners_without_convention(mind)
+        return self._builder.build(template, mind, offered, own, **fields)
+
     def act(self, mind: Mind) -> Action | Message:
         floor, step = self._floor, mind.observation.step
         first, self._asked_at = self._asked_at != step, step  # free talk leaves a second go
         if step - self._acted_at <= self._longest:
             if first and not floor.in_rounds:
                 self._advance(mind)
-                if messages := floor.take(1):
+                if messages := self._with_news(mind, floor.take(1)):
                     return messages[0]
             if self._script or self._following:
                 return WAIT
@@ -134,7 +145,7 @@ class DiscussionPolicy(ModelPolicy):
     def _notice(self, mind: Mind) -> None:
         super()._notice(mind)
         self._mind, floor = mind, self._floor_for(mind)
-        floor.clock += not floor.in_rounds
+        floor.clock, floor.step = floor.clock + (not floor.in_rounds), mind.observation.step
         for number, heard in enumerate(mind.observation.messages):
             if number >= self._heard_early and self._hear(heard):
                 self._text_step = mind.observation.step
@@ -145,7 +156,22 @@ class DiscussionPolicy(ModelPolicy):
         floor = self._floor
         floor.clock, floor.in_rounds = floor.clock + 1, True
         self._advance(mind)
-        return floor.take(len(floor.outbox)) or ([] if self._script or self._following else None)
+        messages = self._with_news(mind, floor.take(len(floor.outbox)))
+        return messages or ([] if self._script or self._following else None)
+
+    def _with_news(self, mind: Mind, messages: list[Message]) -> list[Message]:
+        """Where other policies have `tell news` on the menu, the news fills a turn's spare room."""
+        if not (messages and self.full_menu) or self.context.settings.llm.talk == "text":
+            return messages
+        *others, last = messages
+        claims = (*last.claims, *sorted(mind.untold(), key=is_background))
+        return [*others, admit(mind.briefing.channel, Message(claims, last.to))[0]]
+
+    def _has_news(self, mind: Mind) -> bool:
+        return False  # its menu has no message
+
+    def _recalled(self) -> list[Minute]:
+        return self._floor.record[-RECALLED:]
 
     def _hear_in_round(self, heard: Heard) -> None:
         self._heard_early += 1

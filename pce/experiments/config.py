@@ -15,6 +15,7 @@ from pce.envs.parsing.documents import read_document
 from pce.envs.parsing.fields import (
     Line,
     Many,
+    Number,
     Record,
     Whole,
     as_spelt_in,
@@ -32,8 +33,10 @@ from pce.policy.registry import name_of
 VERSION = 1
 DEFAULT_TEAM = "pce,pce"
 MAX_TASKS = 100
+MAX_REPORTED = 20  # columns
 
 _Count = Annotated[Whole, Field(ge=1)]
+_Figure = Annotated[Number, Field(ge=-1e15, le=1e15)]
 _Items = Annotated[list[Any], Field(min_length=1), BeforeValidator(listed)]
 
 
@@ -72,6 +75,10 @@ class Description(Arm):
     baseline: Line | None = None
     sweep: dict[str, Any] = Field({})
     notes: Many[str] = Field([])  # printed under the tables
+    alone: Line | None = None  # the arm of one agent against which every team is measured
+    #: Figures from elsewhere, to set beside the results: by heading, and then by arm.
+    reported: dict[Line, dict[Line, _Figure]] = Field({}, max_length=MAX_REPORTED)
+    forecast: bool = False  # whether `pce compare` first prints a dry run's estimate
 
     @field_validator("seed", mode="before")
     @classmethod
@@ -170,6 +177,8 @@ def describe(
         changes["baseline"] = baseline
     if file.baseline not in arms and (flags.arms or teams or comms):
         changes.setdefault("baseline", None)  # it went with the file's arms
+    if flags.arms or teams or comms or flags.cross:
+        changes |= {"alone": None, "reported": {}}  # they speak of the file's arms
     changes["arms"] = {
         name: Arm(
             team=arm.team or file.team or DEFAULT_TEAM,

@@ -38,7 +38,10 @@ class Forecast:
         return {name: sum(values) if values else None for name, values in known.items()}
 
     def __str__(self) -> str:
-        lines = ["Dry run: nothing was sent or written."]
+        return self.text("Dry run: nothing was sent or written.")
+
+    def text(self, title: str) -> str:
+        lines = [title]
         for record in self.records:
             point = "".join(f", {setting} = {value}" for setting, value in record["sweep"].items())
             task = f" on {record['task']}" if "task" in record else ""

@@ -87,6 +87,7 @@ class Experiment:
     baseline: str | None  # as asked for; the manifest always names one
     manifest: dict[str, Any]
     loaded: LoadedFiles
+    forecast: bool = False  # whether its cost is printed before it runs
 
     @property
     def source(self) -> Source:
@@ -95,6 +96,10 @@ class Experiment:
     @property
     def has_model(self) -> bool:
         return any(cell.models for cell in self.cells)
+
+    @property
+    def may_pay(self) -> bool:
+        return any(llm.cache != "replay" for cell in self.cells for llm in cell.models)
 
     def __len__(self) -> int:
         return len(self.source) * self.repeats * len(self.cells)
@@ -115,9 +120,12 @@ class Experiment:
         standard: Description | None,
     ) -> "Experiment":
         """Raises `InputError` for anything that would stop an arm from starting."""
-        if plan.baseline is not None and plan.baseline not in plan.arms:
-            hint = suggest(plan.baseline, plan.arms)
-            raise InputError(f"baseline: no arm is called {plan.baseline!r}. {hint}")
+        named = [("baseline", plan.baseline), ("alone", plan.alone)]
+        named += [(f"reported.{key}", arm) for key, arms in plan.reported.items() for arm in arms]
+        for field, arm_name in named:
+            if arm_name is not None and arm_name not in plan.arms:
+                hint = suggest(arm_name, plan.arms)
+                raise InputError(f"{field}: no arm is called {arm_name!r}. {hint}")
         sweep = {setting: _values(setting, vs, folder) for setting, vs in plan.sweep.items()}
         tasks = _tasks(plan, folder)
         if clashes := [(n, key) for n, task in tasks.items() for key in task.set if key in sweep]:
@@ -185,11 +193,15 @@ class Experiment:
             "arms": arms,
             "notes": list(plan.notes),
         }
+        manifest |= {"alone": plan.alone} if plan.alone else {}
+        manifest |= {"reported": plan.reported} if plan.reported else {}
         if standard:
             manifest["benchmark"] = _standard(standard, folder)
         described = {name: _described(task, plan.seed) for name, task in tasks.items() if name}
         manifest = with_tasks(manifest, described or {"": _described_file(plan, cells[0])})
-        return Experiment(tuple(cells), plan.repeats, plan.baseline, manifest, loaded)
+        return Experiment(
+            tuple(cells), plan.repeats, plan.baseline, manifest, loaded, plan.forecast
+        )
 
 
 def _tasks(plan: Description, folder: Path) -> dict[str, SuiteTask]:

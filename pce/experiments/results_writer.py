@@ -262,6 +262,7 @@ def _joined(old: Mapping[str, Any], kept: Mapping[str, Any], experiment: Experim
     joined = {"versions": versions, "arms": arms, "sweep": sweep, "baseline": baseline}
     if benchmark := new.get("benchmark") or old.get("benchmark"):
         joined["benchmark"] = benchmark
+    joined |= {k: old[k] for k in ("alone", "reported") if others and k in old and k not in new}
     earlier, tasks = tasks_in(old), tasks_in(new)
     tasks = tasks if earlier.keys() <= tasks.keys() else earlier | tasks
     return with_tasks(new | joined | {"notes": notes}, tasks)

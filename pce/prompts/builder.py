@@ -45,15 +45,26 @@ class Builder:
                 "a $ in the template stands before no field. Write $$ for a dollar sign."
             ) from None
 
-    def build(self, template: str, mind: Mind, options: Menu, **fields: object) -> str:
-        """A prompt within `llm.prompt_tokens`. A field may be a function of the facts kept."""
+    def build(
+        self,
+        template: str,
+        mind: Mind,
+        options: Menu,
+        own: dict[str, list[Fact]] | None = None,
+        /,
+        **fields: object,
+    ) -> str:
+        """A prompt within `llm.prompt_tokens`. A field may be a function of the facts kept.
+
+        `own` holds sections that replace the usual ones of a full prompt.
+        """
         if template in _EXTRAS:
             return self._templates[template].template
         if template in _TWINS and not self.brief:
             template = PREFIX + template
         used = self._templates.get(template, Template(template)).get_identifiers()
         if template.startswith(PREFIX) or {*used} & {*SECTIONS} - fields.keys():
-            parts = sections(mind)
+            parts = sections(mind) | (own or {})
             draft = self._full_draft(template, mind, options, parts, fields)
             facts = [fact for part in parts.values() for fact in part]
         else:

@@ -40,6 +40,12 @@ def sections(mind: Mind) -> dict[str, list[Fact]]:
     }
 
 
+def partners_without_convention(mind: Mind) -> list[Fact]:
+    """The section `partners`, for a method that divides the rooms in a way of its own."""
+    own = (fact for p in mind.partners for fact in _partner(mind, p, convention=False))
+    return [*own, *by_topic(mind, mind.remaining)["team"]]
+
+
 def steps_text(count: int) -> str:
     return f"{count} step{'s' * (count != 1)}"
 
@@ -180,14 +186,14 @@ def _own_state(mind: Mind) -> Iterator[Fact]:
     yield Fact(text, now, 1)
 
 
-def _partner(mind: Mind, partner: Partner) -> Iterator[Fact]:
+def _partner(mind: Mind, partner: Partner, convention: bool = True) -> Iterator[Fact]:
     house, now, name = mind.briefing.house, mind.observation.step, f"Agent {partner.agent}"
     held = [obj if obj.index >= 0 else f"a {obj.kind}" for obj in partner.holding]
     if partner.cell is None or partner.last_seen is None:
         text = f"You have not seen agent {partner.agent} yet."
         theirs = house.rooms[partner.agent :: mind.briefing.team_size]
         searches = partner.role.knows_goal and partner.role.briefing != "places"
-        if searches and theirs and not partner.intent:
+        if convention and searches and theirs and not partner.intent:
             text += (
                 f" By convention, it leans toward searching {_listed(theirs)}, "
                 "and leaves the other rooms to others."

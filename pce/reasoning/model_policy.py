@@ -146,20 +146,32 @@ class ModelPolicy(SubgoalPolicy):
         self._grounds = None if brief else Grounds.of(mind)
         replying = self._owes_reply and mind.may_speak
         self._owes_reply = not brief and _has_read(mind) and has_just_spoken(mind)
-        news = frozenset(map(gist, mind.untold() if mind.may_speak else ()))
-        if not (_has_read(mind) or replying):
-            next_one = _within_reach(mind) if context.settings.llm.routine else None
-            if next_one and (brief or not is_in_doubt(mind, next_one)):
-                context.count("routine")
-                return next_one
-            only, *others = mind.options()
-            settled = not others and (brief or not is_in_doubt(mind, only))
-            if settled and news <= self._withheld:
-                return only
-        self._withheld = frozenset() if brief else news
+        if not replying and (plain := self._unasked(mind)):
+            return plain
+        self._withheld = frozenset() if brief else _news(mind)
         choice = self._account_for(mind, self._consult)
         # Stand-in replies mean nothing, and would make a dry run's episodes far too long.
         return by_belief(mind, context)[0] if is_dry_run() else choice
+
+    def _unasked(self, mind: Mind) -> Subgoal | None:
+        """The choice, if it is too plain to put to the model."""
+        if next_one := self._routine(mind):
+            self.context.count("routine")
+            return next_one
+        only, *others = mind.options()
+        if others or _has_read(mind) or (not self._builder.brief and is_in_doubt(mind, only)):
+            return None
+        return None if self._has_news(mind) else only
+
+    def _routine(self, mind: Mind) -> Subgoal | None:
+        if _has_read(mind) or not self.context.settings.llm.routine:
+            return None
+        next_one = _within_reach(mind)
+        sure = next_one and (self._builder.brief or not is_in_doubt(mind, next_one))
+        return next_one if sure else None
+
+    def _has_news(self, mind: Mind) -> bool:
+        return not _news(mind) <= self._withheld
 
     def _account_for(self, mind: Mind, think: Callable[[Mind], Decision]) -> Subgoal | Message:
         self._effort.begin(mind)
@@ -221,6 +233,10 @@ class ModelPolicy(SubgoalPolicy):
 def one_of(names: Iterable[str]) -> Any:
     """The type of a reply's field that holds one of some names."""
     return Literal[tuple(dict.fromkeys(names))]
+
+
+def _news(mind: Mind) -> frozenset[object]:
+    return frozenset(map(gist, mind.untold() if mind.may_speak else ()))
 
 
 def _grabs(mind: Mind) -> frozenset[Subgoal]:

@@ -1,4 +1,4 @@
-"""What a team gains over one of its own agents playing alone."""
+"""What a team gains over one agent alone: one of its own, or the one that the experiment names."""
 
 from itertools import cycle
 from typing import Any
@@ -24,6 +24,10 @@ def gains(joined: Joined) -> dict[tuple[Point, str], Record]:
 
 def _gain(joined: Joined, key: tuple[Point, str], singles: list[tuple[Point, str]]) -> Record:
     team, members = joined.tallies[key], joined.members(*key)
+    if joined.alone:
+        if (key[0], joined.alone) not in singles:
+            return {"no_gain": f"{joined.alone} has no episodes of one agent here"}
+        return _over(joined, key, (key[0], joined.alone))
     if any(member["policy"] != members[0]["policy"] for member in members):
         return {"no_gain": "its agents have different policies"}
 
@@ -41,13 +45,21 @@ def _gain(joined: Joined, key: tuple[Point, str], singles: list[tuple[Point, str
         if names:
             reasons.append(f"no one-agent arm matches ({name} differs in {', '.join(names[:3])})")
             continue
-        own, base = on_shared([team, alone], joined.measure)
-        if base.sum():
-            ratio = float(own.sum() / base.sum())
-            gain = ratio - 1 if joined.measure == "progress" else 1 - ratio
-            return {"gain": gain, "gain_over": name} | _efficiency(own, base, joined.measure)
-        reasons.insert(0, f"{name} {'scored 0' if len(base) else 'ran none of its scenarios'}")
+        if "gain" in (gained := _over(joined, key, single)):
+            return gained
+        reasons.insert(0, gained["no_gain"])
     return {"no_gain": reasons[0]}
+
+
+def _over(joined: Joined, team: tuple[Point, str], single: tuple[Point, str]) -> Record:
+    own, base = on_shared([joined.tallies[team], joined.tallies[single]], joined.measure)
+    if not base.sum():
+        return {
+            "no_gain": f"{single[1]} {'scored 0' if len(base) else 'ran none of its scenarios'}"
+        }
+    ratio = float(own.sum() / base.sum())
+    gain = ratio - 1 if joined.measure == "progress" else 1 - ratio
+    return {"gain": gain, "gain_over": single[1]} | _efficiency(own, base, joined.measure)
 
 
 def _efficiency(team: Values, solo: Values, measure: str) -> Record:

@@ -37,6 +37,8 @@ class Joined:
     seeds: list[int] = field(default_factory=list)  # none with a scenario file
     benchmark: Row | None = None
     pairings: dict[str, list[str]] = field(default_factory=dict)  # by arm: matrix, row and column
+    alone: str | None = None  # the arm against which every team is measured, if one is named
+    reported: dict[str, dict[str, float]] = field(default_factory=dict)  # by heading and arm
     _members: dict[tuple[Point, str], list[dict[str, Any]]] = field(default_factory=dict)
 
     def values(self, point: Point) -> dict[str, Any]:
@@ -86,6 +88,10 @@ def join(folders: Sequence[Path], baseline: str | None) -> Joined:
         raise InputError(f"baseline: no arm is called {joined.baseline!r}. {hint}")
 
     for result, labels in joined.folders:
+        joined.alone = joined.alone or labels.get(result.manifest.get("alone") or "")
+        for heading, figures in result.manifest.get("reported", {}).items():
+            known = {labels[arm]: float(value) for arm, value in figures.items() if arm in labels}
+            joined.reported.setdefault(heading, {}).update(known)
         arms = result.manifest["arms"].items()
         joined.pairings |= {
             labels[name]: arm["pairing"] for name, arm in arms if arm.get("pairing")

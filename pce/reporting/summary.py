@@ -47,6 +47,7 @@ class Summary:
     benchmark: str  # its name and version, if this is one
     departures: list[str]
     methods: str
+    reported: dict[str, dict[str, float]]  # figures from elsewhere, by heading and arm
 
     @property
     def each(self) -> list["Summary"]:
@@ -112,6 +113,7 @@ def _summary(joined: Joined, counts: list[str], departed: list[str]) -> Summary:
         benchmark=f"{standard['name']}, version {standard['version']}" if standard else "",
         departures=departed,
         methods="",
+        reported=joined.reported,
     )
 
 

@@ -44,6 +44,7 @@ def tables(summary: Summary, brief: bool = False) -> Iterator[Table]:
     yield from _blocks(summary, only, f" {summary.where}" * bool(summary.parts))
     yield from _matrices(summary)
     yield from scores(summary)
+    yield from _beside_reported(summary)
     if benchmark or not brief:
         yield from _rivals([summary] if brief else summary.each)
 
@@ -94,6 +95,22 @@ def _blocks(summary: Summary, only: tuple[Block, ...], where: str) -> Iterator[T
         ]
         if rows and (block in only or not only):
             yield Table(title, columns, rows)
+
+
+def _beside_reported(summary: Summary) -> Iterator[Table]:
+    """The figures that papers give, with those that the experiment's file quotes on their right."""
+    if not summary.reported:
+        return
+    keys = summary.measure, "efficiency_improvement", "messages", "tokens"
+    own = [next(column for column in COLUMNS if column.key == key) for key in keys]
+    rows = []
+    for line in summary.lines:
+        cells = [column.text(line.record, summary.measure) for column in own]
+        quoted = (figures.get(line.arm) for figures in summary.reported.values())
+        cells += [MISSING if figure is None else f"{figure:,.2f}" for figure in quoted]
+        rows.append(TableRow(point_text(line.point), label(line), cells, ""))
+    columns = [*own, *(Column("", f"{heading}*") for heading in summary.reported)]
+    yield Table(f"Measured {summary.where}, beside reported figures (*)", columns, rows)
 
 
 def _has_teamwork(line: Line) -> bool:
@@ -217,6 +234,8 @@ def notes(summary: Summary, brief: bool = False) -> Iterator[str]:
         yield "A failure counts at the step limit."
     if any(record["ceiling"] for record in records):
         yield "A ceiling is a team that was handed more than it could see."
+    if summary.reported:
+        yield "Columns marked * are reported by others, and were not measured in this run."
     yield from summary.notes
 
 

@@ -81,6 +81,8 @@ class _Manifest(_Stored):
     sweep: dict[str, list[Any]]
     arms: dict[str, _Arm]
     notes: list[str] = []
+    alone: str | None = None
+    reported: dict[str, dict[str, float]] = {}
 
 
 class _EpisodeRow(_Stored):

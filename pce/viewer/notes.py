@@ -1,4 +1,4 @@
-"""A turn's notes as parts to show: trees, searches, and words for all else."""
+"""A turn's notes as parts to show: trees, searches, plans, shortlists, and words for all else."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,6 +18,10 @@ def parts(notes: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
                 yield {"name": name, "tree": value}
             elif name == "search" and _is_search(value):
                 yield {"name": name, "options": value}
+            elif name == "plans" and _is_plan(value):
+                yield {"name": name, "plans": value}
+            elif name == "entries" and _is_shortlist(value):
+                yield {"name": name, "entries": value}
             else:
                 yield {"name": name, "text": _words(name, value)}
 
@@ -50,10 +54,34 @@ def _is_search(options: object) -> bool:
     return all(_is_scored(option, ("visits", "value", "prior")) for option in options)
 
 
+def _is_plan(node: object, depth: int = 0) -> bool:
+    match node:
+        case {"plan": str(), "reviews": list(reviews), "chosen": bool(), "revisions": list(below)}:
+            return (
+                depth <= _DEEPEST
+                and _has_numbers(node, ("reward", "visits"))
+                and all(isinstance(review, str) for review in reviews)
+                and all(_is_plan(child, depth + 1) for child in below)
+            )
+    return False
+
+
+def _is_shortlist(entries: object) -> bool:
+    if not (isinstance(entries, list) and entries):
+        return False
+    return all(_is_scored(e, ("score",)) and isinstance(e.get("grade"), str) for e in entries)
+
+
 def _is_scored(option: object, scores: Iterable[str]) -> bool:
     if not (isinstance(option, dict) and isinstance(option.get("do"), str)):
         return False
-    return all(type(option.get(f)) in (int, float) and abs(option[f]) < 1e15 for f in scores)
+    return _has_numbers(option, scores)
+
+
+def _has_numbers(record: Mapping[str, Any], names: Iterable[str]) -> bool:
+    return all(
+        type(record.get(name)) in (int, float) and abs(record[name]) < 1e15 for name in names
+    )
 
 
 def _words(name: str, value: object) -> str:

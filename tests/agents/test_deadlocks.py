@@ -23,6 +23,8 @@ def scripted(*actions, says=None):
             return actions[step] if step < len(actions) else Wait()
 
     class Once(pce.Strategy):
+        answers = False  # an answer would take the place of one of its actions
+
         def speak(self, mind, planned_action):
             return Message(says) if says and mind.observation.step == len(actions) else None
 

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 import pytest
+import sensible
 from houses import episode_of, without_model
+from server import Server
 
 import pce
 from pce.envs import SUITES, At, Message, Text
@@ -16,7 +18,11 @@ def ordinary(group):
     return [name for name in usable if not registered(group)[name].load().privileged]
 
 
-def first_leak(policy, comm, seed, suite="household"):
+def asked(episode):
+    return [[each["messages"] for each in agent.model.exchanges] for agent in episode.agents]
+
+
+def first_leak(policy, comm, seed, suite="household", settings=None):
     """Move one hidden object. Gives the step at which that leaks, or None, and the steps run."""
     scenario = SUITES[suite].scenario(seed)
     kind = scenario.goal[0].kind
@@ -30,14 +36,14 @@ def first_leak(policy, comm, seed, suite="household"):
     places = list(scenario.places)
     places[hidden[0].index] = new
     one, other = (
-        episode_of(house, [policy] * 2, comm, {"rules.max_steps": 30}, seed)
+        episode_of(house, [policy] * 2, comm, {"rules.max_steps": 30} | (settings or {}), seed)
         for house in (scenario, replace(scenario, places=tuple(places)))
     )
     while not one.world.over and not any(one.world.state.open[p.door.index] for p in (old, new)):
         same = one.world.observations == other.world.observations
         one.step()
         other.step()
-        if not same or one.turns != other.turns:
+        if not same or one.turns != other.turns or asked(one) != asked(other):
             return one.world.state.step, one.world.state.step
     return None, one.world.state.step
 
@@ -51,6 +57,15 @@ def test_moving_a_hidden_object_changes_nothing_until_someone_could_see_it(polic
     runs = [first_leak(policy, comm, seed, s) for seed in range(3) for s in ("household", "noisy")]
     assert [leak for leak, _ in runs] == [None] * 6
     assert sum(steps for _, steps in runs) > 20
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("policy", ["reveca", "capo", "cots", "organized"])
+def test_moving_a_hidden_object_changes_no_prompt_of_a_rival(policy):
+    with Server(sensible.answer) as server:
+        model = {"llm.model": "scripted", "llm.base_url": server.url, "rules.max_steps": 14}
+        runs = [first_leak(policy, None, 0, suite, model) for suite in ("household", "unknown")]
+    assert [leak for leak, _ in runs] == [None] * 2 and sum(steps for _, steps in runs) > 8
 
 
 def test_the_leak_test_catches_the_oracle():

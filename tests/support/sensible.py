@@ -3,6 +3,7 @@
 import re
 
 import sensible_full
+import sensible_rivals
 from server import prompt_of
 
 KITCHEN = ("fridge", "kitchencabinet", "dishwasher", "stove", "microwave")
@@ -83,6 +84,8 @@ def quoted_in(prompt):
 
 def answer(request):
     prompt = prompt_of(request)
+    if stage := sensible_rivals.stage_of(request):
+        return sensible_rivals.answer(stage, request["messages"][0]["content"])
     if sensible_full.MENU in prompt:
         return sensible_full.answer(stage_of(request), request["messages"][0]["content"])
     match stage_of(request):

@@ -5,6 +5,7 @@ import { exchangesAt } from "./replay.js";
 
 const TITLES = new Map([
   ["text", "reasoning"],
+  ["agreed", "agreed plan"],
   ["voi", "value of speaking"],
 ]);
 
@@ -13,7 +14,7 @@ export function decisionPanel(replay, agent, decided, noted) {
   const subgoal = turn && replay.frames[decided].minds[agent].subgoal;
   const notes = turn?.notes ?? [];
   const last = notes.findLast((note) => note.tree);
-  const drawn = notes.filter((note) => note === last || note.options);
+  const drawn = notes.filter((n) => n === last || n.options || n.plans || n.entries);
   return [
     decided < 0
       ? html("p", { class: "faint" }, `Agent ${agent} has noted no decision so far.`)
@@ -39,7 +40,14 @@ export function decisionPanel(replay, agent, decided, noted) {
   ];
 }
 
-function notePart({ name, tree, options, text }) {
+function notePart({ name, tree, options, plans, entries, text }) {
+  if (plans) return table("tree plans", ["plans and reviews", "reward", "visits"], planRows(plans));
+  if (entries) {
+    const rows = entries.map(({ do: what, grade, score, mine, chosen }) =>
+      row(chosen ? "leaf chosen" : "leaf", what, grade, score.toFixed(2), mine ? "me" : "partner"),
+    );
+    return table("entries", ["", "grade", "score", "nearer"], rows);
+  }
   if (tree) {
     const meanings = { L: "likelihood", G: "gain", C: "cost", U: "utility" };
     const headings = Object.entries(meanings).map(([letter, title]) =>
@@ -97,6 +105,24 @@ function treeRows(node, depth, answer) {
     html("td", { colspan: 5 }, words(question)),
   );
   return [own, branches.map(([reply, child]) => treeRows(child, depth + 1, reply))];
+}
+
+function planRows({ plan, reviews, reward, visits, chosen, revisions }, path = []) {
+  const words = html(
+    "div",
+    { style: `--depth: ${path.length}` },
+    html("i", {}, path.join(".") || "root"),
+    html(
+      "span",
+      {},
+      plan,
+      reviews.map((review) => html("small", {}, review)),
+    ),
+  );
+  return [
+    row(chosen ? "leaf chosen" : "leaf", words, reward.toFixed(2), `${visits}`),
+    revisions.map((child, n) => planRows(child, [...path, n + 1])),
+  ];
 }
 
 function folded(summary, ...contents) {

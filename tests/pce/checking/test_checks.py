@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from houses import without_model
 
 import pce
 from pce.checking.checks import verdicts
@@ -157,9 +158,7 @@ def test_a_strategy_is_checked_too_and_a_users_test_fails_with_the_advice():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name", sorted({*registered("policy"), *registered("strategy")} - {"coela"})
-)
+@pytest.mark.parametrize("name", sorted({*without_model(), *registered("strategy")}))
 def test_what_is_built_in_passes(name):
     pce.check_policy(name, settings=QUICK | {"mcts.simulations": 20, "voi.worlds": 8})
 
