@@ -1,4 +1,4 @@
-"""Cooperative plan optimisation, after Liu et al. (ICLR 2025)."""
+"""Cooperative plan optimisation, after CaPo (ICLR 2025)."""
 
 import pce
 from pce.discussion.joint_plans import PROGRESS, JointPlanPolicy, views_text

@@ -1,4 +1,4 @@
-"""Collaborative tree search, after Zu et al. (CVPR 2025)."""
+"""Collaborative tree search, after CoTS (CVPR 2025)."""
 
 from contextlib import suppress
 

@@ -1,4 +1,4 @@
-"""Relevance, proximity and validation, after Seo et al. (AAAI 2025)."""
+"""Relevance, proximity and validation, after REVECA (AAAI 2025)."""
 
 import pce
 from pce.comms.room_reports import RoomReports

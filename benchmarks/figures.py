@@ -34,6 +34,12 @@ STUDIES = {
     "cwah": f"policies --scenario {CWAH} --episodes 10 --repeats 20",
     "cwah-rooms": f"--scenario {CWAH} --repeats 20 --set rules.briefing=rooms --set closable=cwah "
     "--team greedy,greedy --team mcts,mcts --comm voi",
+    **{
+        f"reveca-{briefing}": f"--scenario {CWAH} --repeats 20 --set rules.briefing={briefing} "
+        + "--set closable=cwah " * (briefing == "rooms")
+        + "--team greedy,greedy --team reveca,reveca"
+        for briefing in ("house", "rooms")
+    },
     "benchmark": "talk-benchmark",
     "teamwork": "teamwork",
     "teamwork-mcts": "--suite unknown,helper,visitor --episodes 500 --team mcts,mcts "

@@ -74,7 +74,7 @@ class JointPlanPolicy(DiscussionPolicy):
         """A plan from the model, as one text with numbered stages."""
 
         def written() -> str:
-            prompt = self.prompt(template, mind, chars=_PLAN_CHARS, **fields)
+            prompt = self.prompt(template, mind, None, chars=_PLAN_CHARS, **fields)
             reply = self.ask(prompt, schema=Stages, stage=stage)
             plan = " ".join(f"({n}) {text}" for n, text in enumerate(reply.stages, 1))
             self.context.note(reply.reasoning, proposal=plan)

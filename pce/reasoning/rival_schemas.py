@@ -75,7 +75,7 @@ class _Talk(BaseModel):
 
 def talk_schema(receivers: Sequence[str]) -> type[Any]:
     message = create_model("Addressed", to=(one_of(receivers), ...), text=(_Words, ...))
-    messages = Annotated[list[message], Field(max_length=len(receivers), examples=[[]])]  # type: ignore[valid-type]
+    messages = Annotated[list[message], Field(max_length=len(receivers), examples=[[]])]
     return create_model("Talk", __base__=_Talk, reasoning=(_Reason, ...), messages=(messages, ...))
 
 

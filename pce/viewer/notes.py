@@ -78,7 +78,7 @@ def _is_scored(option: object, scores: Iterable[str]) -> bool:
     return _has_numbers(option, scores)
 
 
-def _has_numbers(record: Mapping[str, Any], names: Iterable[str]) -> bool:
+def _has_numbers(record: Any, names: Iterable[str]) -> bool:
     return all(
         type(record.get(name)) in (int, float) and abs(record[name]) < 1e15 for name in names
     )

@@ -64,7 +64,7 @@ def test_moving_a_hidden_object_changes_nothing_until_someone_could_see_it(polic
 def test_moving_a_hidden_object_changes_no_prompt_of_a_rival(policy):
     with Server(sensible.answer) as server:
         model = {"llm.model": "scripted", "llm.base_url": server.url, "rules.max_steps": 14}
-        runs = [first_leak(policy, None, 0, suite, model) for suite in ("household", "unknown")]
+        runs = [first_leak(policy, None, 0, suite, model) for suite in ("household", "noisy")]
     assert [leak for leak, _ in runs] == [None] * 2 and sum(steps for _, steps in runs) > 8
 
 

@@ -21,7 +21,7 @@ TWO_PARTS = ["on(apple, table)", "on(plate, table)"]
 
 
 class Played:
-    """An episode in which each kind of prompt gets these replies in turn, and then sensible ones."""
+    """An episode in which each kind of prompt gets these replies, and then sensible ones."""
 
     def __init__(self, team, replies, scenario=None, **settings):
         left = defaultdict(list, replies)
