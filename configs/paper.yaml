@@ -34,7 +34,7 @@ notes:
     We have them second-hand. This is a grid, so compare the order of the methods and not their steps.
   - Every message takes its sender a step, whatever the method's own code charges. paper-free-talk charges nothing.
   - The agent alone is greedy, which asks no model, so that all methods are measured against the same steps.
-  - reveca's messages are typed claims, which enter its partner's belief. What the other methods hear stays text.
+  - reveca sends typed claims, and the other methods words. Rules read those words into the listener's belief, as far as they can.
   - As in C-WAH, agents are told the rooms and find the furniture for themselves. They also know the floor plan.
   - In a C-WAH file, only its seven classes of container have doors. A generated house keeps all of its own.
   - The prompts are our own. They give the chances and distances that a rule-based agent has, to all methods alike, except where reveca's description withholds them.

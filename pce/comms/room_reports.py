@@ -42,6 +42,7 @@ class RoomReports:
         house, seen = mind.briefing.house, mind.observation
         if self._speaks is None:
             self._speaks = mind.may_speak
+        mind.may_speak = self._speaks  # one message may follow another
         last = mind.history[-1] if mind.history else None
         self._delivered |= bool(last and isinstance(last.action, Put | PutIn) and not last.failure)
         for sender, step, message in mind.heeded(seen):

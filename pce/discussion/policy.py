@@ -146,6 +146,7 @@ class DiscussionPolicy(ModelPolicy):
         super()._notice(mind)
         self._mind, floor = mind, self._floor_for(mind)
         floor.clock, floor.step = floor.clock + (not floor.in_rounds), mind.observation.step
+        mind.may_speak |= floor.open  # one turn may follow another
         for number, heard in enumerate(mind.observation.messages):
             if number >= self._heard_early and self._hear(heard):
                 self._text_step = mind.observation.step

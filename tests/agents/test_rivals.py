@@ -229,7 +229,8 @@ def test_organized_agents_talk_in_turn_and_then_act():
 @pytest.mark.parametrize(("talk", "believed"), [("both", True), ("text", False)])
 def test_typed_news_goes_with_a_turn_unless_talk_is_text(talk, believed):
     scenario = flat(goal=["on(apple, table)"])
-    run = Played(["cots"] * 2, {}, scenario, **{"llm.talk": talk, "rules.max_steps": 2})
+    settings = {"llm.talk": talk, "talk.reader": "none", "rules.max_steps": 2}
+    run = Played(["cots"] * 2, {}, scenario, **settings)
     assert bool(run.result.claims) == believed
 
 
