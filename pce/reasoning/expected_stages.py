@@ -26,7 +26,7 @@ from pce.search.compiled.records import Records
 from pce.search.encoding import SearchProblem
 from pce.search.message_value import surplus
 from pce.search.option_value import steps_after
-from pce.search.race import Estimate, race
+from pce.search.race import Saving, race
 
 # In steps, but for the first two. docs/methods/policies.md says how these were chosen.
 _WHIM = 0.2  # by this share, simulated agents misjudge their options, so that no tie decides
@@ -106,7 +106,7 @@ class ExpectedEvaluator:
         """The steps by which each option beats the worst of them."""
         usual = max(options, key=mind.gain_per_step)
         guesses = {option: _guess(mind, option, usual) for option in options if option != usual}
-        saved = {usual: 0.0} | {option: guess.saving for option, guess in guesses.items()}
+        saved = {usual: 0.0} | {option: guess.mean for option, guess in guesses.items()}
         if guesses and plays_out(mind) and (drawn := _worlds_of(mind, tree, self._context.rng)):
             saved |= self._played(mind, usual, guesses, *drawn)
             if (own := mind.subgoal) in saved and own and not has_looked(mind, own):
@@ -118,7 +118,7 @@ class ExpectedEvaluator:
         self,
         mind: Mind,
         usual: Subgoal,
-        guesses: dict[Subgoal, Estimate],
+        guesses: dict[Subgoal, Saving],
         problem: SearchProblem,
         worlds: Records,
     ) -> dict[Subgoal, float]:
@@ -179,13 +179,13 @@ def _before(mind: Mind, message: Message, subgoal: Subgoal) -> Message:
     return news_for(mind, subgoal) or Message((Intent(subgoal),))
 
 
-def _guess(mind: Mind, option: Subgoal, usual: Subgoal) -> Estimate:
+def _guess(mind: Mind, option: Subgoal, usual: Subgoal) -> Saving:
     """What an option saves against the one with the best gain per step, judged by that alone."""
     doubt = _DOUBT_OF_SEARCHES if option.skill == usual.skill == "find" else _DOUBT
     if option not in mind.prospects:  # an early lift, which the rates say nothing about
-        return Estimate(0, doubt)
+        return Saving(0, doubt)
     poorer = 1 - mind.gain_per_step(option) / (mind.gain_per_step(usual) or 1)
-    return Estimate(-_WASTE * poorer * min(mind.cost(option), _FAR), doubt)
+    return Saving(-_WASTE * poorer * min(mind.cost(option), _FAR), doubt)
 
 
 def _problem(mind: Mind) -> SearchProblem:
