@@ -38,13 +38,15 @@ def test_at_the_default_cost_a_helper_asks_and_learns_the_goal(comm, seed):
     assert sum(guess.chance(p.kind, p.place) for p in goal) > 0.6 * len(goal)
 
 
-def test_chosen_questions_are_worth_more_than_random_ones_and_both_fit():
+@pytest.mark.parametrize(("chars", "rival"), [(60, np.mean), (120, np.mean), (500, max)])
+def test_chosen_questions_are_worth_more_than_random_ones_and_both_fit(chars, rival):
+    # In a narrow message a lucky draw can win, since the choice goes by bits and not by steps.
     episode, _ = said("helper", "silent", steps=1)
     mind, rng = episode.agents[1].mind, np.random.default_rng(0)
-    pool = QuestionSet(mind.goal.belief, 500)
-    best, *drawn = [pool.best(AskSettings()), *(pool.drawn(rng) for _ in range(5))]
-    assert all(len(str(Message(questions))) <= 500 for questions in (best, *drawn))
-    assert steps_saved(mind, best) > max(steps_saved(mind, questions) for questions in drawn)
+    pool = QuestionSet(mind.goal.belief, chars)
+    best, *drawn = [pool.best(AskSettings()), *(pool.drawn(rng) for _ in range(20))]
+    assert all(len(str(Message(questions))) <= chars for questions in (best, *drawn))
+    assert steps_saved(mind, best) > rival([steps_saved(mind, questions) for questions in drawn])
 
 
 def test_only_a_no_that_follows_from_earlier_ones_is_left_out():

@@ -92,6 +92,15 @@ def test_a_planner_of_ones_own_may_propose_a_message_with_no_assumption():
     assert pce.run_episode(suite="helper", team=[Plain] * 2, settings=settings).messages
 
 
+@pytest.mark.parametrize(
+    "setting", [{"mcts.simulations": 1}, {"mcts.budget": 0}, {"pce.candidates": 1}], ids=str
+)
+def test_with_no_room_for_playouts_it_acts_on_its_guess(setting):
+    settings = QUICK | setting | {"rules.max_steps": 60}
+    result = pce.run_episode(suite="visitor", settings=settings, trace=False)
+    assert result.success and not result.simulations
+
+
 def test_it_lifts_early_and_comes_to_every_load_that_it_has_called_a_partner_to():
     early = 0
     for seed in (10006, 10049):
