@@ -32,7 +32,10 @@ class REVECA(pce.ModelPolicy):
     def decide(self, mind: pce.Mind) -> pce.Subgoal | Message:
         if not (entries := relevance.entries(mind)):
             return greedy_choice(mind)
+        known = len(self.grades)
         grades = {entry: self.grade(mind, relevance.class_of(entry)) for entry in entries}
+        if new := [*self.grades.items()][known:]:
+            self.context.note(grades=", ".join(f"{class_.kind}: {g}" for class_, g in new))
         listed = relevance.shortlist(mind, grades, self.talk.whereabouts(mind))
         choice = self.select(mind, listed)
         self.context.note(entries=[entry.data(choice) for entry in listed])
@@ -49,7 +52,6 @@ class REVECA(pce.ModelPolicy):
                 prompt = self.prompt("full_reveca_grade.txt", mind, {}, thing=class_.in_words())
                 reply = self.ask(prompt, schema=Relevance, stage="grade")
                 self.grades[class_] = reply.grade
-            self.context.note(grade=f"{class_.kind} ({class_.role}): {self.grades[class_]}")
         return self.grades[class_]
 
     def select(self, mind: pce.Mind, listed: list[Ranked]) -> pce.Subgoal:

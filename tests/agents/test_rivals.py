@@ -103,6 +103,7 @@ def test_reveca_grades_chooses_validates_and_asks():
         (1, 1, "What is left in kitchen 1?"),
         (2, 0, "I am in kitchen 1.; nothing in fridge 3"),
     ]
+    assert run.notes(0, "grades")[0] == "fridge: medium, cabinet: low, oven: none"
     before, after = ([e["do"].split()[2] for e in kept] for kept in run.notes(1, "entries")[:2])
     assert (before, after) == (["fridge", "oven", "cabinet"], ["oven", "cabinet"])
     assert [e["chosen"] for e in run.notes(1, "entries")[1]] == [False, True]

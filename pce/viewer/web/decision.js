@@ -108,16 +108,12 @@ function treeRows(node, depth, answer) {
 }
 
 function planRows({ plan, reviews, reward, visits, chosen, revisions }, path = []) {
+  const said = reviews.map((review) => html("small", {}, review));
   const words = html(
     "div",
     { style: `--depth: ${path.length}` },
     html("i", {}, path.join(".") || "root"),
-    html(
-      "span",
-      {},
-      plan,
-      reviews.map((review) => html("small", {}, review)),
-    ),
+    html("details", chosen ? { open: "" } : {}, html("summary", {}, plan), said),
   );
   return [
     row(chosen ? "leaf chosen" : "leaf", words, reward.toFixed(2), `${visits}`),

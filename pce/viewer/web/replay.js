@@ -1,6 +1,6 @@
 // A replay, unpacked into one frame for each step. Frames share all that did not change.
 
-const DECISIVE = ["tree", "search", "choice", "entries", "plans", "fallback", "effort"];
+const DECISIVE = "tree search choice entries plans proposal review fallback effort".split(" ");
 const BLANK = { sees: [], visited: [], with: [], partners: [], located: [], open: [], met: [] };
 
 export async function unpack(block) {
