@@ -32,10 +32,7 @@ class REVECA(pce.ModelPolicy):
     def decide(self, mind: pce.Mind) -> pce.Subgoal | Message:
         if not (entries := relevance.entries(mind)):
             return greedy_choice(mind)
-        known = len(self.grades)
-        grades = {entry: self.grade(mind, relevance.class_of(entry)) for entry in entries}
-        if new := [*self.grades.items()][known:]:
-            self.context.note(grades=", ".join(f"{class_.kind}: {g}" for class_, g in new))
+        grades = self.graded(mind, entries)
         listed = relevance.shortlist(mind, grades, self.talk.whereabouts(mind))
         choice = self.select(mind, listed)
         self.context.note(entries=[entry.data(choice) for entry in listed])
@@ -43,6 +40,14 @@ class REVECA(pce.ModelPolicy):
         if room and self.talk.may_ask(mind, choice) and self.suspects(mind, choice, room):
             return self.talk.question(mind, choice, room)
         return choice
+
+    def graded(self, mind: pce.Mind, entries: list[pce.Subgoal]) -> dict[pce.Subgoal, str]:
+        known = len(self.grades)
+        try:
+            return {entry: self.grade(mind, relevance.class_of(entry)) for entry in entries}
+        finally:  # the grades so far are kept even if a bad reply ends the decision
+            if new := [*self.grades.items()][known:]:
+                self.context.note(grades=", ".join(f"{class_.kind}: {g}" for class_, g in new))
 
     def grade(self, mind: pce.Mind, class_: Class) -> str:
         if class_ not in self.grades:

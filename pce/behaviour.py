@@ -12,18 +12,18 @@ VERSIONS = {
     "full-prompts": 1,  # besides, for arms in which a model gets those
     "words": 1,  # reading and speaking them; only for arms that do
     "trained": 2,  # a TrainedPolicy; only for arms in which speaking may take several steps
-    "policy capo": 1,
+    "policy capo": 2,
     "policy coela": 1,
-    "policy cots": 1,
+    "policy cots": 2,
     "policy floor-nearest": 1,
     "policy floor-random": 1,
     "policy greedy": 1,
     "policy mcts": 1,
     "policy oracle": 1,
-    "policy organized": 1,
+    "policy organized": 2,
     "policy pce": 1,
     "policy random": 1,
-    "policy reveca": 1,
+    "policy reveca": 2,
     "strategy always": 1,
     "strategy ask": 1,
     "strategy confident": 1,

@@ -176,7 +176,8 @@ def _last_known(mind: Mind, agent: int, known: Whereabouts) -> str:
         return f"You do not know where agent {agent} is"
     cell, step = known[agent]
     room, age = mind.briefing.house.room_at(cell), mind.observation.step - step
-    return f"Agent {agent} " + (f"was in {room} {steps_text(age)} ago" if age else f"is in {room}")
+    when = f"was, {steps_text(age)} ago," if age else "is"
+    return f"Agent {agent} {when} in {room}"
 
 
 def _where(mind: Mind, entry: Subgoal) -> str:

@@ -112,6 +112,14 @@ def test_reveca_grades_chooses_validates_and_asks():
     assert "Messages so far" not in choice and "steps from you" not in choice
 
 
+def test_reveca_keeps_and_notes_its_grades_when_one_cannot_be_read():
+    run = Played(["reveca"], {"grade": [{"grade": "none"}, "junk", "junk"]})
+    assert (
+        run.notes(0, "grades")[0] == "hall: none, fridge: medium"
+    )  # the latter from the catalogue
+    assert run.result.fallbacks == 1 and run.result.success
+
+
 def test_reveca_announces_a_delivery_once_it_has_unloaded():
     scenario = flat(goal=["on(apple, table) x2", "on(plate, sofa)"], starts=[[0, 1], [0, 1]])
     steps = pce.run_episode(scenario=scenario, team=["reveca", Idle]).trace.steps
