@@ -91,14 +91,14 @@ class ExpectedEvaluator:
         saved = self._savings(mind, list(dict.fromkeys(options)) or [greedy_choice(mind)], tree)
         best, judged = max(saved, key=saved.__getitem__), []
         for path, leaf in paths:
-            likelihood = outlook.likelihood(path)
+            likelihood = max(outlook.likelihood(path), SURE)  # so that G stays in proportion
             if isinstance(leaf.choice, Subgoal):
                 spent, net = mind.cost(leaf.choice), saved[leaf.choice]
             else:  # talk only puts the best action off
                 spent = mind.briefing.channel.cost
                 net = saved[best] + self._surplus(mind, _before(mind, leaf.choice, best))
             # G cannot be negative. What is missing goes into C, which leaves U as it is.
-            gain = max(net + spent, 0) / max(likelihood, SURE)
+            gain = max(net + spent, 0) / likelihood
             judged.append((likelihood, gain, max(spent, -net)))
         return in_one_scale(mind, judged)
 

@@ -58,9 +58,9 @@ def plays_out(mind: Mind) -> bool:
 
 
 def is_open(mind: Mind) -> bool:
-    """Whether the subgoal is to be chosen anew. Without playouts that is cheap, as for `greedy`."""
+    """Whether the subgoal is to be chosen anew: whenever `greedy` would choose."""
     seen = mind.observation
-    return has_cause_to_choose(mind) or (bool(seen.looked or seen.partners) and not plays_out(mind))
+    return bool(seen.looked or seen.partners) or has_cause_to_choose(mind)
 
 
 def news_for(mind: Mind, subgoal: Subgoal | None) -> Message | None:
