@@ -237,7 +237,7 @@ class Briefing:
             role.knows_goal
             and role.briefing == "house"
             and replace(role.abilities, miss_rate=None) == USUAL
-            for role in self.roles
+            for role in set(self.roles)
         )
 
     @property
