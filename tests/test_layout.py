@@ -1,6 +1,7 @@
 """The source keeps its layout, and a clone on Windows can run it."""
 
 import ast
+import tomllib
 from collections import Counter
 from pathlib import Path
 
@@ -32,6 +33,13 @@ def test_no_class_name_is_defined_twice(source):
     counts = Counter(node.name for node in classes)
     assert counts["World"] == 1
     assert [name for name, count in counts.items() if count > 1] == []
+
+
+def test_every_folder_of_the_source_is_installed(source):
+    """An editable install works without it, so no other test would notice."""
+    folders = {"pce." + ".".join(Path(path).parent.parts) for path in source}
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
+    assert {name.replace("pce.pce", "pce") for name in folders} <= set(listed["packages"])
 
 
 def test_at_most_ten_files_lie_loose_in_the_package():
