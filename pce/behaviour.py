@@ -18,6 +18,7 @@ VERSIONS = {
     "policy floor-nearest": 1,
     "policy floor-random": 1,
     "policy greedy": 1,
+    "policy human": 1,
     "policy mcts": 1,
     "policy oracle": 1,
     "policy organized": 2,
@@ -27,6 +28,7 @@ VERSIONS = {
     "strategy always": 1,
     "strategy ask": 1,
     "strategy confident": 1,
+    "strategy narrate": 1,
     "strategy periodic": 1,
     "strategy policy": 1,
     "strategy silent": 1,
@@ -37,9 +39,9 @@ VERSIONS = {
 #: Every other policy or strategy, a user's included, is taken to depend on the search.
 WITHOUT_SEARCH = {
     *("policy floor-nearest", "policy floor-random"),
-    *("policy greedy", "policy oracle", "policy random"),
+    *("policy greedy", "policy human", "policy oracle", "policy random"),
     *("strategy always", "strategy ask", "strategy confident", "strategy periodic"),
-    *("strategy policy", "strategy silent", "strategy telepathy"),
+    *("strategy narrate", "strategy policy", "strategy silent", "strategy telepathy"),
 }
 
 #: Each setting that version 0.1.0 lacks, with the value under which pce behaves as it did without

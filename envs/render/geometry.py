@@ -83,7 +83,7 @@ class Layout(TypedDict):
 def layout_of(scenario: Scenario) -> Layout:
     house = scenario.house
     kinds = {p.kind for p in scenario.goal if isinstance(p, Placed)}
-    walls, doors = _borders(house)
+    walls, doors = borders(house)
     return {
         "width": house.width,
         "height": house.height,
@@ -102,7 +102,7 @@ def layout_of(scenario: Scenario) -> Layout:
     }
 
 
-def _borders(house: House) -> tuple[list[list[int]], list[list[int]]]:
+def borders(house: House) -> tuple[list[list[int]], list[list[int]]]:
     """The walls and the doors, a metre at a time."""
     walls: list[list[int]] = []
     doors: list[list[int]] = []

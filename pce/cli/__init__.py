@@ -6,7 +6,7 @@ import sys
 import typer
 
 from pce import interrupts
-from pce.cli import check, compare, import_, list_, probe, report, run, view, worth
+from pce.cli import check, compare, import_, list_, play, probe, report, run, study, view, worth
 
 app = typer.Typer(
     help="A laboratory for teams of embodied agents that cannot see everything.",
@@ -21,6 +21,8 @@ app.command("compare")(compare.compare)
 app.command("report")(report.report)
 app.command("view")(view.view)
 app.command("worth")(worth.worth)
+app.command("play")(play.play)
+app.command("study")(study.study)
 app.command("check-policy")(check.check)
 app.command("probe")(probe.probe)
 app.command("import")(import_.convert)

@@ -74,6 +74,13 @@ TimeLimit = Annotated[
 Redo = Annotated[
     list[str] | None, Option(metavar="ARM", help="Discard this arm's results, and run it again.")
 ]
+Port = Annotated[
+    int | None,
+    Option(metavar="N", min=0, max=65535, help="The server's port.  [default: 8642, if it is free]"),
+]
+Host = Annotated[
+    str, Option(metavar="ADDRESS", help="Where to listen. By default, only this machine can connect.")
+]
 
 
 def settings_of(

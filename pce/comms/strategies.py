@@ -40,6 +40,13 @@ class Always(Strategy):
         return bundle(mind, news) if news else None
 
 
+class Narrate(Strategy):
+    """Announces every subgoal before it sets out, and tells all its news."""
+
+    def speak(self, mind: Mind, planned_action: Action) -> Message | None:
+        return bundle(mind, mind.untold())
+
+
 class Periodic(Strategy):
     """Tells its news every `periodic.every` steps."""
 

@@ -18,9 +18,12 @@ from pce.episodes.episode import Episode
 from pce.episodes.team import Team
 from pce.episodes.trace import Recorder, Trace, shaping
 from pce.llm.settings import INCIDENTAL
+from pce.person.orders import Order
 from pce.policy.registry import Group, name_of, registered
 from pce.settings import MemberSettings, Settings, settings_from
 from pce.words.readers import BUILT_IN
+
+STAND_IN = "greedy"
 
 # What says where things are kept and what may be spent, and so leaves the episode as it was.
 _CHANGEABLE = (
@@ -81,7 +84,11 @@ class Fork:
     fixed: Sequence[object]  # parts that never change, and would take most of a copy's time
 
     def branch(self) -> Episode:
-        return _copied(self.before, self.fixed)
+        """A copy to play on. From the next step, `STAND_IN` takes the place of each person."""
+        episode = _copied(self.before, self.fixed)
+        for person in episode.people.values():
+            person.hand_over(registered("policy")[STAND_IN].load()(), episode.world.state.step)
+        return episode
 
 
 def forks(trace: Trace, permissions: Permissions) -> list[Fork]:
@@ -93,21 +100,41 @@ def forks(trace: Trace, permissions: Permissions) -> list[Fork]:
     house, team = scenario.house, episode.team
     fixed: list[object] = [team, *(member.settings for member in team.members)]
     fixed += [*scenario.objects, *house.places, *house.furniture, *house.rooms]
+    for agent, person in episode.people.items():
+        person.script = _orders(trace, agent)
+        fixed.append(person.script)
     for number, written in enumerate(trace.steps):
         step = validated(_RecordedStep, written, f"steps[{number}]")
         fixed += [part for seen in episode.world.observations for part in (seen, seen.view)]
         before = _copied(episode, fixed) if step.messages else episode
         if episode.over:
             raise _departure(number)
-        episode.step()
+        try:
+            episode.step()
+        except InputError:
+            if episode.people:  # an order is missing, or makes no sense here
+                raise _departure(number) from None
+            raise
         if episode.forfeited or _RecordedStep.model_validate(recorder.record()) != step:
             raise _departure(number)
         found += [Fork(s, before, fixed) for s in episode.world.dispatches if s.message.claims]
-    if not episode.over:
+    if not (episode.over or episode.people):  # a person may give up at any step
         episode.step()  # a trace ends before the step in which a policy gave up
         if not episode.forfeited:
             raise _departure(len(trace.steps))
     return found
+
+
+def _orders(trace: Trace, agent: int) -> dict[int, list[Order]]:
+    """A person's orders, by step."""
+    try:
+        notes = [step["turns"][agent].get("notes", ()) for step in trace.steps]
+        return {
+            step: [Order.model_validate(note["order"]) for note in own if "order" in note]
+            for step, own in enumerate(notes)
+        }
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise InputError(f"its record of the orders of agent {agent} is damaged.") from None
 
 
 def _copied(episode: Episode, fixed: Sequence[object]) -> Episode:

@@ -1,7 +1,7 @@
 """The worth of a message: how an episode goes on with it, against how it goes on without."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from statistics import fmean, stdev
@@ -9,7 +9,7 @@ from typing import Any
 
 from pce.clock import Halt
 from pce.counterfactual.muting import Muted
-from pce.counterfactual.replay import Fork, Permissions, forks
+from pce.counterfactual.replay import STAND_IN, Fork, Permissions, forks
 from pce.counterfactual.summary import Worth
 from pce.envs.errors import InputError, whole
 from pce.envs.messages import Claim
@@ -48,7 +48,7 @@ def worth(
             for number, file in enumerate(paths, 1):
                 if len(paths) > 1:
                     say(f"{number}/{len(paths)} {file}")
-                messages = _messages(file, permissions, pairs)
+                messages = _messages(file, permissions, pairs, say)
                 write_worth(file, messages)
                 records += [{"trace": str(file), **message} for message in messages]
         finally:
@@ -57,11 +57,16 @@ def worth(
     return Worth(records)
 
 
-def _messages(file: Path, permissions: Permissions, pairs: int) -> list[dict[str, Any]]:
+def _messages(
+    file: Path, permissions: Permissions, pairs: int, say: Callable[[str], None]
+) -> list[dict[str, Any]]:
     trace = Trace.load(file)
     try:
         with process_restored():
-            return [_message(fork, pairs) for fork in forks(trace, permissions)]
+            found = forks(trace, permissions)
+            if found and found[0].before.people:
+                say(f"A person played. After each message, a silent {STAND_IN} plays on for them.")
+            return [_message(fork, pairs) for fork in found]
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     except Halt as halt:

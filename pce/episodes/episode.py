@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from typing import Any, TypeVar
@@ -23,6 +24,7 @@ from pce.episodes.source import Source
 from pce.episodes.team import Comm, Entry, Team, refuse_unread
 from pce.episodes.trace import Recorder, Trace, plain
 from pce.llm import ledger
+from pce.person.orders import NEEDS_A_PERSON, Steered
 from pce.policy import Forfeit
 from pce.policy.base import finite_counts
 from pce.policy.isolation import process_restored, return_to, working_folder
@@ -123,7 +125,7 @@ class Episode:
         ]
         self.turns: list[Turn] = []
         self.exchanges: list[dict[str, Any]] = []  # every prompt and reply so far
-        self.forfeited = False
+        self.forfeited = self._begun = False
         self._tallies: list[Counter[str]] = [Counter() for _ in self.agents]
         self._referee = Referee(self.world, [agent.mind for agent in self.agents])
         self._contributions = Contributions(self.world)
@@ -132,16 +134,34 @@ class Episode:
     def over(self) -> bool:
         return self.forfeited or self.world.over
 
+    @property
+    def people(self) -> dict[int, Steered]:
+        """The policies that take a person's orders, by agent."""
+        return {n: a.policy for n, a in enumerate(self.agents) if isinstance(a.policy, Steered)}
+
+    def show_people(self) -> None:
+        """Begin a step, as far as the point at which people have seen it and have yet to act."""
+        with suppress(Forfeit):
+            self._begin()
+            self._begun = True
+            for index in () if rounds_of(self.world.channel) else self.people:
+                self._call(index, self.agents[index].observe, self.world.observations[index])
+
+    def _begin(self) -> None:
+        for index, seen in enumerate(self.world.observations):
+            if seen.messages:
+                self._call(index, self.agents[index].listen, seen)
+        self._referee.before_turns([agent.heard for agent in self.agents])
+        if rounds := rounds_of(self.world.channel):
+            self._hold_rounds(rounds)
+
     def step(self) -> None:
         """Take a step, unless a policy forfeits."""
         world, self.turns = self.world, []
         try:
-            for index, seen in enumerate(world.observations):
-                if seen.messages:
-                    self._call(index, self.agents[index].listen, seen)
-            self._referee.before_turns([agent.heard for agent in self.agents])
-            if rounds := rounds_of(world.channel):
-                self._hold_rounds(rounds)
+            if not self._begun:
+                self._begin()
+            self._begun = False
             for index, seen in enumerate(world.observations):
                 self.turns.append(self._call(index, self.agents[index].step, seen))
         except Forfeit:
@@ -259,6 +279,8 @@ def play(
 
 
 def play_out(episode: Episode, trace: bool) -> Result:
+    if episode.people:
+        raise InputError(NEEDS_A_PERSON)
     recorder = Recorder(episode.world, episode.agents) if trace else None
     while not episode.over:
         episode.step()

@@ -12,6 +12,7 @@ from pce.envs.house import MAX_AGENTS
 from pce.envs.world import Privilege, World
 from pce.episodes.agent import Agent
 from pce.mind.prior import NAMED_PRIORS, read_prior
+from pce.person.orders import Steered
 from pce.policy import Policy, Strategy
 from pce.policy.isolation import SameFolder, own_briefing
 from pce.policy.plugin_settings import own_settings, section_of
@@ -132,6 +133,8 @@ def _member(agent: int, entry: Entry, comm: Comm | None, tree: Settings, folder:
     settings = tree.member(agent, fields.get("set"))
     usual = "policy" if policy.uses_model(settings) else "confident"
     speaker = next(n for n in (fields.get("comm"), comm, policy.comm, usual) if n is not None)
+    if issubclass(policy, Steered):  # no strategy speaks for a person
+        speaker = "policy"
     strategy = resolve(speaker, "strategy", Strategy, folder)
     if policy.uses_model(settings):
         if not settings.llm.model:

@@ -46,6 +46,17 @@ class Arm(Record):
     set: dict[Any, Any] = Field({})
 
 
+def named_once(arms: object) -> object:
+    """Arms by names without stray spaces. One that is left empty has the defaults."""
+    if not isinstance(arms, dict):
+        return arms
+    names = [name.strip() if isinstance(name, str) else name for name in arms]
+    for name, uses in Counter(map(str, names)).items():
+        if uses > 1:
+            raise ValueError(f"the name {name[:60]!r} is given twice. Keep one")
+    return {n: {} if arm is None else arm for n, arm in zip(names, arms.values(), strict=True)}
+
+
 class SuiteTask(Record):
     """A suite with settings of its own. Without a name, it goes by its suite's."""
 
@@ -98,16 +109,7 @@ class Description(Arm):
             tasks.append(fields | {"name": name, "suite": _stripped(fields.get("suite") or name)})
         return tasks
 
-    @field_validator("arms", mode="before")
-    @classmethod
-    def _named_once(cls, arms: object) -> object:
-        if not isinstance(arms, dict):
-            return arms
-        names = [name.strip() if isinstance(name, str) else name for name in arms]
-        for name, uses in Counter(map(str, names)).items():
-            if uses > 1:
-                raise ValueError(f"the name {name[:60]!r} is given twice. Keep one")
-        return {n: {} if arm is None else arm for n, arm in zip(names, arms.values(), strict=True)}
+    _named_once = field_validator("arms", mode="before")(named_once)
 
     @field_validator("sweep")
     @classmethod

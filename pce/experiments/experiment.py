@@ -43,6 +43,12 @@ class Cell:
     packed: PackedTeam
 
     @property
+    def place(self) -> Row:
+        """The fields of a row that say where in the experiment it belongs."""
+        suite = self.source.suite and self.source.suite.name
+        return {"suite": suite, "task": self.task, "arm": self.arm, "sweep": self.point}
+
+    @property
     def models(self) -> list[ModelSettings]:
         return [m.settings.llm for m in self.team.members if m.settings.llm.model]
 

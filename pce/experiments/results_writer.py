@@ -32,6 +32,7 @@ from pce.storage.results_reader import (
     tasks_in,
     with_tasks,
 )
+from pce.storage.study_folder import is_study
 
 _LOCK = ".lock"
 _PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,39}")
@@ -204,6 +205,15 @@ def opened(folder: Path, experiment: Experiment, redo: Sequence[str]) -> Iterato
     for name in redo:
         if name not in (arms := experiment.manifest["arms"]):
             raise InputError(f"redo: no arm is called {name!r}. {suggest(name, arms)}")
+    if is_study(folder):
+        raise InputError(f"{folder}: it holds a study. Choose another folder.")
+    with locked(folder):
+        yield Store(folder, experiment, redo)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Make a folder, and keep other runs out of it. One with damaged results is left untouched."""
     lock = FileLock(folder / _LOCK, blocking=False)
     try:
         if _has_results(folder):
@@ -221,7 +231,7 @@ def opened(folder: Path, experiment: Experiment, redo: Sequence[str]) -> Iterato
             f"{folder}: cannot write here: {error.strerror}. Choose another folder."
         ) from None
     try:
-        yield Store(folder, experiment, redo)
+        yield
     finally:
         lock.release()
 

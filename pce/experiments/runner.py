@@ -139,9 +139,7 @@ class _Run:
             raise Halt(f"the cluster failed: {str(error) or 'it gave up a job'}.") from error
 
     def _record(self, slot: Slot, outcome: Finished | Failed) -> None:
-        cell, suite = slot.cell, slot.cell.source.suite
-        place: Row = {"suite": suite and suite.name, "task": cell.task}
-        place |= {"arm": cell.arm, "sweep": cell.point}
+        place = slot.cell.place
         if isinstance(outcome, Finished):
             self.store.add(outcome.row | place | {"error": None}, outcome.trace, outcome.exchanges)
             return

@@ -22,7 +22,7 @@ MOST_BYTES = 100 * 2**20
 _SCRIPTS = (
     "dom address replay labels plan scene signs house decision messages status timeline pane main"
 )
-_STYLES = ("page", "house", "panels", "timeline", "report")
+_STYLES = ("base", "page", "house", "panels", "timeline", "report")
 
 
 def page(title: str, replays: Iterable[Replay], report: str = "", remark: str = "") -> str:

@@ -21,7 +21,7 @@ from pce.envs.parsing.python_files import FILES, run_source
 from pce.envs.scenario import Scenario
 from pce.envs.streams import Streams
 from pce.envs.suites import Suite
-from pce.episodes.episode import Episode, play_out
+from pce.episodes.episode import Episode, Result, play_out
 from pce.episodes.source import Source
 from pce.episodes.team import Team
 from pce.mind.prior import NAMED_PRIORS
@@ -106,6 +106,15 @@ class Finished:
     trace: bytes | None = None
     exchanges: bytes | None = None
 
+    @staticmethod
+    def of(result: Result, traces: Traces) -> "Finished":
+        row = json.loads(json.dumps(result.row(), allow_nan=False))
+        if not result.trace or traces == "none" or (result.success and traces != "all"):
+            return Finished(row)
+        asked = {"exchanges": result.exchanges}
+        exchanges = EXCHANGES.packed(asked) if result.exchanges else None
+        return Finished(row, result.trace.to_bytes(), exchanges)
+
 
 @dataclass(frozen=True, slots=True)
 class Failed:
@@ -141,12 +150,7 @@ class Job:
                 with process_restored(Streams(self.seed, self.repeat, scenario.name)):
                     episode = Episode(scenario, team, self.seed, self.repeat)
                     result = play_out(episode, self.traces != "none")
-                row = json.loads(json.dumps(result.row(), allow_nan=False))
-                if not result.trace or (result.success and self.traces != "all"):
-                    return Finished(row)
-                asked = {"exchanges": result.exchanges}
-                exchanges = EXCHANGES.packed(asked) if result.exchanges else None
-                return Finished(row, result.trace.to_bytes(), exchanges)
+                return Finished.of(result, self.traces)
             except (Halt, KeyboardInterrupt):
                 raise
             except BaseException as error:  # a policy may even call sys.exit()

@@ -1,0 +1,1 @@
+"""People in a browser: `pce play` and `pce study`."""
