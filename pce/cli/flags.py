@@ -76,10 +76,13 @@ Redo = Annotated[
 ]
 Port = Annotated[
     int | None,
-    Option(metavar="N", min=0, max=65535, help="The server's port.  [default: 8642, if it is free]"),
+    Option(
+        metavar="N", min=0, max=65535, help="The server's port.  [default: 8642, if it is free]"
+    ),
 ]
 Host = Annotated[
-    str, Option(metavar="ADDRESS", help="Where to listen. By default, only this machine can connect.")
+    str,
+    Option(metavar="ADDRESS", help="Where to listen. By default, only this machine can connect."),
 ]
 
 

@@ -52,7 +52,9 @@ def play(
     how, given = sorted_out(locals())
     options = validated(RunOptions, how)
     if out is None and (redo or traces):
-        raise InputError(f"{'redo' if redo else 'traces'}: this needs a folder. Name one with --out.")
+        raise InputError(
+            f"{'redo' if redo else 'traces'}: this needs a folder. Name one with --out."
+        )
     given["arms"] = {name: {"team": given.pop("team"), "comm": given.pop("comm")}}
     settings = nested(USUAL_SETTINGS, flags.settings_of(pairs, model, base_url))
     given |= {"tasks": flags.tasks_of(tasks), "set": settings}
@@ -72,7 +74,9 @@ def play(
         for token, (_, agent) in seats.items():
             say("Open this in a browser" + (f", for agent {agent}:" if len(seats) > 1 else ":"))
             print(f"{address}/seat/{token}", flush=True)
-        after = "The same command goes on where you were." if out else "Without --out, nothing is kept."
+        after = (
+            "The same command goes on where you were." if out else "Without --out, nothing is kept."
+        )
         say(f"Ctrl-C stops the server. {after}")
         on_row = stack.enter_context(rows_only(as_json, without))
         server.server_of(server.application(seats, folder)).run([socket])

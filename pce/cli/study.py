@@ -15,7 +15,9 @@ def study(
     ],
     out: Annotated[
         Path,
-        Option(metavar="DIR", help="Keep the data here. Repeat the command to go on with the study."),
+        Option(
+            metavar="DIR", help="Keep the data here. Repeat the command to go on with the study."
+        ),
     ],
     pairs: flags.Set = None,
     model: flags.Model = None,

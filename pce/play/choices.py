@@ -1,6 +1,6 @@
 """The menu as the page shows it: worded, tied to the map, and with the likely entries in groups."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from pce.envs.actions import Subgoal
@@ -34,13 +34,14 @@ def moves(mind: Mind, person: Steered, words: Wording) -> list[Choice]:
     found = []
     for key, subgoal in deeds(mind).items():
         site, group = subgoal.site, _group(mind, subgoal, wanted)
-        text = capital(words.deed(subgoal, with_room=bool(site) and room_of(site) not in here))  # type: ignore[arg-type]
-        choice = {"order": {"do": key}, "text": text, "steps": mind.cost(subgoal)} | _spot(site)
+        text = capital(words.deed(subgoal, site is not None and room_of(site) not in here))
+        choice: Choice = {"order": {"do": key}, "text": text, "steps": mind.cost(subgoal)}
+        choice |= _spot(site)
         if subgoal.object:
             choice["object"] = subgoal.object.index
         if isinstance(site, Room):
             choice["text"] = "Look around again" if site in here else text
-            choice["hint"] = _left_in(mind, site)
+            choice["hint"] = left_in(mind, site) or "not visited"
         if site is None:
             choice["text"] = "Wait one step"
         if subgoal == person.aim:
@@ -62,8 +63,11 @@ def things_to_say(mind: Mind, words: Wording) -> list[Choice]:
             found.append({"order": {"tell": [*map(str, claims)]}, "text": text, "group": group})
     for key, claim in offered.items():
         choice: Choice = {"order": {"tell": [key]}, "text": words.claim(claim, me)}
+        choice["kind"] = claim.kind
         match claim:
-            case At(obj, place) | Meet(obj, place) | Request(Subgoal("grab", Place() as place, obj)):
+            case (
+                At(obj, place) | Meet(obj, place) | Request(Subgoal("grab", Place() as place, obj))
+            ):
                 choice |= _spot(place) | {"object": obj and obj.index}
             case Request(Subgoal(site=site)):
                 choice |= _spot(site)
@@ -118,19 +122,18 @@ def _group(mind: Mind, subgoal: Subgoal, wanted: set[str]) -> str | None:
                 helps |= site.room in mind.observation.view.rooms
         case _:
             assert isinstance(site, Furniture)
-            aim = TurnedOn(site) if subgoal.skill == "turn_on" else Sitting(mind.briefing.agent, site)
+            aim = (
+                TurnedOn(site) if subgoal.skill == "turn_on" else Sitting(mind.briefing.agent, site)
+            )
             helps = aim in lacking
     return "For the goal" if helps else None
 
 
-def _left_in(mind: Mind, room: Room) -> str:
-    if room not in mind.house.looked_at:
-        return "not visited"
-    shut = sum(1 for _ in _unopened(mind, room))
-    return f"{shut} to open" if shut else "searched"
-
-
-def _unopened(mind: Mind, room: Room) -> Iterator[Place]:
-    for place in mind.briefing.house.places_in[room.index]:
-        if mind.house.is_closed(place) and place not in mind.house.looked_at:
-            yield place
+def left_in(mind: Mind, room: Room) -> str | None:
+    """What remains of the search of a room, if the agent has been in it."""
+    house = mind.house
+    if room not in house.looked_at:
+        return None
+    places = mind.briefing.house.places_in[room.index]
+    shut = sum(house.is_closed(place) and place not in house.looked_at for place in places)
+    return f"{shut} still closed" if shut else "searched"

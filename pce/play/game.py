@@ -77,7 +77,7 @@ class Game:
 
     def obey(self, seat: int, order: Order) -> None:
         self._people[seat].obey(order, self._episode.agents[seat].mind)
-        self._trails[seat] = []
+        self._trails[seat] = [self._in_sight(seat)]
 
     def give_up(self, seat: int) -> None:
         self._episode.forfeited, self._episode.agents[seat].counts["forfeits"] = True, 1
@@ -92,8 +92,7 @@ class Game:
                 episode.show_people()
             if not episode.over:
                 for seat, trail in self._trails.items():
-                    seen = episode.agents[seat].mind.observation
-                    trail.append([(body.agent, body.cell) for body in (seen.me, *seen.partners)])
+                    trail.append(self._in_sight(seat))
                 on_step()
         self._seconds += thread_time() - began
 
@@ -103,6 +102,10 @@ class Game:
             seat: scene_of(agents[seat].mind, person) | {"trail": list(self._trails[seat])}
             for seat, person in self._people.items()
         }
+
+    def _in_sight(self, seat: int) -> list[tuple[int, int]]:
+        seen = self._episode.agents[seat].mind.observation
+        return [(body.agent, body.cell) for body in (seen.me, *seen.partners)]
 
     def result(self) -> Result:
         result = self._episode.result(self._seconds)

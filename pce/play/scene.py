@@ -16,7 +16,7 @@ from pce.mind import Mind
 from pce.mind.reading import as_sent
 from pce.person.menu import known_objects, placed_pieces, wanted_kinds
 from pce.person.orders import Steered, longest_text
-from pce.play.choices import moves, things_to_say
+from pce.play.choices import left_in, moves, things_to_say
 from pce.play.wording import Wording, capital, listed, several, spelt
 
 Scene = dict[str, Any]
@@ -66,7 +66,8 @@ def _rooms(mind: Mind, words: Wording) -> Iterator[dict[str, Any]]:
     house, here = mind.briefing.house, mind.observation.view.rooms
     for room in house.rooms:
         sight = "seen" if room in here else "visited" if room in mind.house.looked_at else "unseen"
-        yield {"name": words.label(room), "cell": house.floor(room).cell, "sight": sight}
+        middle, left = house.floor(room).cell, left_in(mind, room)
+        yield {"name": words.label(room), "cell": middle, "sight": sight, "left": left}
 
 
 def _target(predicate: Predicate) -> Furniture | None:
@@ -202,7 +203,9 @@ def _news(mind: Mind, person: Steered, words: Wording) -> Iterator[str]:
         case LetGo():
             yield "You let go."
         case _:
-            spoke = any(h.sender == seen.me.agent and h.step == seen.step - 1 for h in mind.dialogue)
+            spoke = any(
+                h.sender == seen.me.agent and h.step == seen.step - 1 for h in mind.dialogue
+            )
             yield "Your message has been sent." if spoke else f"You are in {room}."
     if load := seen.me.grip:
         name = spelt(load.kind)

@@ -39,7 +39,9 @@ WEB = Path(__file__).with_name("web")
 
 _PATIENCE = 0.3  # seconds for which an answer waits for the partner, before it says "thinking"
 _OWN_FILES = "default-src 'self'; img-src data:; frame-ancestors 'none'; base-uri 'none'"
-_ONE_FILE = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
+_ONE_FILE = (
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
+)
 _HEADERS = [
     ("Cache-Control", "no-cache, private"),
     ("Referrer-Policy", "same-origin"),
@@ -137,7 +139,9 @@ def application(seats: Seats, folder: Path, more: Sequence[BaseRoute] = ()) -> S
         Mount("/play/web", StaticFiles(directory=WEB)),
         Mount("/viewer/web", StaticFiles(packages=[("pce.viewer", "web")])),
     ]
-    return Starlette(routes=[*routes, *more], exception_handlers={InputError: refused, OSError: unsaved})
+    return Starlette(
+        routes=[*routes, *more], exception_handlers={InputError: refused, OSError: unsaved}
+    )
 
 
 def listening(host: str, port: int | None) -> tuple[socket.socket, str]:

@@ -209,7 +209,9 @@ def _record(file: StudyFile, experiment: Experiment) -> StudyRecord:
     source = experiment.source
     design = {
         "scenarios": [task["source"], source.seed, [s.name for s in source.scenarios]],
-        "questions": [item.model_dump(include={"name", "kind", "scale"}) for item in file.questions],
+        "questions": [
+            item.model_dump(include={"name", "kind", "scale"}) for item in file.questions
+        ],
         "conditions": {name: a["fingerprint"] for name, a in experiment.manifest["arms"].items()},
     }
     return StudyRecord(

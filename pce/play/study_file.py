@@ -15,7 +15,6 @@ from pce.envs.parsing.fields import (
     Line,
     Many,
     Number,
-    Record,
     Whole,
     as_spelt_in,
     check_version,
@@ -82,7 +81,9 @@ def read_study(path: Path, settings: Mapping[str, Any]) -> tuple[StudyFile, Expe
         study.baseline = as_spelt_in(study.conditions, study.baseline or [*study.conditions][0])
         _check_names(study)
         try:
-            experiment = Experiment.of(_plan(study, path.parent, settings), path.parent, 1, {}, None)
+            experiment = Experiment.of(
+                _plan(study, path.parent, settings), path.parent, 1, {}, None
+            )
         except InputError as error:
             raise InputError(_in_a_studys_words(str(error))) from None
         _check_teams(experiment)
@@ -91,13 +92,17 @@ def read_study(path: Path, settings: Mapping[str, Any]) -> tuple[StudyFile, Expe
 
 def _check_names(study: StudyFile) -> None:
     if PRACTICE in study.conditions:
-        raise InputError(f"conditions.{PRACTICE}: the practice round has this name. Choose another.")
+        raise InputError(
+            f"conditions.{PRACTICE}: the practice round has this name. Choose another."
+        )
     if study.baseline not in study.conditions:
         hint = suggest(study.baseline, study.conditions)
         raise InputError(f"baseline: no condition is called {study.baseline!r}. {hint}")
     for name, uses in Counter([*OWN_COLUMNS, *(item.name for item in study.questions)]).items():
         if uses > 1:
-            raise InputError(f"questions: the CSV has another column {name!r}. Choose another name.")
+            raise InputError(
+                f"questions: the CSV has another column {name!r}. Choose another name."
+            )
 
 
 def _plan(study: StudyFile, folder: Path, settings: Mapping[str, Any]) -> Description:

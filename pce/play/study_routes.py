@@ -29,7 +29,9 @@ class _Deleting(BaseModel, strict=True, extra="forbid"):
 def study_application(study: Study) -> Starlette:
     def behind(key: str, handler: server.Handler) -> server.Handler:
         async def guarded(request: Request) -> Response:
-            if not compare_digest(request.path_params["key"].encode(errors="replace"), key.encode()):
+            if not compare_digest(
+                request.path_params["key"].encode(errors="replace"), key.encode()
+            ):
                 raise server.nowhere()
             return await handler(request)
 

@@ -70,6 +70,8 @@ def table(
             journal = Journal.begin(own, Opening(tokens=tokens))
         visit = Visit(journal, Programme(rounds, seats, keep))
         try:
-            yield {t: (visit, seat) for seat, t in enumerate(journal.opening.tokens) if seat in seats}
+            yield {
+                t: (visit, seat) for seat, t in enumerate(journal.opening.tokens) if seat in seats
+            }
         finally:
             visit.close()

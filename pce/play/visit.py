@@ -200,7 +200,9 @@ class Visit:
             if entry.stage == round.name and entry.kind in ("order", "give up"):
                 game.run()
                 seat = entry.seat
-                if not (seat in self.programme.seats and game.asks(seat) and game.step == entry.step):
+                if not (
+                    seat in self.programme.seats and game.asks(seat) and game.step == entry.step
+                ):
                     raise InputError(
                         f"the round no longer goes as it did at step {entry.step}. The partner's "
                         "code or replies have changed, or it does not draw from context.rng alone."

@@ -10,6 +10,7 @@ from pce.reporting import export, terminal
 from pce.reporting.merge import join
 from pce.reporting.summary import Summary, summarise
 from pce.reporting.tables import notes, tables
+from pce.storage.study_folder import is_study
 
 __all__ = ["Report", "report"]
 
@@ -73,8 +74,15 @@ def report(
 ) -> Report:
     """Join results folders, and compare each arm with `baseline`: by default the first folder's.
 
-    `html` names a file in which to write it all as one page, with replays.
+    `html` names a file in which to write it all as one page, with replays. A study's folder is
+    reported by condition, and its records are its participants' rounds.
     """
+    if study := next((Path(folder) for folder in folders if is_study(Path(folder))), None):
+        from pce.reporting.study import StudyReport
+
+        if len(folders) > 1 or html is not None:
+            raise InputError(f"{study}: a study is reported alone, as a table and one CSV.")
+        return StudyReport(study, baseline)
     if html is not None and Path(html).suffix.lower() != ".html":
         raise InputError(f"{html}: end the page's name with .html.")
     joined = join([Path(folder) for folder in folders], baseline)

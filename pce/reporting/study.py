@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from html import escape
+from io import StringIO
 from os import PathLike
 from pathlib import Path
 from statistics import median
@@ -14,6 +16,7 @@ from rich.text import Text
 
 from pce.envs.errors import InputError, counted, suggest
 from pce.envs.parsing.fields import printable
+from pce.reporting import Report
 from pce.reporting.export import as_csv
 from pce.reporting.statistics import Estimate, holm
 from pce.storage.study_folder import (
@@ -35,7 +38,7 @@ OWN_COLUMNS = (
 Line = dict[str, Any]
 
 
-class StudyReport:
+class StudyReport(Report):
     """What `report` returns for a study's folder."""
 
     def __init__(self, folder: Path, baseline: str | None = None) -> None:
@@ -46,12 +49,26 @@ class StudyReport:
             raise InputError(f"baseline: no condition is called {self._baseline!r}. {hint}")
         if not (people := read_participants(folder)):
             raise InputError(f"{folder}: nobody has taken part yet.")
-        #: The lines of report.csv: one for each participant and round, played or not.
-        self.records = [line for participant in people for line in _lines(participant, study)]
+        self._records = [line for participant in people for line in _lines(participant, study)]
+
+    @property
+    def records(self) -> list[Line]:
+        """The lines of report.csv: one for each participant and round, played or not."""
+        return self._records
 
     def show(self) -> None:
         """Print a table for people, and another for scripted participants if there are any."""
-        console = Console(markup=False, emoji=False, highlight=False, force_jupyter=False)
+        self._print(Console(markup=False, emoji=False, highlight=False, force_jupyter=False))
+
+    def __repr__(self) -> str:
+        return printable(f"<Report {self._study.title}: {', '.join(self._study.conditions)}>")
+
+    def _repr_html_(self) -> str:
+        text = StringIO()
+        self._print(Console(file=text, markup=False, emoji=False, force_jupyter=False, width=100))
+        return f'<pre class="tex2jax_ignore mathjax_ignore">{escape(text.getvalue())}</pre>'
+
+    def _print(self, console: Console) -> None:
         for scripted in sorted({line["scripted"] for line in self.records}):
             lines = [line for line in self.records if line["scripted"] == scripted]
             who = "scripted participants, NOT PEOPLE" if scripted else "people"
@@ -85,7 +102,9 @@ class StudyReport:
                 name: np.array([x[measure] for x in lines if x["condition"] == name], float)
                 for name in study.conditions
             }
-            paired = {n: Estimate.of(v - values[baseline]) for n, v in values.items() if n != baseline}
+            paired = {
+                n: Estimate.of(v - values[baseline]) for n, v in values.items() if n != baseline
+            }
             p_values = dict(zip(paired, holm([e.p_value() for e in paired.values()]), strict=True))
             digits = 1 if measure in ("steps", "messages") else 2
             table.add_row(Text(printable(measure), "cyan"))
@@ -99,7 +118,9 @@ class StudyReport:
 
     def _notes(self, lines: Sequence[Line]) -> Iterator[str]:
         statuses = Counter(line["status"] for line in lines if line["round"] == 1)
-        others = "".join(f", {n} {status}" for status, n in statuses.items() if status != "finished")
+        others = "".join(
+            f", {n} {status}" for status, n in statuses.items() if status != "finished"
+        )
         yield f"{statuses['finished']} finished{others}."
         unplayed = [x for x in lines if x["status"] in ("left", "timed out") and x["steps"] is None]
         last = {line["participant"]: line["condition"] for line in reversed(unplayed)}
