@@ -67,6 +67,8 @@ def play(case):
             versions, lines = of_team("pce", "policy", True), playthroughs.prompts()
         case ["full-prompts"]:
             versions, lines = of_team("pce", "policy", True, "full"), playthroughs.full_prompts()
+        case ["policy", "human"]:
+            versions, lines = of_team("human", "policy"), playthroughs.person()
         case ["policy", name] if registered("policy")[name].load().uses_model(Settings()):
             prompts = "brief" if name == "coela" else "full"  # the others have only those
             versions = of_team(name, "policy", True, prompts)

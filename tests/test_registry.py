@@ -12,7 +12,7 @@ from pce.policy.registry import registered
 
 @pytest.mark.slow
 @pytest.mark.parametrize("suite", SUITES)
-@pytest.mark.parametrize("policy", registered("policy"))
+@pytest.mark.parametrize("policy", [name for name in registered("policy") if name != "human"])
 def test_every_policy_finishes_an_episode_with_every_strategy(policy, suite):
     settings = {"mcts.simulations": 50, "voi.worlds": 24}
     # A floor may not get there, and a model's episodes are slow to script: they run to a limit.

@@ -21,7 +21,7 @@ def report(
         Path | None, Option(metavar="FILE", help="Also write one page, with plots and replays.")
     ] = None,
 ) -> None:
-    """Compare the arms of results folders, or the conditions of a study, with intervals and tests."""
+    """Compare the arms of results folders, or a study's conditions, with intervals and tests."""
     from pce import reporting
     from pce.cli.terminal import say
 

@@ -24,9 +24,10 @@ from pce.play.wording import Wording, capital
 
 Choice = dict[str, Any]
 
-#: In the order in which the page lists them. Within a group the nearest comes first, and nothing
-#: else ranks them: the choosing is the person's.
+#: In the order in which the page lists them. Within a group the nearest comes first, and a room
+#: that is searched comes last. Nothing else ranks them: the choosing is the person's.
 GROUPS = ("Go on", "For the goal", "Search this room", "Go to another room", "Wait")
+_SEARCHED = "searched"
 
 
 def moves(mind: Mind, person: Steered, words: Wording) -> list[Choice]:
@@ -47,9 +48,13 @@ def moves(mind: Mind, person: Steered, words: Wording) -> list[Choice]:
         if subgoal == person.aim:
             group = "Go on"
         found.append(choice | {"group": group} if group else choice)
-    linger = {"order": {"do": LINGER}, "text": "Wait until something happens", "group": "Wait"}
-    found += [linger | {"steps": LONGEST_WAIT, "hint": "at most"}] * bool(mind.partners)
-    return sorted(found, key=lambda c: ((*GROUPS, None).index(c.get("group")), c["steps"]))
+    linger = {"order": {"do": LINGER}, "text": "Wait for news", "group": "Wait"}
+    found += [linger | {"steps": LONGEST_WAIT, "atMost": True}] * bool(mind.partners)
+    return sorted(found, key=_rank)
+
+
+def _rank(move: Choice) -> tuple[int, bool, int]:
+    return (*GROUPS, None).index(move.get("group")), move.get("hint") == _SEARCHED, move["steps"]
 
 
 def things_to_say(mind: Mind, words: Wording) -> list[Choice]:
@@ -136,4 +141,4 @@ def left_in(mind: Mind, room: Room) -> str | None:
         return None
     places = mind.briefing.house.places_in[room.index]
     shut = sum(house.is_closed(place) and place not in house.looked_at for place in places)
-    return f"{shut} still closed" if shut else "searched"
+    return f"{shut} still closed" if shut else _SEARCHED

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from time import thread_time
 
+from pce.envs.scenario import Scenario
 from pce.episodes.episode import Episode, Result
 from pce.episodes.team import Team
 from pce.episodes.trace import Recorder
@@ -42,12 +43,14 @@ class Round:
     slot: Slot
     team: Team
 
+    def begin(self) -> "Game":
+        source, number = self.slot.cell.source, self.slot.number
+        return Game(source.scenario(number), self.team, source.seed_of(number), self.slot.repeat)
+
 
 class Game:
-    def __init__(self, round: Round) -> None:
-        self.round, source, number = round, round.slot.cell.source, round.slot.number
-        scenario, seed = source.scenario(number), source.seed_of(number)
-        self._episode = episode = Episode(scenario, round.team, seed, round.slot.repeat)
+    def __init__(self, scenario: Scenario, team: Team, seed: int = 0, repeat: int = 0) -> None:
+        self._episode = episode = Episode(scenario, team, seed, repeat)
         self._recorder = Recorder(episode.world, episode.agents)
         self._people = episode.people
         self._seconds = 0.0

@@ -219,8 +219,19 @@ def _news(mind: Mind, person: Steered, words: Wording) -> Iterator[str]:
         yield _PAUSES[person.pause]
     elif seen.messages:
         yield "There is a new message."
-    if 0 < mind.briefing.role.abilities.hands <= len(seen.me.hands) and not seen.me.grip:
-        yield "" if mind.remaining.carrier else "Your hands are full."
+    full = 0 < mind.briefing.role.abilities.hands <= len(seen.me.hands)
+    if full and not (seen.me.grip or mind.remaining.carrier):
+        yield "Your hands are full."
+    if not seen.step:
+        yield _first_advice(mind)
+
+
+def _first_advice(mind: Mind) -> str:
+    if not mind.goal.stated:
+        return "You have not been told the goal, so ask for it, or watch what is fetched."
+    if not all(partner.role.knows_goal for partner in mind.partners):
+        return "Your partner does not know the goal. You can tell it, under Messages."
+    return "Click a room or a dark box on the map, or choose from the list on the right."
 
 
 def _chat(mind: Mind, person: Steered, words: Wording) -> Iterator[dict[str, Any]]:

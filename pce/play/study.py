@@ -29,6 +29,7 @@ from pce.storage.files import replace_file
 from pce.storage.journal import Journal, Opening
 from pce.storage.results_reader import MANIFEST, Row, tasks_in
 from pce.storage.study_folder import (
+    CSV_FILE,
     PARTICIPANTS,
     PRACTICE,
     STUDY,
@@ -72,7 +73,10 @@ class Study:
         elif before or (folder / MANIFEST).exists():
             raise InputError(f"{folder}: it holds other results. Choose another folder.")
         for participant in before:
-            self._seat(participant)
+            if participant.number in self.record.deleted:  # the server died halfway
+                shutil.rmtree(participant.journal.folder)
+            else:
+                self._seat(participant)
         self._save()
 
     def join(self, key: str, id: str | None, scripted: bool) -> str:
@@ -116,6 +120,7 @@ class Study:
             visit.close()
             self.record.deleted.append(number)
             self._save()
+            (self.folder / CSV_FILE).unlink(missing_ok=True)
             shutil.rmtree(home := participant.journal.folder)
             # A model's reply that is on its way would still be cached there.
             visit.at_rest.add_done_callback(lambda _: shutil.rmtree(home, ignore_errors=True))

@@ -47,6 +47,7 @@ class Visit:
         self.at_rest.set_result(None)
         self._lock = RLock()
         self._game: Game | None = None
+        self._round: Round | None = None  # the game's
         self._scenes: dict[int, Scene] = {}
         self._screens: dict[int, bytes] = {}
         self._closed = False
@@ -94,7 +95,7 @@ class Visit:
                 case "next", _ if isinstance(stage, Page) or self._leads_on(stage):
                     self.journal.add(entry)
                 case "order" | "give up", Round() if self._asks(seat, stage):
-                    self._play(seat, given, entry)
+                    self._play(stage, seat, given, entry)
                 case _:
                     return
             self._screens.clear()
@@ -115,7 +116,7 @@ class Visit:
 
     def _asks(self, seat: int, round: Round) -> bool:
         game = self._game
-        return bool(game and game.round is round and self.at_rest.done() and game.asks(seat))
+        return bool(game and self._round is round and self.at_rest.done() and game.asks(seat))
 
     def _screen(self, seat: int) -> dict[str, Any]:
         stage, farewell = self.stage(seat), self.programme.farewell
@@ -142,7 +143,7 @@ class Visit:
             "scene": self._scenes[seat],
         }
 
-    def _play(self, seat: int, given: Input, entry: Entry) -> None:
+    def _play(self, round: Round, seat: int, given: Input, entry: Entry) -> None:
         game = self._game
         assert game
         if given.order:
@@ -154,7 +155,7 @@ class Visit:
         self.journal.add(entry)
         _enter(game, entry)
         if game.can_run or game.over:
-            self._start(game.round, game)
+            self._start(round, game)
         else:
             self._scenes = game.scenes()
 
@@ -166,7 +167,7 @@ class Visit:
             self._start(stage, None)
 
     def _start(self, round: Round, game: Game | None) -> None:
-        self.at_rest = Future()
+        self._round, self.at_rest = round, Future()
         self.at_rest.set_running_or_notify_cancel()  # so that no waiter can cancel it
         Thread(target=self._run, args=(round, game), daemon=True).start()
 
@@ -178,7 +179,7 @@ class Visit:
             slow = any(member.settings.llm.model for member in round.team.members)
             game.run(lambda: self._show(game) if slow else None)
             if game.over:
-                self._finish(game)
+                self._finish(round, game)
             else:
                 scenes = game.scenes()
         except (Halt, InputError, OSError) as error:
@@ -195,7 +196,7 @@ class Visit:
             self.at_rest.set_result(None)
 
     def _rebuilt(self, round: Round) -> Game:
-        game = Game(round)
+        game = round.begin()
         for entry in list(self.journal.entries):
             if entry.stage == round.name and entry.kind in ("order", "give up"):
                 game.run()
@@ -216,12 +217,12 @@ class Visit:
             self._scenes = scenes
             self._screens.clear()
 
-    def _finish(self, game: Game) -> None:
+    def _finish(self, round: Round, game: Game) -> None:
         result = game.result()
         with self._lock:
             if not self.has_left:
-                row = Outcome.model_validate(self.programme.keep(game.round, result))
-                self.journal.add(Entry(kind="result", stage=game.round.name, row=row))
+                row = Outcome.model_validate(self.programme.keep(round, result))
+                self.journal.add(Entry(kind="result", stage=round.name, row=row))
 
 
 def _enter(game: Game, entry: Entry) -> None:

@@ -28,15 +28,22 @@ from pce.mind import Mind
 # Class names run their words together, as in "kitchencabinet".
 _JOINED = re.compile(
     r"(?<=[a-z]{3})(cabinet|counter|table|shelf|machine|maker|rack|glass|control|paper|bottle"
-    r"|fork|knife|bowl|pot|phone|switch|(?<=living)room|(?<=dining)room|(?<=garbage)can)$"
+    r"|fork|knife|bowl|pot|phone|switch|soap|pepper|game|slice|bar|syrup|pile|shaker|buns|liquid"
+    r"|cream|product|tray|sponge|(?<=living)room|(?<=dining)room|(?<=garbage)can|(?<=frying)pan"
+    r"|(?<=mouse)mat|(?<=pound)cake|(?<=sports)ball)$"
 )
-_WHOLE = {"vegetable", "teapot", "headphone"}
+_IRREGULAR = {
+    **{kind: kind for kind in ("vegetable", "teapot", "headphone", "crowbar")},
+    **{"tv": "TV", "tvstand": "TV stand", "clothespants": "pants", "clothesshirt": "shirt"},
+    **{"kitchencounterdrawer": "kitchen counter drawer", "wallpictureframe": "picture frame"},
+}
 _UNCOUNTED = ("juice", "milk", "wine", "soap", "paste", "paper", "cereal", "salmon", "s")
+_PORTIONS = {"wine": "bottles", "juice": "cartons", "milk": "cartons", "salmon": "pieces"}
 
 
 def spelt(kind: str) -> str:
-    words = kind if kind in _WHOLE else _JOINED.sub(r" \1", kind)
-    return "TV" if words == "tv" else words.replace("_", " ").removeprefix("cutlery ")
+    words = _IRREGULAR.get(kind) or _JOINED.sub(r" \1", kind)
+    return " ".join(words.replace("_", " ").split()).removeprefix("cutlery ") or kind
 
 
 def some(kind: str, count: int = 1) -> str:
@@ -45,6 +52,8 @@ def some(kind: str, count: int = 1) -> str:
     if count == 1:
         uncounted = name.endswith(_UNCOUNTED) and not name.endswith("ss")
         return f"{'the' if uncounted else 'an' if name[0] in 'aeiou' else 'a'} {name}"
+    if name in _PORTIONS:
+        return f"{count} {_PORTIONS[name]} of {name}"
     for ending, plural in ((r"(ss|ch|sh|x)$", r"\1es"), ("fe$", "ves"), ("(?<![aeo])y$", "ies")):
         if re.search(ending, name):
             return f"{count} {re.sub(ending, plural, name)}"
@@ -89,6 +98,9 @@ class Wording:
         label = self.label(site)
         name = label if label.endswith(f" {site.id}") else f"the {label}"
         if isinstance(site, Room) or not with_room or site in self._briefing.unplaced:
+            return name
+        # "The kitchen table" needs no room, unless it stands in another.
+        if self._rooms[site.room.kind] == 1 and label.startswith(f"{spelt(site.room.kind)} "):
             return name
         return f"{name} in {self.name(site.room)}"
 

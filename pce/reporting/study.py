@@ -20,6 +20,7 @@ from pce.reporting import Report
 from pce.reporting.export import as_csv
 from pce.reporting.statistics import Estimate, holm
 from pce.storage.study_folder import (
+    CSV_FILE,
     PARTICIPANTS,
     Participant,
     StudyRecord,
@@ -81,7 +82,7 @@ class StudyReport(Report):
 
     def save(self, folder: str | PathLike[str]) -> list[Path]:
         """Write report.csv, and return its path."""
-        path = Path(folder, "report.csv")
+        path = Path(folder, CSV_FILE)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
         except (FileExistsError, NotADirectoryError):

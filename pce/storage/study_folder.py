@@ -12,7 +12,7 @@ from pce.storage.formats import Format
 from pce.storage.journal import JOURNAL_FILE, Entry, Journal, Outcome
 
 STUDY = Format("pce-study", 1, "a study's record")
-STUDY_FILE, PARTICIPANTS = "study.json", "participants"
+STUDY_FILE, CSV_FILE, PARTICIPANTS = "study.json", "report.csv", "participants"
 PRACTICE = "practice"
 
 Status = Literal["finished", "playing", "left", "timed out"]

@@ -81,8 +81,8 @@ def mind_in(scenario, size=1, **settings):
 
 
 def without_model():
-    """The registered policies that run with no model."""
-    policies = registered("policy").items()
+    """The registered policies that run with no model and no person."""
+    policies = [(name, point) for name, point in registered("policy").items() if name != "human"]
     return [name for name, point in policies if not point.load().uses_model(Settings())]
 
 

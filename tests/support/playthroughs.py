@@ -8,6 +8,7 @@ import hashlib
 from itertools import groupby
 from random import Random
 
+import participants
 import sensible
 from server import Server, prompt_of
 
@@ -132,6 +133,15 @@ def team(policy, strategy, settings=None, episodes=EPISODES):
             subgoals = (step["turns"][agent].get("subgoal") for step in steps)
             for text, _ in groupby(subgoal["text"] for subgoal in subgoals if subgoal):
                 yield f"  agent {agent}: {text}"
+
+
+def person():
+    """A stored journal is played again from its orders, so they must keep their meaning."""
+    for name, seed in EPISODES[:2]:
+        game = participants.game_of(envs.SUITES[name].scenario(seed), "human,greedy", seed=seed)
+        for _, order in participants.orders_in(game):
+            yield f"step {game.step}: {order}"
+        yield f"{name} {seed}: {game.step} steps"
 
 
 def strategy(policy, name):

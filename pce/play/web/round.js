@@ -17,7 +17,9 @@ export class RoundPage {
     const describe = (spot) => this.describe(spot);
     this.map = new HouseMap(byId("map"), describe, (...click) => this.click(...click));
     this.showChat = onChange(() => {
-      fill(byId("chat"), chatOf(this.scene)).scrollTop = byId("chat").scrollHeight;
+      // A long message is read from its start.
+      const chat = fill(byId("chat"), chatOf(this.scene));
+      chat.scrollTop = chat.lastElementChild.offsetTop;
     });
     fill(byId("key"), mapKey());
     byId("quit").addEventListener("click", quit);
@@ -107,7 +109,7 @@ export class RoundPage {
   }
 
   entry(choice, shortcut) {
-    const { text, hint, steps, order, group } = choice;
+    const { text, hint, steps, atMost, order, group } = choice;
     const wording = order.tell ? `Say: “${text}”` : text;
     const name = `choice ${["Go on", "For the goal"].includes(group) ? "useful" : ""}`;
     return html(
@@ -120,7 +122,7 @@ export class RoundPage {
       },
       shortcut,
       html("span", {}, wording, hint && html("small", {}, ` ${hint}`)),
-      steps && html("small", {}, counted(steps, "step")),
+      steps && html("small", {}, atMost && "up to ", counted(steps, "step")),
     );
   }
 
@@ -241,10 +243,7 @@ export class RoundPage {
       html(
         "ol",
         {},
-        point(
-          "Your goal is on the left.",
-          "Meet it in as few steps as you can. There is no clock.",
-        ),
+        point("Your goal is on the left.", "Use few steps. Time does not count."),
         point("Search the house.", "Click a room to walk there, and a dark box to open it."),
         point(
           "Bring things.",
@@ -256,9 +255,15 @@ export class RoundPage {
       html(
         "p",
         { class: "faint" },
-        ["The list on the right has the same moves. Keys: ", key("1"), " to ", key("9"), ", or "],
-        [key("↑"), key("↓"), " and ", key("Enter"), ". ", key("T"), " writes, and ", key("A")],
-        " lists all actions. A right click on the map shows more choices.",
+        "The list on the right has the same moves, and a right click on the map shows more.",
+      ),
+      html(
+        "p",
+        { class: "keys faint" },
+        html("span", {}, key("1"), "–", key("9"), " move"),
+        html("span", {}, key("↑"), key("↓"), key("Enter"), " choose"),
+        html("span", {}, key("T"), " write"),
+        html("span", {}, key("A"), " all actions"),
       ),
       actions(button("main", closeDialog, "Start playing")),
     );
