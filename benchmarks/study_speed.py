@@ -2,7 +2,8 @@
 
 A step is timed from the order until the page is asked for the next one, so it holds the whole walk
 and the partner's thinking. The participants pause for 1 s on average, which is quicker than people
-read. The peer is one participant who has the server alone.
+read. All the while, three more wait for a model that does not answer. The peer is one participant
+who has the server alone.
 """
 
 import json
@@ -17,14 +18,14 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 import sensible
-from participants import Seat, command, pick
+from participants import Seat, command, fetch, pick
 from server import Reply, Server
 
-CROWD, SECONDS, PAUSE, MODEL_SECONDS = 30, 9, 1.0, 5.0
+CROWD, SECONDS, PAUSE = 30, 12, 1.0
 
 
 def study_file(folder: str, partner: str, model_url: str) -> Path:
-    """The second participant begins beside the model. The others begin beside `partner`."""
+    """Participants begin beside `partner` and beside the model, in turn."""
     model = {"llm.model": "scripted", "llm.base_url": model_url}
     study = {
         "version": 1,
@@ -62,29 +63,26 @@ def together(seats: list[Seat]) -> list[float]:
 def tell(name: str, times: list[float], alone: list[float]) -> None:
     middle, high = np.percentile(times, [50, 95])
     print(
-        f"{name}: {len(times)} steps, {np.mean(np.array(times) <= 200):.1%} within 200 ms; "
+        f"beside {name}: {len(times)} steps, {np.mean(np.array(times) <= 200):.1%} within 200 ms; "
         f"median {middle:.0f} ms, 95th percentile {high:.0f} ms "
         f"({high / np.percentile(alone, 95):.1f} times that of one alone)"
     )
 
 
-def measure(partner: str, with_model: bool) -> None:
-    slow = Server(lambda request: Reply(sensible.answer(request), delay=MODEL_SECONDS))
+def measure(partner: str) -> None:
+    slow = Server(lambda request: Reply(sensible.answer(request), delay=600))
     with TemporaryDirectory() as folder, slow:
         file = study_file(folder, partner, slow.url)
         with command("study", file, "--out", Path(folder, "data")) as entrance:
-            joined = [Seat.joining(entrance) for _ in range(2 * (2 + CROWD * (1 + with_model)))]
-            first, lone, *seats = joined[::2]
-            timed(first, 0, 30, 0)  # loads what a first round loads
-            alone = timed(lone, 0, 30, 0)
-            tell(f"{CROWD} beside {partner}", together(seats[:CROWD]), alone)
-            if with_model:
-                waiting = joined[1]
-                waiting.post("order", order={"do": "wait for news"})
-                tell("  while another waits for a slow model", together(seats[CROWD:]), alone)
-                assert slow.requests
+            joined = [Seat.joining(entrance) for _ in range(2 * CROWD + 1)]
+            (lone, *crowd), waiting = joined[::2], joined[1:6:2]
+            alone = timed(lone, 0, SECONDS, 0)
+            for seat in waiting:
+                seat.post("order", order={"do": "wait"})
+            tell(partner, together(crowd), alone)
+            assert all(b'"thinking"' in fetch(f"{s.address}/screen")[1] for s in waiting)
 
 
 if __name__ == "__main__":
-    measure("greedy", with_model=True)
-    measure("pce", with_model=False)
+    measure("greedy")
+    measure("pce")

@@ -1,9 +1,12 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.register_profile(
@@ -42,6 +45,16 @@ def data():
     if not (folder / "cwah_test.json").exists():
         pytest.skip("the real Watch-And-Help files are not here; PCE_TEST_DATA names their folder")
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Playwright holds the thread's event loop, so it stops before another module's tests run."""
+    api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
+    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("chromium is not on the PATH")
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET.split())
 
 
 @pytest.hookimpl(wrapper=True)

@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import Annotated, Any
 
 from typer import Option
@@ -44,6 +45,7 @@ def play(
     from pce.experiments.runner import RunOptions
     from pce.play import server
     from pce.play.game import USUAL_SETTINGS, USUAL_TEAM
+    from pce.play.loading import load_ahead
     from pce.play.table import table
     from pce.viewer.replay import outcome
 
@@ -79,4 +81,6 @@ def play(
         )
         say(f"Ctrl-C stops the server. {after}")
         on_row = stack.enter_context(rows_only(as_json, without))
+        # The person reads how to play in the meantime.
+        Thread(target=load_ahead, args=([experiment.cells[0].team],), daemon=True).start()
         server.server_of(server.application(seats, folder)).run([socket])

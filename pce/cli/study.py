@@ -40,10 +40,13 @@ def study(
         return
 
     from pce.play import server
+    from pce.play.loading import collect_seldom, load_ahead
     from pce.play.study_routes import study_application
 
     with conducted(described, experiment, out) as running:
         socket, address = server.listening(host, port)
+        load_ahead([cell.team for cell in experiment.cells])
+        collect_seldom()
         name = described.id_parameter
         say("Send participants here" + (f", with ?{name}=ID at the end:" if name else ":"))
         print(f"{address}/study/{running.record.entry_key}", flush=True)

@@ -125,12 +125,12 @@ def _group(mind: Mind, subgoal: Subgoal, wanted: set[str]) -> str | None:
             # Whatever it has no use for, it can always put down to free a hand.
             if isinstance(site, Place) and not site.furniture and obj in left.junk:
                 helps |= site.room in mind.observation.view.rooms
-        case _:
+        case "turn_on" if isinstance(site, Furniture):
+            helps = TurnedOn(site) in lacking
+        case _:  # any move undoes sitting, so it comes last
             assert isinstance(site, Furniture)
-            aim = (
-                TurnedOn(site) if subgoal.skill == "turn_on" else Sitting(mind.briefing.agent, site)
-            )
-            helps = aim in lacking
+            helps = Sitting(mind.briefing.agent, site) in lacking
+            helps &= all(isinstance(p, Sitting) for p in lacking)
     return "For the goal" if helps else None
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from pce.envs.actions import Subgoal
 from pce.envs.goals import Placed, Predicate, TurnedOn
@@ -41,6 +42,7 @@ _UNCOUNTED = ("juice", "milk", "wine", "soap", "paste", "paper", "cereal", "salm
 _PORTIONS = {"wine": "bottles", "juice": "cartons", "milk": "cartons", "salmon": "pieces"}
 
 
+@lru_cache(4096)
 def spelt(kind: str) -> str:
     words = _IRREGULAR.get(kind) or _JOINED.sub(r" \1", kind)
     return " ".join(words.replace("_", " ").split()).removeprefix("cutlery ") or kind

@@ -12,9 +12,14 @@ from secrets import token_hex
 from threading import Thread
 from urllib.parse import urlsplit
 
+from pce.envs.settings import nested
 from pce.episodes.team import Team
+from pce.experiments.compare import prepare
 from pce.person.orders import LINGER, Order
 from pce.play.game import USUAL_SETTINGS, Game
+from pce.play.study import conducted
+from pce.play.study_file import read_study
+from pce.play.table import table
 
 BUSY = ("thinking", "loading")
 
@@ -133,6 +138,31 @@ def serving(app):
     finally:
         running.should_exit = True
         thread.join()
+
+
+@contextmanager
+def playing(folder, team, comm=None, settings=None, **source):
+    """The address of each person's seat, as `pce play --out FOLDER` would serve them."""
+    from pce.play.server import application
+
+    arms = {"play": {"team": team, "comm": comm}}
+    given = source | {"arms": arms, "set": nested(USUAL_SETTINGS, settings or {})}
+    with (
+        table(prepare(None, given, suite_episodes=1), folder, lambda row: None) as seats,
+        serving(application(seats, folder)) as address,
+    ):
+        yield [f"{address}/seat/{token}" for token in seats]
+
+
+@contextmanager
+def studying(file, folder):
+    """The participants' address and the researcher's, as `pce study` would serve them."""
+    from pce.play.study_routes import study_application
+
+    with conducted(*read_study(file, {}), folder) as study:
+        record = study.record
+        with serving(study_application(study)) as root:
+            yield f"{root}/study/{record.entry_key}", f"{root}/researcher/{record.researcher_key}"
 
 
 @contextmanager

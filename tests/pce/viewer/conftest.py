@@ -1,21 +1,7 @@
-import shutil
-
 import pytest
 from houses import flat
 
 import pce
-
-QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """Playwright holds the thread's event loop, so it stops before another module's tests run."""
-    api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on the PATH")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET.split())
 
 
 @pytest.fixture
