@@ -58,7 +58,7 @@ def test_an_episode_by_clicks_on_the_map_and_then_its_replay(page):
         click_on(page, "#map .piece[data-piece='1']")
         settled(page, 1)
         assert page.inner_text("#news") == "You opened the cabinet. Inside: a plate."
-        page.locator("#facts li", has_text="Plate").get_by_text("Tell").click()
+        page.locator("#facts li.wanted", has_text="Plate").get_by_text("Tell").click()
         settled(page, 2)
         assert "A plate is in the cabinet" in page.inner_text("#chat")
         click_on(page, "#map [data-object] .thing")

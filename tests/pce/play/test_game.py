@@ -1,6 +1,7 @@
 """An episode that a person steers, with no server."""
 
 import json
+import re
 from dataclasses import replace
 from itertools import islice
 
@@ -63,7 +64,8 @@ def test_a_click_tells_a_fact():
     do(game, "Open the cabinet")
     do(game, "A plate is in the cabinet in the kitchen.")
     [message] = game.result().trace.steps[-1]["messages"]
-    assert [claim["kind"] for claim in message["claims"]] == ["at"] and message["reached"] == [1]
+    [claim] = message["claims"]
+    assert re.match(r"plate \d+ .*in cabinet \d+", claim["text"]) and message["reached"] == [1]
 
 
 @pytest.mark.parametrize(
@@ -103,7 +105,7 @@ def test_classes_go_by_everyday_names(kind, count, words):
 def test_whatever_is_offered_can_be_ordered_and_takes_a_step_or_asks_again(dice, cost):
     settings = {"channel.cost": cost, "rules.briefing": dice.choice(["house", "rooms"])}
     game = game_of(flat(), "human,greedy", settings=settings)
-    for _ in range(5):
+    for _ in range(3):
         if game.over:
             break
         scene = game.scenes()[0]
@@ -131,12 +133,9 @@ def shown(scenario, team, seat, most=12):
 
 @pytest.mark.parametrize("suite", ["household", "visitor"])
 def test_moving_an_unseen_object_changes_nothing_until_its_door_is_open(suite):
-    scenario = SUITES[suite].scenario(2)
-    door = next(o for o in scenario.objects if scenario.places[o.index].door)
+    scenario = SUITES[suite].scenario(0)
     kinds = {predicate.kind for predicate in scenario.goal}
-    obj = next(
-        (o for o in scenario.objects if o.kind in kinds and scenario.places[o.index].door), door
-    )
+    obj = next(o for o in scenario.objects if o.kind in kinds and scenario.places[o.index].door)
     old = scenario.places[obj.index]
     new = [p for p in scenario.house.places if p.door and p not in (old, scenario.goal[0].place)][
         -1

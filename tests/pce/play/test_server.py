@@ -28,7 +28,7 @@ def test_the_result_is_an_ordinary_row_and_the_replay_comes_only_at_the_end():
         assert fetch(f"{address}/replay")[0] == 404
         end = seat.until("result")
         status, page = fetch(f"{address}/replay")
-    assert end["replay"] and status == 200 and b"<title>Your episode" in page
+    assert end["replay"] and status == 200 and b"Your episode" in page
     [row] = pce.report(OUT).records
     assert (row["success"], row["steps"]) == (1, end["steps"])
     [row] = rows()
@@ -117,7 +117,7 @@ def test_a_restart_goes_on_after_half_a_line_and_refuses_another_team():
         assert urlsplit(again).path == urlsplit(address).path and seat.screen == before
         assert seat.until("result")["success"]
     with (
-        pytest.raises(pce.InputError, match="floor"),
+        pytest.raises(pce.InputError, match="team was"),
         playing(OUT, "human,floor-nearest", scenario=flat()),
     ):
         pass

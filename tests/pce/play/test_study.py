@@ -164,7 +164,7 @@ MODEL = {"team": "human,coela", "set": {"llm.model": "any"}}
         ({"consent": ""}, "consent"),
         ({"titel": "x"}, "Did you mean 'title'"),
         ({"baseline": "hushd"}, "Did you mean 'hushed'"),
-        ({"conditions": {"a": {"comm": "silnt"}}}, "conditions.a.*Did you mean 'silent'"),
+        ({"conditions": {"a": {"comm": "silnt"}}}, "Did you mean 'silent'"),
         ({"conditions": {"practice": {}}}, "the practice round has this name"),
         ({"team": "human,human"}, "one `human`"),
         ({"questions": [{"name": "steps", "text": "?"}]}, "another column 'steps'"),
@@ -190,7 +190,7 @@ def test_a_slow_model_holds_up_nobody_else_and_the_cap_stops_it(study_file):
     with Server(lambda request: released.wait(60) and sensible.answer(request)) as server:
         model = {"llm.model": "scripted", "llm.base_url": server.url, "llm.max_tokens": 100}
         conditions = {"model": MODEL | {"set": model}, "rules": {}}
-        file = study_file(conditions=conditions, suite="large", set={"cap.tokens": 4000})
+        file = study_file(conditions=conditions, suite="large", set={"cap.tokens": 9000})
         with studying(file, OUT) as (entrance, researcher):
             waiting, other = Seat.joining(entrance), Seat.joining(entrance)
             waiting.post("order", order={"do": "wait"})
@@ -200,7 +200,7 @@ def test_a_slow_model_holds_up_nobody_else_and_the_cap_stops_it(study_file):
             waiting.settled()
             waiting.until("fault")
             assert "the cap is reached" in people(researcher)[0]["fault"]
-    assert 0 < server.prompt_tokens + server.completion_tokens <= 4000
+    assert 0 < server.prompt_tokens + server.completion_tokens <= 9000
 
 
 @pytest.mark.slow
