@@ -75,6 +75,7 @@ SCRIPTS = (
     "env_speed",
     "search_speed",
     "viewer_speed",
+    "study_speed",
     "questions",
     "adaptive_calls",
     "goal_belief",

@@ -18,6 +18,7 @@ from pce import behaviour
 from pce.clock import Halt
 from pce.experiments.fingerprint import of_value
 from pce.llm import ledger
+from pce.play.study_file import read_study
 from pce.policy.registry import registered
 from pce.storage.companions import read_exchanges, read_worth
 
@@ -271,3 +272,18 @@ def test_a_probe_replays_to_its_stored_result():
     settings = REPLAY | {"llm.model": "scripted", "llm.cache_dir": "probe/cache"}
     findings = pce.probe(settings, pairs=[4], facts=[], positions=3, trials=1)
     assert_holds(findings.data, json.loads(Path("probe/probe.json").read_text()))
+
+
+@pytest.mark.parametrize("_samples", ["2"], indirect=True)
+def test_a_study_with_its_journals():
+    study, _ = read_study(Path("study/study.yaml"), {})
+    assert [*study.conditions] == ["quiet", "talking"]
+    fields = ("id", "status", "condition", "steps", "own_messages", "trust", "comments")
+    assert [tuple(map(line.get, fields)) for line in pce.report("study/data").records] == [
+        ("first", "finished", "quiet", 6, 1, 3, "fine"),
+        ("first", "finished", "talking", 6, 0, 3, "fine"),
+        ("second", "left", "talking", None, 0, None, None),
+        ("second", "left", "quiet", None, 0, None, None),
+    ]
+    said = pce.worth("study/data/participants/1/round-1.json.gz", pairs=1).records
+    assert [message["text"] for message in said] == ["hello"]

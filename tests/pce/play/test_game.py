@@ -135,7 +135,7 @@ def shown(scenario, team, seat, most=12):
 def test_moving_an_unseen_object_changes_nothing_until_its_door_is_open(suite):
     scenario = SUITES[suite].scenario(0)
     kinds = {predicate.kind for predicate in scenario.goal}
-    obj = next(o for o in scenario.objects if o.kind in kinds and scenario.places[o.index].door)
+    *_, obj = (o for o in scenario.objects if o.kind in kinds and scenario.places[o.index].door)
     old = scenario.places[obj.index]
     new = [p for p in scenario.house.places if p.door and p not in (old, scenario.goal[0].place)][
         -1
