@@ -45,6 +45,8 @@ def moves(mind: Mind, person: Steered, words: Wording) -> list[Choice]:
             choice["hint"] = left_in(mind, site) or "not visited"
         if site is None:
             choice["text"] = "Wait one step"
+        if subgoal.skill == "grab" and any(p.intent == subgoal for p in mind.partners):
+            choice["hint"] = "your partner is on it"
         if subgoal == person.aim:
             group = "Go on"
         found.append(choice | {"group": group} if group else choice)

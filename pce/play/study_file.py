@@ -50,7 +50,7 @@ class StudyFile(Arm):
     conditions: Annotated[dict[Line, Arm], Field(min_length=1, max_length=10)]
     baseline: Line | None = None
     practice: bool | Arm = True
-    questions: Annotated[list[Item], Field(max_length=30)] = []
+    questions: Annotated[list[Item], Field(max_length=30)] = Field([])
     id_parameter: Line | None = None
     completion_code: Line | None = None
     participants: Annotated[Integer, Field(ge=1, le=MOST_PARTICIPANTS)] = 100
@@ -78,7 +78,8 @@ def read_study(path: Path, settings: Mapping[str, Any]) -> tuple[StudyFile, Expe
             raise InputError("this is no study, since it has no `conditions`.")
         check_version(tidy_keys(document).get("version"), VERSION)
         study = validated(StudyFile, document)
-        study.baseline = as_spelt_in(study.conditions, study.baseline or [*study.conditions][0])
+        first = next(iter(study.conditions))
+        study.baseline = as_spelt_in(study.conditions, study.baseline or first)
         _check_names(study)
         try:
             experiment = Experiment.of(

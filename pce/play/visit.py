@@ -22,7 +22,7 @@ from pce.person.orders import Order
 from pce.play.game import Game, Round
 from pce.play.scene import Scene
 from pce.play.stages import Input, Page
-from pce.storage.journal import Entry, Journal, Outcome
+from pce.storage.journal import Journal, JournalEntry, RoundRow
 
 Stage = Page | Round
 
@@ -58,7 +58,7 @@ class Visit:
         passed = {e.stage for e in entries if e.seat == seat and e.kind in ("next", "answers")}
         return next((stage for stage in self.programme.stages if stage.name not in passed), None)
 
-    def outcome(self, stage: Stage | None) -> Outcome | None:
+    def outcome(self, stage: Stage | None) -> RoundRow | None:
         rows = (e.row for e in self.journal.entries if e.row and stage and e.stage == stage.name)
         return next(rows, None)
 
@@ -82,7 +82,7 @@ class Visit:
             stage = self.stage(seat)
             if given.turn != self._turn(seat) or stage is None or self.has_left:
                 return
-            entry = Entry(kind="next", stage=stage.name, seat=seat, seconds=given.seconds)
+            entry = JournalEntry(kind="next", stage=stage.name, seat=seat, seconds=given.seconds)
             match given.kind, stage:
                 case "retry", _:
                     self.fault = None
@@ -143,7 +143,7 @@ class Visit:
             "scene": self._scenes[seat],
         }
 
-    def _play(self, round: Round, seat: int, given: Input, entry: Entry) -> None:
+    def _play(self, round: Round, seat: int, given: Input, entry: JournalEntry) -> None:
         game = self._game
         assert game
         if given.order:
@@ -200,10 +200,8 @@ class Visit:
         for entry in list(self.journal.entries):
             if entry.stage == round.name and entry.kind in ("order", "give up"):
                 game.run()
-                seat = entry.seat
-                if not (
-                    seat in self.programme.seats and game.asks(seat) and game.step == entry.step
-                ):
+                asked = [seat for seat in self.programme.seats if game.asks(seat)]
+                if entry.seat not in asked or game.step != entry.step:
                     raise InputError(
                         f"the round no longer goes as it did at step {entry.step}. The partner's "
                         "code or replies have changed, or it does not draw from context.rng alone."
@@ -221,11 +219,11 @@ class Visit:
         result = game.result()
         with self._lock:
             if not self.has_left:
-                row = Outcome.model_validate(self.programme.keep(round, result))
-                self.journal.add(Entry(kind="result", stage=round.name, row=row))
+                row = RoundRow.model_validate(self.programme.keep(round, result))
+                self.journal.add(JournalEntry(kind="result", stage=round.name, row=row))
 
 
-def _enter(game: Game, entry: Entry) -> None:
+def _enter(game: Game, entry: JournalEntry) -> None:
     assert entry.seat is not None
     if entry.order is None:
         game.give_up(entry.seat)

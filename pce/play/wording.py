@@ -35,8 +35,12 @@ _JOINED = re.compile(
 )
 _IRREGULAR = {
     **{kind: kind for kind in ("vegetable", "teapot", "headphone", "crowbar")},
-    **{"tv": "TV", "tvstand": "TV stand", "clothespants": "pants", "clothesshirt": "shirt"},
-    **{"kitchencounterdrawer": "kitchen counter drawer", "wallpictureframe": "picture frame"},
+    "tv": "TV",
+    "tvstand": "TV stand",
+    "clothespants": "pants",
+    "clothesshirt": "shirt",
+    "kitchencounterdrawer": "kitchen counter drawer",
+    "wallpictureframe": "picture frame",
 }
 _UNCOUNTED = ("juice", "milk", "wine", "soap", "paste", "paper", "cereal", "salmon", "s")
 _PORTIONS = {"wine": "bottles", "juice": "cartons", "milk": "cartons", "salmon": "pieces"}

@@ -34,7 +34,7 @@ class Opening(_Line):
     code: str | None = None
 
 
-class Outcome(BaseModel):
+class RoundRow(BaseModel):
     """A round's row, as far as readers rely on it."""
 
     model_config = ConfigDict(strict=True, allow_inf_nan=False, extra="allow", defer_build=True)
@@ -48,7 +48,7 @@ class Outcome(BaseModel):
     trace: str | None = None
 
 
-class Entry(_Line):
+class JournalEntry(_Line):
     """An input from a seat, or the `result` of a round."""
 
     kind: Literal["order", "give up", "next", "answers", "leave", "result"]
@@ -58,7 +58,7 @@ class Entry(_Line):
     order: dict[str, Any] | None = None
     answers: dict[str, int | str] | None = None
     seconds: float | None = None  # for which the page had been asking
-    row: Outcome | None = None
+    row: RoundRow | None = None
 
 
 class Journal:
@@ -67,7 +67,9 @@ class Journal:
         lines = list(read_lines(self._path))
         first = JOURNAL.checked(lines[0][1] if lines else None, self._path)
         self.opening = validated(Opening, first, f"{self._path}: line 1")
-        self.entries = [validated(Entry, data, f"{self._path}: line {n}") for n, data in lines[1:]]
+        self.entries = [
+            validated(JournalEntry, data, f"{self._path}: line {n}") for n, data in lines[1:]
+        ]
         self._mended = False
 
     @staticmethod
@@ -88,7 +90,7 @@ class Journal:
     def ends_in_leaving(self) -> bool:
         return bool(self.entries) and self.entries[-1].kind == "leave"
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: JournalEntry) -> None:
         """When this returns, the entry is on the disk."""
         if not self._mended:  # a killed server or a full disk may have left half a line
             lines = [_line(self.opening, JOURNAL.header), *map(_line, self.entries)]

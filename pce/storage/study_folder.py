@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from pce.envs.settings import validated
 from pce.storage.formats import Format
-from pce.storage.journal import JOURNAL_FILE, Entry, Journal, Outcome
+from pce.storage.journal import JOURNAL_FILE, Journal, JournalEntry, RoundRow
 
 STUDY = Format("pce-study", 1, "a study's record")
 STUDY_FILE, CSV_FILE, PARTICIPANTS = "study.json", "report.csv", "participants"
@@ -61,10 +61,10 @@ class Participant:
     number: int
     journal: Journal
 
-    def entries(self, stage: str, kind: str) -> list[Entry]:
+    def entries(self, stage: str, kind: str) -> list[JournalEntry]:
         return [e for e in self.journal.entries if (e.stage, e.kind) == (stage, kind)]
 
-    def outcome(self, round: int) -> Outcome | None:
+    def outcome(self, round: int) -> RoundRow | None:
         return next((entry.row for entry in self.entries(round_name(round), "result")), None)
 
     def answers(self, round: int) -> dict[str, int | str]:

@@ -59,6 +59,14 @@ def test_the_partner_reads_what_the_person_types(reader, place):
     assert heard == ([f"in the {place} in the kitchen"] if place else [])
 
 
+def test_an_object_that_the_partner_has_claimed_is_marked():
+    game = game_of(flat(goal=["on(apple, table)"]), "human,human")
+    game.obey(1, Order(do="wait"))
+    order(game, say="Apple 10 is on the counter. I will grab apple 10.")
+    hints = [m.get("hint") for m in game.scenes()[1]["moves"] if m["text"].startswith("Pick")]
+    assert hints == ["your partner is on it"]
+
+
 def test_a_click_tells_a_fact():
     game = game_of(flat(), ["human", Idle], "silent")
     do(game, "Open the cabinet")
@@ -131,28 +139,31 @@ def shown(scenario, team, seat, most=12):
     return [json.dumps(game.scenes()[seat]) for _ in islice(orders_in(game), most)]
 
 
+def with_and_without_a_move(scenario):
+    """The pairs of scenes until a door is open on either place of a goal object, and one more."""
+    kinds, places = {p.kind for p in scenario.goal}, list(scenario.places)
+    for obj in [o for o in scenario.objects if o.kind in kinds and places[o.index].door][:1]:
+        taken = (old := places[obj.index]), scenario.goal[0].place
+        *_, new = (p for p in scenario.house.places if p.door and p not in taken)
+        places[obj.index] = new
+        houses = scenario, replace(scenario, places=tuple(places))
+        games = [game_of(house, ["human", Idle], "silent") for house in houses]
+        pairs = []
+        for _ in islice(zip(*map(orders_in, games), strict=False), 14):
+            scenes = [game.scenes()[0] for game in games]
+            pairs.append([*map(json.dumps, scenes)])
+            opened = {piece["cell"] for piece in scenes[0]["pieces"] if piece["door"] == "open"}
+            if opened & {old.door.cell, new.door.cell}:
+                break
+        yield pairs
+
+
 @pytest.mark.parametrize("suite", ["household", "visitor"])
 def test_moving_an_unseen_object_changes_nothing_until_its_door_is_open(suite):
-    scenario = SUITES[suite].scenario(0)
-    kinds = {predicate.kind for predicate in scenario.goal}
-    *_, obj = (o for o in scenario.objects if o.kind in kinds and scenario.places[o.index].door)
-    old = scenario.places[obj.index]
-    new = [p for p in scenario.house.places if p.door and p not in (old, scenario.goal[0].place)][
-        -1
-    ]
-    places = tuple(new if o == obj else scenario.places[o.index] for o in scenario.objects)
-    games = [
-        game_of(s, ["human", Idle], "silent") for s in (scenario, replace(scenario, places=places))
-    ]
-    looks, compared = (f"search {old}", f"search {new}"), 0
-    for (_, given_order), _ in zip(*map(orders_in, games), strict=False):
-        one, other = (json.dumps(game.scenes()) for game in games)
-        assert one == other
-        compared += 1
-        if given_order.get("do") in looks:
-            break
-    one, other = (order(game, **given_order) for game in games)
-    assert compared > 3 and one != other
+    runs = [run for n in range(3) for run in with_and_without_a_move(SUITES[suite].scenario(n))]
+    before = [pair for run in runs for pair in run[:-1]]
+    assert len(before) > 10 and all(one == other for one, other in before)
+    assert any(one != other for *_, (one, other) in runs)
 
 
 def test_the_furniture_of_an_unseen_room_changes_nothing():
