@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from pce.words.lexicon import Token
 from pce.words.names import Names
 from pce.words.phrases import sentences, tags_of
+from pce.words.shapes import SENTENCE_RULES, rearranged
 
 _BREAKS = re.compile(
     r"[,&!:]+"
@@ -30,6 +31,7 @@ def clauses(text: str, names: Names) -> list[Clause]:
     found: list[Clause] = []
     previous = 0  # where the sentence before begins
     for tokens, question in sentences(text, names):
+        tokens = rearranged(tokens, SENTENCE_RULES)
         tags = tags_of(tokens)
         parts = list(_split(tokens))
         own = list(_judged(parts, question))

@@ -1,13 +1,17 @@
 """The clause grammar: what each clause states, given the clauses before it."""
 
 import re
+from functools import reduce
 from typing import Any, Literal
 
 from pce.envs.house import HANDS, Furniture, Place, Room
 from pce.words.clauses import Clause, clauses
+from pce.words.gist import gist
 from pce.words.lexicon import COUNTS, Token
 from pce.words.names import Names
+from pce.words.padding import trimmed, without_padding
 from pce.words.phrases import NamedSites, NamedThings, tags_of
+from pce.words.shapes import CLAUSE_RULES, rearranged
 from pce.words.statements import Act, NamedThing, Statement
 
 MAX_CHARS = 4000  # of one text; the rest is not read
@@ -16,16 +20,12 @@ Mood = Literal["did", "will", "please", "need", "meet"]
 # What may stand before a verb. The verb's form is the last tag.
 _MOODS: tuple[tuple[Mood, str], ...] = (
     ("did", r"[iw]?[hH]?P|[iw]aV"),
-    ("will", r"i?b?m+b?[VG]|i?b?G|ib?h?>V|i?bP|iMV"),
+    ("will", r"i?b?m+b?[VG]|i?b?G|ib?h?>V|iMV"),
     ("please", r"y?r+[VG]|ym?V|V"),
     ("need", r"[wi]?q>?V"),
 )
-_MOST_UNKNOWN = 3  # words that a clause may have
-_PADDING = re.compile("[IJK>]?_+")
-_PLAIN = re.compile(
-    "[TU]b?L|xbTL|Lx?bT|S[hH][TN]L?|S[bB]?e|(?:x[bB])?NL|i?[an]+VAL?|[iw]?q>?V?T[LD]?|Tb?Q[LD]?"
-    "|i(?:b?m+V+|bG|h?[Pd]|h)[TNSLDF^]+|T[bh][Pd][LD]?"
-)
+_LOOKS = ("S", "L", "Sd", "Sbd", "iVS", "SbL")  # clauses that only bring up a site
+_ON_A_SITE = re.compile("[_iIJKbBhHP]*[SL][_IJKbBhHP]*")  # "the fridge was a letdown"
 _PARTIAL = {"all", "both", "every", "one", "a", "an", "other", "two", "some", "second", "last"}
 
 
@@ -44,17 +44,20 @@ class _Discourse:
         self.found: list[Statement] = []
         self._sender, self._names = sender, names
         self._things: NamedThings | None = None
+        self._earlier: NamedThings | None = None  # the things before those, for "both"
         self._spots: NamedSites | None = None
         self._room: Room | None = None
         self._frame: list[Token] | None = []  # the last verb with its mood; None if not understood
         self._looked = False  # whether the last clause left a site open for a report on it
-        self._sought = False  # whether the sentence is about a search for something particular
+        self._sought = False  # whether the text is about a search for something particular
+        self._subject: list[Token] = []  # of the sentence, for "... and is now on the desk"
+        self._went = False  # whether the last clause was about going somewhere
         self._latest = 0  # where the last clause's statements begin
 
     def read(self, clause: Clause) -> None:
-        tokens = _trimmed(clause.tokens)
+        tokens = trimmed(clause.tokens)
         if "." in clause.link:
-            self._frame, self._sought = [], False
+            self._frame, self._subject = [], []
         elif self.found and self.found[-1].act == "furnished":  # the list may go on
             self.found.pop()
         if "!" in clause.link and re.search("^[_g].*U|U.*[_g]$|PU$", tags_of(tokens)):
@@ -68,23 +71,42 @@ class _Discourse:
             elif re.search("[VGPqng]", tags_of(tokens)) and tags_of(tokens) != "n":
                 self._frame = tokens if clause.mood == "told" and tokens[-1].tag in "VGP" else None
             return
-        if "~T" in tags_of(clause.tokens) and "." in clause.link:
-            self._sought = True
-        if self._sought and any(token.tag == "N" and token.value != "nothing" for token in tokens):
-            return  # "I searched it for plates and found none" is about plates alone
-        tokens = self._completed(_without_padding(tokens), clause.link)
+        self._sought |= "~T" in tags_of(clause.tokens) and "." in clause.link
+        if self._denies_one_kind(tokens):
+            return
+        tokens = self._completed(rearranged(tokens, CLAUSE_RULES), clause.link)
+        tokens = without_padding(rearranged(tokens, CLAUSE_RULES))
+        if re.match("[TS]", tags_of(tokens)):
+            self._subject = tokens[:1]
         if re.fullmatch("[ST]bn", tags_of(tokens)) and "U" in tags_of(clause.tokens):
             del self.found[self._latest :]  # "no, it is not"
-        self._tags = tags_of(tokens)
-        self._parts: dict[str, Any] = {token.tag: token.value for token in reversed(tokens)}
-        self._link, stated = clause.link, None
-        twice = re.search(r"([TOLDFS]).*\1", self._tags.partition("X")[0])
-        if clause.mood != "void" and not twice:
-            stated = self._asked() if clause.mood == "asked" else self._told(tokens)
+        stated = self._stated(tokens, clause)
+        if stated is None and clause.mood == "told" and (plain := gist(tokens)):
+            tokens, stated = plain, self._stated(plain, clause)
         self._remember(tokens, stated)
 
+    def _stated(self, tokens: list[Token], clause: Clause) -> list[Statement] | None:
+        """What a clause states, or None if it is not understood."""
+        self._tags, self._link = tags_of(tokens), clause.link
+        self._parts: dict[str, Any] = {token.tag: token.value for token in reversed(tokens)}
+        if clause.mood == "void" or re.search(r"([TOLDFS]).*\1", self._tags.partition("X")[0]):
+            return None
+        return self._asked() if clause.mood == "asked" else self._told(tokens)
+
+    def _denies_one_kind(self, tokens: list[Token]) -> bool:
+        """After a search for plates, "no luck" is about plates alone. So is "it has none"."""
+        words = {token.value for token in tokens if token.tag == "N"} - {"nothing"}
+        pointing = "none" in words and (self._things or re.search("[hHbB]", tags_of(tokens)))
+        return bool(words and (self._sought or pointing))
+
     def _completed(self, tokens: list[Token], link: str) -> list[Token]:
-        """With its pronouns replaced, and with the verb that it leaves to the clause before."""
+        """With its pronouns replaced, and with the words that it leaves to the clause before."""
+        tokens = without_padding(tokens)
+        if re.fullmatch("bn?[LedQ]+|[Be]?e|h[TN]L?|Q[LD]", tags_of(tokens)) and self._subject:
+            of_site = bool(re.search("[he]", tags_of(tokens)))
+            mine = tokens[0].value == "have"  # "stove is empty, have the mug"
+            if (self._subject[0].tag == "S") == of_site and not mine:
+                tokens = [*self._subject, *tokens]
         tags, out = tags_of(tokens), []
         for number, token in enumerate(tokens):
             before, after = tags[:number], tags[number + 1 :]
@@ -117,6 +139,8 @@ class _Discourse:
 
     def _meant(self, word: str) -> Token:
         things = self._things.things if self._things else ()
+        if word in ("both", "them") and len(things) == 1 == things[0].count and self._earlier:
+            things = tuple(dict.fromkeys((*self._earlier.things, *things)))
         if not things or (len(things) > 1 and word not in ("they", "them", "both", "these")):
             return Token("_")
         if word in COUNTS and len(things) == 1:
@@ -127,18 +151,29 @@ class _Discourse:
 
     def _remember(self, tokens: list[Token], stated: list[Statement] | None) -> None:
         tags, parts = self._tags, self._parts
+        if stated:
+            stated = [reduce(_sited, self.found, said) for said in stated]
         for new in stated or ():
             if new.act == "at" and new.thing:  # "I found it in the fridge and took it"
-                self.found = [old for old in self.found if not _is_outdated(old, new)]
+                self.found = [_sited(o, new) for o in self.found if not _is_outdated(o, new)]
         last = self.found[-1] if self.found[self._latest :] else None
-        if last and last.act == "will" and last.skill == "find" and ">" in self._link and stated:
+        fetching = "&" in self._link and self._went and parts.get("V") in ("take", "put")
+        searching = last and last.act == "will" and last.skill == "find"
+        sought = stated and all(said.skill == "find" and said.thing for said in stated)
+        if searching and sought and self._went and "." not in self._link:
+            stated = []  # "I will go to the kitchen to look for it" is a search of the kitchen
+        elif searching and stated and (">" in self._link or fetching):
             self.found.pop()  # "I will go to the kitchen to get the juice" is no search
+        self._went = "go" in (parts.get("V"), parts.get("G"))
         self._latest = len(self.found)
         self.found += stated or ()
         things = [token.value for token in tokens if token.tag in "TO"]
         if things or re.search("[_g]", tags):
+            self._earlier = None if "." in self._link else self._things
             self._things = things[0] if len(things) == 1 else None
         spots = [t.value for t in tokens if t.tag in "SLDF" and t.value.spots]
+        if tags == "SbL" and len(spots) == 2:  # after "the cabinet is in the bedroom", "it" is that
+            spots = [NamedSites((self._names.within(spots[0].spots[0], spots[1].spots[0]),))]
         if spots or re.search("[_g]", tags):
             self._spots = spots[-1] if spots else None
         if spots and len(records := self._names.records(spots[-1].spots[-1], self._room)) == 1:
@@ -150,7 +185,8 @@ class _Discourse:
         self._frame = None if stated is None else tokens[: verb.end()] if verb else []
         if stated is not None and not verb and "n" in tags:
             self._frame = None
-        looking = stated is not None and (parts.get("P") in ("look", "go") or tags in ("S", "L"))
+        looking = stated is not None and (parts.get("P") in ("look", "go") or tags in _LOOKS)
+        looking |= stated is None and bool(spots) and _ON_A_SITE.fullmatch(tags) is not None
         self._looked = looking or (self._looked and stated is not None and not spots)
 
     def _sites(self, tags: str = "LS") -> list[Place | Room]:
@@ -178,7 +214,16 @@ class _Discourse:
         return [Statement(act, thing, site, **more) for thing in things.things if thing.kind]
 
     def _at(self, tags: str = "LS") -> list[Statement]:
-        return self._each("at", site) if (site := self._site(tags)) else []
+        if site := self._site(tags):
+            return self._each("at", site)
+        spots = self._parts.get("L", NamedSites())
+        sites, each = self._sites(tags), self._each("at", None)
+        if spots.either or len(sites) != len(spots.spots):
+            return []
+        if len(each) == 1 and each[0].thing and each[0].thing.count > 1:  # "plates in A and B"
+            each = [each[0]._replace(thing=NamedThing(each[0].thing.kind))] * len(sites)
+        pairs = zip(each, sites, strict=True) if len(each) == len(sites) else ()
+        return [said._replace(site=site) for said, site in pairs]
 
     def _asked(self) -> list[Statement] | None:
         tags = self._tags
@@ -208,8 +253,10 @@ class _Discourse:
             if "T" in parts and parts["T"].words & {"more", "another", "other", "second", "extra"}:
                 return []
             return self._on_goal("unneeded")
-        if re.fullmatch("[iw]?qT>?b?[LD]?#?|Tb?Q[LD]?|[Qq]T[LD]?|SqT|Tq>?V[LD]", tags):
+        if re.fullmatch("[iw]?b?qT>?b?[LD]?#?|Tb?Q[LD]?|b?QT[LD]?|SqT|Tq>?b?[LD]", tags):
             return self._needed()
+        if re.fullmatch("(w?qT>?|Tq>?)b?[VPd][LD]?", tags) and "look" not in parts.values():
+            return self._needed()  # "a fork must be put on the table"
         if re.fullmatch("fLb(S|n?f)", tags):
             room = self._site("L")
             spots = parts["S"].spots if "S" in parts else ()
@@ -225,11 +272,13 @@ class _Discourse:
             return self._on_piece("done", "turn_on")
         if re.fullmatch("S[bBh]?P", tags) and parts["P"] == "look":
             return []
-        if re.fullmatch("[iw]b?L", tags):  # "I am in the kitchen" says what "here" means
+        if re.fullmatch("[iw]b?L|Sb?d|SbL|bT", tags) and not (tags == "bT" and self._looked):
+            # "I am in the kitchen" says what "here" means.
             return []
         if re.search("[VGP]", tags):
             return self._deed()
-        if re.fullmatch("ihTt?", tags):
+        here = tags == "ihTL" and parts["L"] == NamedSites() and not self._looked
+        if here or (re.fullmatch("ihTt?|hT", tags) and not (tags == "hT" and self._looked)):
             return self._each("at", HANDS[self._sender])
         past = re.search("[BH]", tags)
         bare = re.sub("^[iw]h|[abBhHt]", "", tags)
@@ -247,6 +296,8 @@ class _Discourse:
             return None
         if what == "T" and self._link == "!" and not where and self.found[self._latest :]:
             return self._excepted()
+        if what == "T" and not (where or self._looked) and self._parts.get("P") == "see":
+            return []
         if what == "T" and (where or self._looked):
             if tags == "ST" and not re.search("[hH]", self._tags) and len(self._tags) > 2:
                 return None
@@ -335,6 +386,8 @@ class _Discourse:
             return self._state("n" * ("n" in before) + rest) if form != "G" else None
         if deed == "put" and form == "V" and before in ("i", "ih", "w", "wh"):
             form = "P"  # "put" and "set" are their own past
+        if deed == "go" and form == "P" and before in ("ib", "b"):
+            form = "G"  # "I am headed there"
         mood = next((mood for mood, shape in _MOODS if re.fullmatch(shape, before + form)), None)
         if mood is None or re.search("[ONA]", rest):
             return (
@@ -342,7 +395,8 @@ class _Discourse:
             )
         if deed == "lift":
             return self._each("meet", self._site("L") if "L" in rest else None)
-        if deed == "hold" and form == "G" and rest == "T":
+        in_hand = rest == "TL" and (parts["L"].hand == -1 or parts["L"] == NamedSites())
+        if deed == "hold" and form == "G" and (rest == "T" or in_hand):
             return self._each("at", HANDS[self._sender])
         if deed in ("switch", "sit"):
             skill: Literal["turn_on", "sit"] = "sit" if deed == "sit" else "turn_on"
@@ -357,6 +411,8 @@ class _Discourse:
         return self._planned(mood, deed, rest)
 
     def _did(self, deed: str, rest: str, before: str) -> list[Statement] | None:
+        if deed == "go" and rest == "TD":  # "I ran the juice to the table"
+            deed = "put"
         if deed in ("look", "go"):
             return self._state(rest) if "e" in rest else []
         if "T" not in rest:
@@ -378,6 +434,9 @@ class _Discourse:
                 return self._each(act, None, skill="find")
             spots = next(self._parts[tag] for tag in "DLS" if tag in self._parts)
             sites = [] if spots.either else self._sites("DLS")
+            if deed == "go":  # nobody walks to the goal's table to search it
+                tables = {p.place for p in self._names.deliveries if not p.place.door}
+                sites = [site for site in sites if site not in tables]
             return [Statement(act, None, site, "find") for site in sites if _is_in_a_room(site)]
         skill = "put" if deed in ("put", "hold") or "D" in rest else "grab"
         tags = "DL" if skill == "put" else "FL"
@@ -390,6 +449,13 @@ def _is_in_a_room(site: Place | Room) -> bool:
     return isinstance(site, Room) or site.room is not None
 
 
+def _sited(old: Statement, new: Statement) -> Statement:
+    """ "The mug is done, it is on the desk" tells where it was to go."""
+    told = (old.act, new.act) == ("done", "at") and old.thing == new.thing and not old.site
+    placed = isinstance(new.site, Place) and new.site.furniture
+    return old._replace(site=new.site) if told and placed else old
+
+
 def _is_outdated(old: Statement, new: Statement) -> bool:
     return (
         old.act == "at"
@@ -397,44 +463,3 @@ def _is_outdated(old: Statement, new: Statement) -> bool:
         and old.site != new.site
         and (bool(new.thing and new.thing.object) or old.thing is new.thing)
     )
-
-
-def _without_padding(tokens: list[Token]) -> list[Token]:
-    """Without a few unknown words, if the rest is a plain report or the speaker's own deed."""
-    tags = tags_of(tokens)
-    padding = {n for match in _PADDING.finditer(tags) for n in range(*match.span())}
-    rest = [token for number, token in enumerate(tokens) if number not in padding]
-    if 0 < tags.count("_") <= _MOST_UNKNOWN and _PLAIN.fullmatch(tags_of(rest)):
-        # A word just before "the plate" may be an order, or say who thinks so.
-        framed = (lead := re.match("_+T", tags)) and tokens[lead.end() - 1].value.words & {"the"}
-        return tokens if framed or (tags.startswith("_T") and tokens[1].value.words) else rest
-    return tokens
-
-
-def _trimmed(tokens: list[Token]) -> list[Token]:
-    """Without the words that add nothing, and with "going to" and "go" before a verb folded in."""
-    out: list[Token] = []
-    for number, token in enumerate(tokens):
-        ahead = tags_of(tokens[number + 1 : number + 3])
-        if token.tag == "~":
-            verb = out[-1] if out else Token("_")
-            if token.value == "for" and verb.value in ("look", "go"):  # "looking for", "going for"
-                out[-1] = verb._replace(value="take" if verb.value == "go" else "look")
-            elif token.value == "for" and "q" in tags_of(out) and ahead == "S":
-                out.append(Token("L", tokens[number + 1].value))
-                break
-            elif token.value == "with" and ahead == "T" and tags_of(out[-2:]) in ("GD", "VD"):
-                continue  # "heading to the table with the plate"
-            elif not (token.value == "with" and verb.tag in "Nd"):
-                if re.search("[bBh]", tags_of(tokens[number:])) and not re.search(
-                    "[bBhVGPL]", tags_of(out)
-                ):
-                    out.append(Token("_"))  # "the plate by the sink is ..."
-                break
-        elif token.value == "go" and token.tag in "VGP" and re.match(">?V", ahead):
-            out += [Token("m")] if token.tag == "G" else [Token("_")] * (token.tag == "P")
-        elif token.value == "sit" and token.tag == "G" and re.search("[TU]", tags_of(out)):
-            continue  # "the mug is sitting on the desk"
-        elif not (token.tag == ">" and number and tokens[number - 1].value == "go"):
-            out.append(token)
-    return out

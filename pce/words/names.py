@@ -1,5 +1,6 @@
 """The names that one agent knows, and the sites that a name can mean."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -72,9 +73,15 @@ class Names:
         return None
 
     def misspelt(self, word: str) -> Name | None:
+        swaps = (word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in range(1, len(word) - 1))
+        if name := next(filter(None, map(self.name, swaps)), None):
+            return name
         alike = [form for form in self._names if form[0] == word[0]]
         close = get_close_matches(word, alike, 1, _LIKENESS) if len(word) > 3 else []
-        return self._names[close[0]] if close else None
+        if close:
+            return self._names[close[0]]._replace(plural=word[-1] == "s" != close[0][-1])
+        singular = self.misspelt(word[:-1]) if re.search("[^s]s$", word) else None
+        return singular and singular._replace(plural=True)
 
     def kind_of(self, name: Name) -> str | None:
         """The one class of object that a name means in this house, or else for this goal."""

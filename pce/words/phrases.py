@@ -17,11 +17,13 @@ from pce.words.spellings import NUMBER, plainly
 from pce.words.statements import NamedThing
 
 _SENTENCE = re.compile(r"([^.!?;\n]+)([.!?;\n]*)")
-_WORD = re.compile(r"[^\W\d_]+|\d+|[,:&+/()=>-]")
+_WORD = re.compile(r"[^\W\d_]+|\d+|[,:&+/()=>@-]")
 _PLAIN = {
     *["the", "all", "of", "any", "every", "each", "a", "an", "my", "our", "your", "whole", "entire"]
 }  # before a site
-_CONTRARY = re.compile(r"(?:un|mis|dis|non|anti)\w{3}|\w+nt$")  # an unknown word that may deny
+_CONTRARY = re.compile(
+    r"(?:un|mis|dis|non|anti)\w{3}|\w+[^aeiou]nt$"
+)  # an unknown word that may deny
 _RELATIONS = {"I": "inside", "E": "inside", "J": "on", "C": "on"}
 
 
@@ -45,10 +47,7 @@ def sentences(text: str, names: Names) -> Iterator[tuple[list[Token], bool]]:
     for body, ending in _SENTENCE.findall(plainly(text)):
         words = [word if names.name([word]) else respelt(word) for word in _WORD.findall(body)]
         tokens = list(_tokens(words, names))
-        tokens = _lists(_places(tokens, names))
-        if re.fullmatch("T[,:]S", tags_of(tokens)) and tokens[1].value in ("-", "=", ":"):
-            del tokens[1]  # "mug: desk"
-        yield tokens, "?" in ending
+        yield _lists(_places(tokens, names)), "?" in ending
 
 
 def _tokens(words: list[str], names: Names) -> Iterator[Token]:
@@ -128,6 +127,8 @@ def _named(words: list[str], start: int, names: Names) -> Found | None:
     (name, end), before = found, frozenset(words[start:at])
     if at == start and _listed(words, at)[1] > end:
         return None
+    if "both" in before and not name.plural:  # "both the mug and the book"
+        before, count = before - {"both"}, 0
     if before & {"no", "zero", "0"}:
         before |= {"no"}
     ids, end = _ids(words, end, name, names)
@@ -262,11 +263,14 @@ def _lists(tokens: list[Token]) -> list[Token]:
                 follows[2] and (re.search("[SL]", earlier) or (whole and joint == ","))
             )
             apart = apart or (first.tag != token.tag and "|" not in joint)
+            apart = apart or (re.match(":[SL]", rest) and "S" in tags[:number])
         else:
             begun = first.tag != "S" or earlier
             apart = begun and re.match(r"[bBhHenTONx]|:T" + "|L" * (token.tag == "S"), rest)
             apart = apart or (token.tag == "L" and first.tag != "L")
-            apart = apart or (joint == "," and not re.match(r"(?:,[SL])*,?[&|][SL]", rest))
+            headed = re.fullmatch(r".*[eNP]:S(,S)+", tags)  # "empty: stove, fridge"
+            goes_on = headed or re.match(r"(?:,[SL])*,?[&|][SL]", rest)
+            apart = apart or (joint == "," and not goes_on)
         if not apart:
             out[-len(link[0]) :] = [Token(first.tag, _both(first.value, token.value, "|" in joint))]
     return out
@@ -275,7 +279,10 @@ def _lists(tokens: list[Token]) -> list[Token]:
 def _both(first: Any, second: Any, either: bool) -> NamedThings | NamedSites:
     if isinstance(first, NamedThings):
         words = first.words | second.words | ({"or"} if either else set())
-        return NamedThings(first.things + second.things, words)
+        last, following = first.things[-1], second.things[0]
+        spelt_out = last.count > 1 and following.object and last.kind == following.kind
+        kept = first.things[:-1] if spelt_out else first.things  # "two plates, 41 and 42"
+        return NamedThings(kept + second.things, words)
     if not (first.spots and second.spots):
         return NamedSites((NamedSite((), Name("piece", ())),))
     relation = first.spots[-1].relation.replace("floor", "")
