@@ -1,7 +1,7 @@
 """From sentences to the clauses that are worth reading: those that are neither doubted nor past."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -30,7 +30,7 @@ class Clause(NamedTuple):
 def clauses(text: str, names: Names) -> list[Clause]:
     found: list[Clause] = []
     previous = 0  # where the sentence before begins
-    for tokens, question in sentences(text, names):
+    for tokens, question in _joined(sentences(text, names)):
         tokens = rearranged(tokens, SENTENCE_RULES)
         tags = tags_of(tokens)
         parts = list(_split(tokens))
@@ -45,6 +45,20 @@ def clauses(text: str, names: Names) -> list[Clause]:
         previous = len(found)
         found += own
     return found
+
+
+def _joined(parts: Iterable[tuple[list[Token], bool]]) -> list[tuple[list[Token], bool]]:
+    """With a site that stands alone joined to its thing, as in "Found the mug. Desk."."""
+    out: list[tuple[list[Token], bool]] = []
+    for tokens, question in parts:
+        before, asked = out[-1] if out else ([], False)
+        topic = re.fullmatch(",*(?:~?T|(?:i?h?P)T|TP)", tags_of(before))
+        seen = all(token.value == "see" and not asked for token in before if token.tag == "P")
+        if topic and seen and not question and tags_of(tokens) in ("S", "L"):
+            out[-1] = [before[tags_of(before).index("T")], tokens[0]._replace(tag="L")], False
+        else:
+            out.append((tokens, question))
+    return out
 
 
 def _corrected(before: list[Clause], parts: list[tuple[list[Token], str]]) -> Iterator[Clause]:
@@ -108,6 +122,9 @@ _CONDITIONS = (
     "should",
     "as_long_as",
     "assuming",
+    "supposing",
+    "in_the_event",
+    "on_the_off_chance",
 )
 
 

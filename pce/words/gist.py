@@ -28,7 +28,7 @@ def gist(tokens: list[Token]) -> list[Token]:
     if re.search("m|M(?![VS])", tags):
         return []
     if re.search("[qQ]", tags):
-        wanted = things and not re.search("[iFeNAn]", tags) and "look" not in _deeds(verbs)
+        wanted = things and not re.search("[iFeNAn]|Tq_", tags) and "look" not in _deeds(verbs)
         return [Token("q"), *things, *(s._replace(tag="L") for s in sites)] if wanted else []
     return _report(tags, things, sites, verbs)
 

@@ -52,6 +52,7 @@ class _Discourse:
         self._sought = False  # whether the text is about a search for something particular
         self._subject: list[Token] = []  # of the sentence, for "... and is now on the desk"
         self._went = False  # whether the last clause was about going somewhere
+        self._came_on = False  # whether the last clause was "found it", with no site
         self._latest = 0  # where the last clause's statements begin
 
     def read(self, clause: Clause) -> None:
@@ -66,6 +67,8 @@ class _Discourse:
             self._frame = tokens  # "Delivered: ..."
             return
         if not re.search("[TOSLDFUNAexd]", tags_of(tokens)):
+            if tags_of(clause.tokens) == "~T":  # "as for the mug, I have it"
+                self._things = clause.tokens[1].value
             if tags_of(tokens) in ("q", "wq", "iq", "Q"):  # "Still needed: ..."
                 self._frame = [Token("q")]
             elif re.search("[VGPqng]", tags_of(tokens)) and tags_of(tokens) != "n":
@@ -73,6 +76,9 @@ class _Discourse:
             return
         self._sought |= "~T" in tags_of(clause.tokens) and "." in clause.link
         if self._denies_one_kind(tokens):
+            return
+        if re.fullmatch("s[TSL]|[TS]b?s", tags_of(tokens)) and clause.mood == "told":
+            self._repeat(next(token for token in tokens if token.tag in "TSL"))
             return
         tokens = self._completed(rearranged(tokens, CLAUSE_RULES), clause.link)
         tokens = without_padding(rearranged(tokens, CLAUSE_RULES))
@@ -92,6 +98,15 @@ class _Discourse:
         if clause.mood == "void" or re.search(r"([TOLDFS]).*\1", self._tags.partition("X")[0]):
             return None
         return self._asked() if clause.mood == "asked" else self._told(tokens)
+
+    def _repeat(self, named: Token) -> None:
+        """ "So is the juice" and "same for the stove" say the last thing again, of another."""
+        last = self.found[-1] if self.found[self._latest :] else None
+        self._parts, self._things, self._spots = {named.tag: named.value}, None, None
+        if last and named.tag == "T" and last.act in ("at", "done"):
+            self.found += self._each(last.act, last.site, skill=last.skill)
+        elif last and named.tag != "T" and last.act == "empty" and not last.others:
+            self.found += self._empty(False)
 
     def _denies_one_kind(self, tokens: list[Token]) -> bool:
         """After a search for plates, "no luck" is about plates alone. So is "it has none"."""
@@ -164,6 +179,7 @@ class _Discourse:
             stated = []  # "I will go to the kitchen to look for it" is a search of the kitchen
         elif searching and stated and (">" in self._link or fetching):
             self.found.pop()  # "I will go to the kitchen to get the juice" is no search
+        self._came_on = parts.get("P") == "see" and bool(re.fullmatch("i?h?P[T_]", tags))
         self._went = "go" in (parts.get("V"), parts.get("G"))
         self._latest = len(self.found)
         self.found += stated or ()
@@ -282,7 +298,7 @@ class _Discourse:
             return self._each("at", HANDS[self._sender])
         past = re.search("[BH]", tags)
         bare = re.sub("^[iw]h|[abBhHt]", "", tags)
-        if past and not (self._looked or "t" in tags or re.search("[eNA]", bare)):
+        if past and not (self._looked or self._came_on or "t" in tags or re.search("[eNA]", bare)):
             return None
         return self._state(bare)
 
@@ -365,7 +381,7 @@ class _Discourse:
     def _deed(self) -> list[Statement] | None:
         """A clause with a verb: its mood comes from what is before it, and the rest is a bag."""
         tags, parts = self._tags, self._parts
-        if passive := re.fullmatch("T[bBh]?P\\^?([LD]?t?)", tags):
+        if passive := re.fullmatch("T[bBh]?P\\^?(?:F(?=D))?([LD]?t?)", tags):
             if parts["P"] == "take" and tags == "TP":  # "juice acquired"
                 return self._each("at", HANDS[self._sender])
             if parts["P"] not in ("put", "see"):

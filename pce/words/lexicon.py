@@ -60,6 +60,7 @@ _TAGGED = {
     "drew_a_blank no_results no_result zero_items zero",
     "A": "anything a_thing",
     "z": "else",
+    "s": "ditto",
     "X": "except except_for apart_from other_than besides aside_from",
     "U": "it they them these those that_one this_one",
     "m": "will shall plan_on planning_on next_step_is_to intending_to time_to gonna plan_to "
@@ -171,12 +172,14 @@ _TAGGED = {
     "in_the_process_of this_whole_time the_whole_time on_my_way_there according_to_my_observation "
     "according_to_my_observations based_on_my_observation untouched unopened a_moment_ago "
     "a_second_ago a_sec_ago moments_ago from_here gone_and went_and letting_you_know "
+    "momentarily as_we_speak lo_and_behold with_my_own_eyes respectively "
     "just_so_you_are_aware to_its_destination",
 }
 
 # For each kind of deed: its verbs, as the plain form, the -ing form and the past forms.
 _VERBS = {
-    "see": "detect/detecting/detected sight/sighting/sighted track/tracking/tracked rule_out/ruling_out/ruled_out "
+    "see": "detect/detecting/detected sight/sighting/sighted track/tracking/tracked "
+    "rule_out/ruling_out/ruled_out "
     "see/seeing/saw/seen spot/spotting/spotted notice/noticing/noticed find/finding/found "
     "discover/discovering/discovered locate/locating come_across/coming_across/came_across "
     "observe/observing/observed stumble_upon/stumbling_upon/stumbled_upon "
@@ -199,20 +202,26 @@ _VERBS = {
     "come/coming/came visit/visiting/visited enter/entering/entered be_off/headed "
     "be_on_my_way/on_my_way make_my_way/making_my_way be_off_to/omw proceed/proceeding "
     "go_back/going_back be_en_route/en_route swing_by/swinging_by leave_for/leaving_for "
+    "switch_over/switching_over hurry/hurrying/hurried rush/rushing/rushed "
     "travel/travelling navigate/navigating stop_by/stopping_by",
-    "take": "sort_out/sorting_out be_responsible_for be_in_charge_of focus_on/focusing_on concentrate_on/concentrating_on work_on/working_on "
+    "take": "sort_out/sorting_out be_responsible_for be_in_charge_of "
+    "focus_on/focusing_on concentrate_on/concentrating_on work_on/working_on "
     "start_on/starting_on get_hold_of/getting_hold_of/got_hold_of pull/pulling/pulled "
     "grab/grabbing/grabbed take/taking/took/taken get/getting/got pick/picking/picked "
     "fetch/fetching/fetched collect/collecting/collected retrieve/retrieving/retrieved "
     "snag/snagging/snagged gather/gathering/gathered handle/handling nab/nabbing/nabbed "
     "obtain/obtaining/obtained acquire/acquiring/acquired secure/securing/secured "
     "deal_with/dealing_with take_care_of/taking_care_of go_after/going_after "
+    "swipe/swiping/swiped yoink/yoinking/yoinked recover/recovering/recovered bag/bagging/bagged "
     "scoop/scooping/scooped snatch/snatching/snatched",
-    "hold": "transport/transporting hang_on_to/hanging_on_to hang_onto/hanging_onto hold/holding carry/carrying lug/lugging haul/hauling clutch/clutching",
+    "hold": "transport/transporting hang_on_to/hanging_on_to hang_onto/hanging_onto "
+    "hold/holding carry/carrying lug/lugging haul/hauling clutch/clutching",
     "put": "put/putting place/placing/placed set/setting drop/dropping/dropped deliver/delivering "
     "bring/bringing/brought leave/leaving/left move/moving/moved load/loading/loaded "
     "return/returning/returned stick/sticking/stuck lay/laying_down/laid add/adding/added "
     "pop/popping/popped deposit/depositing/deposited "
+    "plop/plopping/plopped dump/dumping/dumped shove/shoving/shoved ferry/ferrying/ferried "
+    "plonk/plonking/plonked chuck/chucking/chucked "
     "store/storing stash/stashing transfer/transferring/transferred stow/stowing",
     "switch": "turn_on/turning_on/turned_on switch_on/switching_on/switched_on",
     "sit": "sit/sitting/sat",

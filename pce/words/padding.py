@@ -7,24 +7,27 @@ from pce.words.phrases import NamedSites, tags_of
 
 _MOST_UNKNOWN = 3  # words that a clause may have
 _PADDING = re.compile("^_+>(?=i)|[IJK>]?_+|[IJK]$")
+_SOMEONE = re.compile("_+(?:[hb]?[Pdm]|bG|hT(?!L))")  # "Sam took the mug"
 _OWN_DEED = "(?:i?b?m+b?[VG]+|i?b?G(?:>V)?|i?h?[Pd]|ih)[TNSLDF^]+"
 _TAIL = re.compile(f"({_OWN_DEED})[_IJK>W][_IJK>WbGVyi]*")  # "... to see what I can find"
 _PLAIN = re.compile(
-    "[TU]b?L|xbTL?|Lx?bT|S[hH][TN]L?|S[bB]?e|(?:x[bB])?NL|i?[an]+VAL?|[iw]?q>?V?T[LD]?|Tb?Q[LD]?"
+    "[TU]b?L|x[bB]TL?|Lx?bT|S[hH][TN]L?|S[bB]?e|(?:x[bB])?NL|i?[an]+VAL?|[iw]?q>?V?T[LD]?|Tb?Q[LD]?"
     f"|{_OWN_DEED}|T[bh][Pd][LD]?|iM?VTL|Li[PV]T|x[bB]NL?|N[bBh]L"
 )
 
 
 def without_padding(tokens: list[Token]) -> list[Token]:
     """Without a few unknown words, if the rest is a plain report or the speaker's own deed."""
-    if len(sites := [token for token in tokens if token.tag == "L"]) == 2:
-        if (here := Token("L", NamedSites())) in sites:  # "here on the desk"
-            tokens = [t for n, t in enumerate(tokens) if n != tokens.index(here)]
+    here = Token("L", NamedSites())
+    if tags_of(tokens).count("L") == 2 and here in tokens:  # "here on the desk"
+        tokens = [t for n, t in enumerate(tokens) if n != tokens.index(here)]
     if deed := _TAIL.fullmatch(tags_of(tokens)):
         return tokens[: deed.end(1)]
     tags = tags_of(tokens)
-    if "_G" in tags:  # "I am pondering opening it"
+    if "_G" in tags or _SOMEONE.match(tags):  # "I am pondering opening it"
         return tokens
+    if tags.startswith("T_L") and not str(tokens[1].value).endswith(("s", "ed", "ing", "en")):
+        return tokens  # "apple pie in the oven"
     padding = {n for match in _PADDING.finditer(tags) for n in range(*match.span())}
     rest = [token for number, token in enumerate(tokens) if number not in padding]
     if padding and tags.count("_") <= _MOST_UNKNOWN and _PLAIN.fullmatch(tags_of(rest)):

@@ -43,8 +43,24 @@ SENTENCE_RULES = (
     Rule(rf"{_START}(TP),(S){_END}", "1 L2", "see"),  # mug spotted, desk
     Rule(r"(O(L)|xbO(L)),!?(T)$", "1 , 4 2 3"),  # no plate on the desk, only a fork
     Rule(r"((?:P|xb)T)~(T)(L?)$", "1 3 & 2 3", "next_to|beside|alongside"),
+    Rule(rf"{_START}(S),(S),(S)[:,](?=[eN]{_END})", "1 : e , 2 : e , 3 :"),  # a, b, c: empty
+    Rule(r"([TS]):(s)", "2 1"),  # stove: ditto
+    Rule(r"^[~_](T)[,:](S)$", "1 L2", "re|regarding"),  # regarding the mug, desk
+    Rule(r"^(L?)xb(S)~(T)L$", "2 1 h 3", "with"),  # there is a desk with a mug on it
+    Rule(r"(Sh)U_?L?[,:](T)$", "1 2"),  # the desk has two things on it, a mug and a book
+    Rule(r"^(Ub)(L),(T)$", "3 b 2"),  # it is on the desk, the mug
+    Rule(r"((?:Tb|Th|xbT)(L)),?~(T)$", "1 , 3 2", "next_to|beside|alongside|behind"),
+    Rule(
+        rf"(^T(?=L,G)|GT)(L?,i?b?)G(D){_END}", "1 2 G:go U:it 3", "in_hand"
+    ),  # mug in hand, off to
     # Clauses within clauses.
-    Rule(rf"{_START}(T)[iwy][hbBa]*[GPqQV_][~LF]?(?=b[Ldn])", "1"),  # the mug that you wanted is
+    Rule(rf"{_START}(r?VT)(bL){_END}", "1 , U:it 2", "take"),  # grab the mug that is on the desk
+    Rule(rf"(xbTL)[gyw][hbBa]*n?[PQqV]{_END}", "1"),  # there is a mug on it that nobody has taken
+    Rule(rf",(U)(im?b?[VG]|ih?P){_END}", ", 2 1", "it"),  # a mug, which I will take
+    Rule(r"^Ub(S)W(T)b$", "2 b L1"),  # it is the desk where the mug is
+    Rule(rf"{_START}ibJ(T){_END}", "i m V:take 1"),  # I am on the juice
+    Rule(rf"{_START}(T)V(L)", "1 Q 2", "go"),  # the apples go in the fridge
+    Rule(rf"{_START}(T)[iwy][hbBa]*[GPqQV_][~LF]?(?=bG?[Ldn])", "1"),  # the mug that you wanted is
     Rule(rf"([hbP]T)[yw][bBhH]*[qQPG_g]+~?{_END}", "1"),  # it has the mug that you were after
     Rule(r"(T)B[LF](?=b[Ld])", "1"),  # the mug that was on the desk is
     Rule(r"(i[bh]?[GPh]T)[BH][LF]", "1"),  # I took the mug that was on the desk
@@ -67,6 +83,7 @@ SENTENCE_RULES = (
     Rule(r"(ib[GP])~(S)", "1 D2", "for"),  # I am headed for the kitchen
     # An -ing form that tells when, and is no plan.
     Rule(rf"{_START}[Jg]?G([SL]),?(?=i[hM]?[PV]|x[bB]|h)", "i P:look 1 ,", "look"),
+    Rule(r"(PT)[,W]G([SL])", "1 L2", "while|when"),  # I found it while checking the desk
     Rule(r"^,G([SLD]),?(?=i)", "i P:look 1 ,", "while"),
     Rule(r"g(G[^,]+,)(?=im|ibG)", "i m 1", "after"),
     Rule(r"g(G)([^,]+,)(?=iP)", "i P1 2", "after"),
@@ -85,6 +102,7 @@ CLAUSE_RULES = (
     Rule(r"^(i?h?)_>(V)", "1 P2", "managed"),
     Rule(r"^(w)m(?=qT)", "1"),  # we will need
     Rule(r"^(S)b(?=T$)", "1 h"),  # the desk is hiding a mug
+    Rule(r"^(Tb)G(?=L$)", "1", "sit"),
     Rule(r"^(T)b(wq)$", "2 1"),  # a mug is all that we need
     Rule(r"^(T)q(?=d)", "1", "goal_is|task_is"),
     Rule(r"^(Tb)(L)(d)$", "1 3 2"),
@@ -106,6 +124,7 @@ CLAUSE_RULES = (
     Rule(r"^(i?h?)_(T\^?F)$", "1 P:take 2", r"\w+ed"),
     Rule(r"^(i?h?)_([SL])$", "1 P:look 2", r"\w+ed"),
     Rule(r"^(ih?)__?[IJK]?(TL)$", "1 P:see 2", r"\w+ed"),
+    Rule(r"^(ib)_(D)$", "1 G:go 2", r"(?!point|listen|talk|refer|object)\w+ing"),
     Rule(r"^(ib)_(TD)$", "1 G:put 2", r"\w+ing"),
     Rule(r"^(i(?:b?m|bG>))_(TD)$", "1 V:put 2"),
     Rule(r"^(i(?:b?m|bG>))_([SD])$", "1 V:look 2"),
