@@ -17,6 +17,7 @@ _BREAKS = re.compile(
     r"|(?<=[Ted]L|[SL]e|Td)(?=[TO]b?[Ld]|Sb?e|NL|G)"
 )
 _ASKING = re.compile(r"n?(?:W|[bB][xTU]|[bB]S|[ahHMm][iwy]|a[TS])")
+_OFFERING = re.compile(r"r|\?[iw]V|q_>V")  # "could you", "should I", "want me to"
 
 
 class Clause(NamedTuple):
@@ -88,7 +89,7 @@ def _judged(parts: list[tuple[list[Token], str]], question: bool) -> Iterator[Cl
     """Doubt spoils the rest of its sentence, and what went before if it names nothing itself."""
     tags = [tags_of(tokens) for tokens, _ in parts]
     moods: list[Literal["told", "asked", "void"]] = []
-    asks = [bool(_ASKING.match(own)) or (question and own[0] == "r") for own in tags]
+    asks = [bool(_ASKING.match(own) or (question and _OFFERING.match(own))) for own in tags]
     # In "it is in the fridge, isn't it?" all is asked. In "I have it, where does it go?" it is not.
     all_asked = question and not any(
         ask and re.search("[WVGPTSLq]", own) for ask, own in zip(asks, tags, strict=True)
@@ -101,6 +102,7 @@ def _judged(parts: list[tuple[list[Token], str]], question: bool) -> Iterator[Cl
         if "%" in own or "|" in own[:1] or ("?" in own and _reaches_back(tokens, own)):
             moods = ["void"] * number
         named = re.search("[TOSLDF]", own)
+        doubted |= number > 0 and link == ":" and tags[number - 1][0] == "g"  # "Bob's note: ..."
         doubted |= "?" in own or ("<" in own and not named)
         asked |= asks[number] or all_asked
         void = doubted or "<" in own or "%" in own

@@ -21,7 +21,7 @@ def gist(tokens: list[Token]) -> list[Token]:
     verbs = [token for token in tokens if token.tag in "VGP"]
     if len(tags) > _LONGEST or _RISKY.search(tags) or len(things) > 1 or len(sites) > 1:
         return []
-    if re.match("_?i?b?m|ibG>", tags):
+    if re.match("(?:_?i)?b?m|ibG>", tags):
         deeds = [verb._replace(tag="V") for verb in verbs if verb.tag != "P"]
         plain = deeds and not re.search("[qQdeNAn]|m.*[iw]", tags)
         return [_I, _WILL, deeds[-1], *things, *sites] if plain else []

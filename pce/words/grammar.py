@@ -50,6 +50,7 @@ class _Discourse:
         self._frame: list[Token] | None = []  # the last verb with its mood; None if not understood
         self._looked = False  # whether the last clause left a site open for a report on it
         self._sought = False  # whether the text is about a search for something particular
+        self._parts: dict[str, Any] = {}  # of the clause, by their tags
         self._subject: list[Token] = []  # of the sentence, for "... and is now on the desk"
         self._went = False  # whether the last clause was about going somewhere
         self._came_on = False  # whether the last clause was "found it", with no site
@@ -61,7 +62,8 @@ class _Discourse:
             self._frame, self._subject = [], []
         elif self.found and self.found[-1].act == "furnished":  # the list may go on
             self.found.pop()
-        if "!" in clause.link and re.search("^[_g].*U|U.*[_g]$|PU$", tags_of(tokens)):
+        moved = "^[_g].*U|U.*[_g]$|PU$" if "!" in clause.link else "^gh?PU$"
+        if re.search(moved, tags_of(tokens)):
             del self.found[self._latest :]  # "but someone has moved it"
         if tags_of(tokens) == "d" and clause.mood == "told" and "." in clause.link:
             self._frame = tokens  # "Delivered: ..."
@@ -94,7 +96,7 @@ class _Discourse:
     def _stated(self, tokens: list[Token], clause: Clause) -> list[Statement] | None:
         """What a clause states, or None if it is not understood."""
         self._tags, self._link = tags_of(tokens), clause.link
-        self._parts: dict[str, Any] = {token.tag: token.value for token in reversed(tokens)}
+        self._parts = {token.tag: token.value for token in reversed(tokens)}
         if clause.mood == "void" or re.search(r"([TOLDFS]).*\1", self._tags.partition("X")[0]):
             return None
         return self._asked() if clause.mood == "asked" else self._told(tokens)
@@ -110,7 +112,9 @@ class _Discourse:
 
     def _denies_one_kind(self, tokens: list[Token]) -> bool:
         """After a search for plates, "no luck" is about plates alone. So is "it has none"."""
-        words = {token.value for token in tokens if token.tag == "N"} - {"nothing"}
+        words = {token.value for token in tokens if token.tag == "N"}
+        if self._parts.get("P") != "look" or "T" not in self._parts:
+            words -= {"nothing"}
         pointing = "none" in words and (self._things or re.search("[hHbB]", tags_of(tokens)))
         return bool(words and (self._sought or pointing))
 

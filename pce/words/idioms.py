@@ -6,7 +6,24 @@ one is a scrap of a message that it fits.
 
 _START = r"(?:^|(?<=[.,!;:] ))"  # of a clause
 
+_LOOKALIKES = (
+    # "will leave the kitchen to you and search"
+    (r"\bleave [\w ]{1,30} to you and\b", ""),
+    # "will leave the juice to you"
+    (r"\bleave [\w ]{1,30} to you\b", "wait"),
+    # "i want a"
+    (r"\bi want (?=an?\b|some\b)", "i wish "),
+    # "clear the"
+    (_START + r"clear (?=the\b)", "remove "),
+    # "have nothing to say about"
+    (r"\bnothing to (?:worry|fear|say|add|lose)\b", "never"),
+    # "but do not hold me to that"
+    (r"\bdo not hold me to\b|\btake (?:it|that|this) with a (?:grain|pinch)\b", "not sure"),
+)
+
 _OPENINGS = (
+    # "i know where the cupcake is: the"
+    (r"\bi (?:know|found|found out) where ([\w ]{1,30}) (?:is|are) ?[:,]", r"\1 :"),
     # "as a reminder"
     (
         r"\b(?:if (?:it|this|that) helps|(?:just )?in case (?:you (?:are|were) (?:wondering"
@@ -55,6 +72,50 @@ _OPENINGS = (
     (r"\bwould not you know it\b|\bwould you believe(?: it)?\b", ""),
     # "where is the juice, you ask? in"
     (r"\bwhere (?:is|are) (the [\w ]{1,30}?)(?:, you ask)?\? (?=(?:in|on) )", r"\1 is "),
+    # "before you ask"
+    (
+        r"\b(?:(?:as|like) i (?:have |just |already )?(?:said|mentioned|told you|noted"
+        "|reported)(?: before| earlier| already)?|i (?:already "
+        "|just )?told you(?=,)|before you ask|i repeat|(?<=, )repeat(?=,))",
+        "",
+    ),
+    # "i should say the"
+    (
+        r"\b(?:i (?:should|must|ought to|have to)|(?:i )?(?:almost |nearly )?forgot to|"
+        "(?:it is )?worth|let me|just to|i can) (?:mention|say|add|note|point out"
+        r"|tell you)(?:ing)?\b(?! if| whether| no)|\bworth noting\b|\b(?:i )?(?:almost"
+        "|nearly) forgot(?= ?[,:])",
+        "",
+    ),
+    # "thought you would like to know"
+    (
+        r"\b(?:(?:i )?(?:just )?(?:thought|figured) )?you (?:would|might|may|will|should) "
+        r"(?:like|want|be \w+) to (?:know|hear)\b(?! if| whether)|\b(?:i )?(?:just )?"
+        r"(?:thought|figured) you should know\b",
+        "",
+    ),
+    # "it may be useful to know that"
+    (
+        r"\bit (?:may|might|could|is) (?:be )?(?:useful|helpful|good|help)(?: you)? to know\b"
+        "(?! if| whether)",
+        "",
+    ),
+    # "please be aware that the"
+    (
+        _START
+        + r"(?:please |just )?(?:be aware|keep in mind|bear in mind|remember|recall|know) that\b",
+        "",
+    ),
+    # "the good news is that the"
+    (
+        _START + "(?:the )?(?:(?:good|bad|great) news|problem|thing|catch|truth|fact|point) is"
+        "(?: that|,|:)",
+        "",
+    ),
+    # "did you know there is a book on the bed?"
+    (r"\bdid you know(?: that)? (?=there is)([\w ]{1,60})\?", r"\1."),
+    # "before heading out i"
+    (r"\bbefore (?:i |we )?(?:head|leav|go|mov)\w* (?:out|off|on)\b", ""),
 )
 
 _PARTS_OF_PIECES = (
@@ -85,6 +146,8 @@ _PARTS_OF_PIECES = (
 )
 
 _HOLDING = (
+    # "both of my"
+    (r"\bboth of (?=my hands)", ""),
     # "is in my left hand"
     (r"\bin (?:my |the )?(?:one|other|each|left|right|both|free) hands?\b", "in hand"),
     # "plate in the other"
@@ -121,7 +184,10 @@ _HOLDING = (
     # "have already got that"
     (r"\b(?<=have )(?:already |still )got that\b(?= *(?:$|[.,!]))", "it"),
     # "i have eyes on a"
-    (r"\b(?:have|got) eyes on\b", "see"),
+    (r"\b(?:i )?(?:have|got) eyes on\b", "i see"),
+    (r"\b(?<=have )hold of\b", ""),
+    # "my inventory is one"
+    (r"\bmy inventory (?:is|has|contains|holds)\b", "i have"),
     # "it is me who has the"
     (r"\bit is me (?:who|that) (?:has|is)\b(?! \w+ing)", "i have"),
     # "the apple is the only thing i am holding"
@@ -130,14 +196,26 @@ _HOLDING = (
         r"(?:am holding|am carrying|have)\b(?! \w)",
         r"i have \1",
     ),
+    # "target acquired: wine"
+    (r"\b(?:target|item|object)s? (?:acquired|secured|collected) ?:", "i have "),
 )
 
 _NEEDING = (
-    # "just finished bringing plate"
+    # "my next step will be searching"
+    (r"\b(?:my )?next (?:step|move) (?:will be|is)(?= \w+ing)", "i will be"),
+    # "the only thing we have not got yet is the"
+    (
+        r"\b(?:the )?(?:only|last|one) (?:thing|item) (?:that )?we (?:have not|do not have)"
+        r"(?: (?:got|found|delivered))?(?: yet)? is\b",
+        "we need",
+    ),
+    # "juice awaits you in"
+    (r"\b(?:awaits|is waiting for) you\b", "is"),
+    # "have completed placing plate"
     (r"\b(?:finished|(?:got )?done|completed) (?:putt|plac|deliver|dropp|bring)ing\b", "placed"),
     # "my next task is to deliver"
-    (r"\bmy (?:next |current )?(?:goal|task|job|objective|aim) is to\b", "i will"),
-    # "our goal is to place"
+    (r"\bmy (?:next |current )?(?:goal|task|job|objective|aim)(?: now)? is to\b", "i will"),
+    # "the task calls for a"
     (
         r"\b(?:our |the )?(?:goal|task|(?<!my )job|objective|mission|assignment) "
         r"(?:also |still )?(?:is to|is \w+ing(?= (?:the|an?|two|both|\d))|says|calls for"
@@ -199,7 +277,7 @@ _NEEDING = (
         r"\b(?:has|have) to be (?=[\w ]{1,40}, (?:where else|i (?:have )?(?:looked|checked)))",
         "probably is ",
     ),
-    # "the plan"
+    # "the task"
     (r"\b(?:our|my|the) (?=(?:next |current )?(?:goal|task|job|plan|move|step)\b)", ""),
     # "system: goal is"
     (r"\b(?:goal|task) (?=is (?:now )?(?:done|complete))", ""),
@@ -221,7 +299,7 @@ _NEEDING = (
     # "we are one fork short on"
     (r"^only ([\w ]{1,30}) (?:is|are) left\b|\bwe are ([\w ]{1,30}) short\b", r"we need \1\2"),
     (r"\b(?:our |the )?(?:remaining|current|next) (?=task|goal|job)", ""),
-    # "gotta find"
+    # "i got to the"
     (r"\b(?:we )?(?:gotta|got to)\b|\b(?:the )?(?:remaining )?subgoal is to\b", "we need to"),
     # "back in a sec"
     (r"\baccording to (?=goal|task)|\bin a (?:sec|second|moment|minute|bit)\b", ""),
@@ -259,7 +337,7 @@ _SEARCHING = (
     (r"\bwithout (?:any )?(?:success|luck|finding anything)\b|\bto no avail\b", ", no luck"),
     # "41, which leaves kitchen"
     (r"\b(?:which leaves|leaving|that leaves) (?=[\w ]{1,30} empty)", ", "),
-    # "when i"
+    # "it when i"
     (r"\b(?:when|after) (?=i (?:opened|checked|searched|looked))", ""),
     # "after checking the"
     (r"\bafter (check|search|look|open|explor)ing\b", r"i \1ed"),
@@ -270,9 +348,9 @@ _SEARCHING = (
     # "having searched"
     (r"\bhaving (?=\w+ed\b|found)", "i "),
     # "me take a peek inside"
-    (r"\b(?:have|take) an? (?:\w+ ){0,2}(?:peek|look|glance)\b", "look"),
-    # "just had a peek in"
-    (r"\b(?:had|took) an? (?:\w+ ){0,2}(?:peek|look|glance)\b", "looked"),
+    (r"\b(?:have|take) an? (?:\w+ ){0,2}(?:peek|look|glance|nose|rummage|poke|gander)\b", "look"),
+    # "just had a look and"
+    (r"\b(?:had|took) an? (?:\w+ ){0,2}(?:peek|look|glance|nose|rummage|poke|gander)\b", "looked"),
     # "14 is open and completely"
     (r"\b(is|was) open and\b", r"\1"),
     # "just finished going through the"
@@ -284,6 +362,8 @@ _SEARCHING = (
     (r"\bbeen all (?:over|around|through)\b", "searched"),
     # "to work my way through the"
     (r"\b(work|working) my way (?:through|around)\b", r"\1 on"),
+    # "just walked past the"
+    (r"\b(?:walked|went|passed|swung|stopped) (?:by|past)(?= the\b)", "went to"),
 )
 
 _EMPHASIS = (
@@ -297,7 +377,7 @@ _EMPHASIS = (
     (r"^(the (?:\w+ )?\w+)\? (?=on |in )", r"\1 is "),
     # "table, remember"
     (r", remember\b(?= *(?:$|[.!]))", ""),
-    # "as i suspected"
+    # "32 as i stated before"
     (r"\bas (?:i|we|you) (?:\w+ed|thought|said)\b|\bbefore i (?:go|forget|leave)\b", ""),
     # "glass on my way"
     (r"(?<!am )(?<=\w )on my way(?= *(?:$|[.,!]))", ""),
@@ -305,7 +385,7 @@ _EMPHASIS = (
     (r"\bthe other one, (?=\w+ \d)", ""),
     # "it, should you need it"
     (r"\bshould you (?:need|want)\b|\brather than\b|\binstead of\b", "like"),
-    # "i am find plate"
+    # "i am see apple"
     (r"\bi am (find|see|have|put)\b", r"i \1"),
     # "drop both on"
     (r"\bboth (?=(?:on|in|inside)\b)|\b(?:right )?here (?=inside|in it)", ""),
@@ -318,23 +398,34 @@ _EMPHASIS = (
         r"\bthe (?:only|one) (?:\w+ )?(?:thing|item|object) (?:here |there )?(?:was|is)(?= an? )",
         "i found",
     ),
+    # "plate you wanted?"
+    (r"\b(?:you|we) (?:wanted|needed|asked (?:for|about)|were (?:after|looking for))(?=\?)", ""),
 )
 
 _NOTHING = (
+    # "you will not find anything in"
+    (r"\byou will not (?:find|see) anything\b", "there is nothing"),
+    # "none of the items we need are"
+    (
+        r"\bnone of the (?:stuff|things|items|objects)(?: that)? (?:we|you|i) "
+        r"(?:need|want|are (?:after|looking for))\b|\bnot (?:a single|one|an?) "
+        r"(?:useful |single )?(?:item|object)\b",
+        "nothing",
+    ),
     # "is devoid of any"
     (r"\b(?:devoid|free) of\b(?= any| useful| goal| items)", "empty of"),
     # "is anything but empty"
     (r"\banything but\b", "not"),
-    # "any target objects"
+    # "any useful objects"
     (
         r"\b(?:goal|target|needed|useful|relevant|required|wanted|of (?:the|our))"
         r"(?: goal| target)? (?:object|item|thing)s?\b|(?:(?<=\bno )|(?<=\bany ))"
         r"(?:object|item)s\b",
         "anything",
     ),
-    # "yielded no anything"
+    # "holds no anything of"
     (r"\b(?:no|none|not any|zero) anything\b|\bnone of what\b", "nothing"),
-    # "is nothing we can use"
+    # "end, nothing we need in"
     (
         r"\b(nothing|anything)((?: in)? t?here)?(?: that)? "
         "(?:(?:we|i|you) (?:need|want|can use|are (?:looking for|after))|needed|for (?:the"
@@ -351,7 +442,7 @@ _NOTHING = (
     (r"\bnothing (?:was|were) (?:found|seen)\b|\b(?:no|zero) useful stuff\b", "nothing"),
     # "bedroom with no luck"
     (r"\bwith (no luck|nothing)(?: to show for it)?\b", r", \1"),
-    # "not a single thing on"
+    # "not a single thing in"
     (r"\bnone of anything\b|\bnot (?:a single|one|a) (?:any)?thing\b", "nothing"),
     # "contain any anything"
     (r"\bany(?: of)?(?: the| our)? anything\b", "anything"),
@@ -372,24 +463,29 @@ _NOTHING = (
     # "nothing has changed in"
     (
         r"\bnothing (?:has |is )?(?:changed|happened|happening|new|wrong|moved)\b|\b"
-        r"(?:checked|searched|opened|know|knew|put|took|touched) nothing\b",
+        r"(?:(?<=have )checked|(?<=have )searched|know|knew|put|took|touched) nothing\b",
         "never",
     ),
+    # "nightstand came up blank"
+    (r"\b(?:came|turned) up (?:blank|dry|short)\b", "is empty"),
+    # "stove no have nothing"
+    (r"\bno (?:have|has) nothing\b", "has nothing"),
 )
 
 _PLACES = (
-    # "47 is location is the"
+    # "has not only the juice but also the"
+    (r"\bnot (?:only|just) ([\w ]{1,40}),? but(?: also)?\b", r"\1 and"),
     (r" is location is\b", " is at"),
-    # "you will find the"
+    # "you can find plate"
     (
         r"\byou (?:will|can) (?:find|see)\b|\bsome(?:one|body) (?:is |has )?(?:left|put)\b",
         "there is",
     ),
     # "48 can be found on"
     (r"\bcan be (?:found|seen)\b|\b(?:are|were) both\b", "is"),
-    # "if you are looking for the"
+    # "if you are after the"
     (r"\bif you(?: are)? (?:still )?(?:need|want|looking for|after) (?=the\b|an?\b)", "as for "),
-    # "do not bother with the"
+    # "empty, do not bother"
     (
         r"\b(?:do not (?:bother(?: with| \w+ing)?|worry about|waste (?:\w+ )?time(?: on| with"
         r"| \w+ing)?)|forget(?: about)?(?= the [\w ]{1,30}, (?:it|i"
@@ -409,9 +505,9 @@ _PLACES = (
     ("^(?:sitting|lying) (?=on|in)", ""),
     # "contents of the"
     (r"\bwhat is (?=(?:on|in) [\w ]{1,30} is\b)|\bcontents of\b", ""),
-    # "41 have both been"
+    # "dishwasher have both been"
     (r"\bhave both\b(?= been)|\bwas to contain\b|\bturned out to contain\b", "has"),
-    # "bob will"
+    # "alice is"
     (r"\b(?:alice|bob) (?=will|is|has|had|took|put|got|found|went|saw|left|\w+ed\b)", "he "),
     # "desk, right"
     (", (?:right|correct|no|yeah) *$", "?"),
@@ -454,14 +550,15 @@ _PLACES = (
     (r"\bhad to leave\b", "left"),
     # "remote has slipped into"
     (r"\b(?:has |have )?(?:slipped|fallen|rolled) (?=into|onto)", "is placed "),
+    # "microwave, ready to be picked up"
+    (r"\b(?:waiting|ready) (?:to be \w+(?: up)?|for (?:pickup|collection|the taking))\b", ""),
+    # "visual on plate"
+    (r"\b(?:a )?visual on\b", "i see"),
+    # "besides the juice, the fridge also has the"
+    (_START + r"besides ([\w ]{1,30}), ([\w ]{1,30}) (?:has|holds|contains)\b", r"\2 has \1 and"),
 )
 
 _PLANNING = (
-    # "i has the bathroom covered"
-    (
-        r"\bi have (?:got )?([\w ]{1,30}) covered\b|\bi +has ([\w ]{1,30}) covered\b",
-        r"i will take \1\2",
-    ),
     # "my next target is the"
     (r"\b(?:my )?next target is\b", "i will take"),
     # "i mean to get"
@@ -522,6 +619,14 @@ _PLANNING = (
     (_START + r"([\w ]{1,30}) (?:is|are) mine\b", r"i will take \1"),
     # "up: i do the"
     (_START + "i do (?=the )", "i will take "),
+    # "switching to"
+    (r"\bswitching (?=to the)", "going "),
+    # "juice will be in the fridge soon"
+    (r"\b((?:will|gonna|going to) [\w ]{1,50}?) (?:soon|eventually|before [\w ]{1,30})\b", r"\1"),
+    # "i grab plate now"
+    (r"\bi (grab|take|get|check|search|open|bring) ([\w ]{1,30}) (?:now|next)\b", r"i will \1 \2"),
+    # "will get started on the"
+    (r"\b(get|getting) started (?:on|in|with)\b", r"\1"),
 )
 
 _DELIVERING = (
@@ -539,15 +644,15 @@ _DELIVERING = (
     (r"\bone ((?:\w+ ){1,2})down\b(?=,| and)", r"one \1delivered"),
     # "glass made it to"
     (
-        r"\b(?:has |have )?(?:made (?:it|its way|their way) (?=to\b|into|onto)|(?:arrived"
-        r"|landed) (?=at|on|in))|\bwent (?=into|onto|in the|on the)",
+        r"\b(?:has |have )?(?:made (?:it|its way|their way) (?:\w+ly )?(?=to\b|into|onto)|"
+        r"(?:arrived|landed) (?=at|on|in))|\bwent (?=into|onto|in the|on the)",
         "is placed ",
     ),
     # "delivery of wineglass 47 to kitchentable 17 is complete"
     (r"\bdelivery of ([\w ]{1,60}) is (?:complete|done)\b", r"i delivered \1"),
     # "49 has been put inside"
     (r"\b(have|has|is|are|was|were)(?: both| all)? been (?:put|set)\b|\b(is) put\b", "is placed"),
-    # "pudding: done"
+    # "plates: done"
     (r"(?<=\w) ?: (?=done\b|delivered\b)", " is "),
     (r"\b(turn|switch)(ed|ing)? (the \w+|it|tv) on\b", r"\1\2 on \3"),
     # "juice has reached the"
@@ -563,8 +668,8 @@ _DELIVERING = (
 )
 
 _CORRECTING = (
-    # "stove. actually"
-    (r"(?<=[.,!] )(?:actually|wait|hold on|hang on|correction|or rather|my bad)\b", " oops ,"),
+    # "wait, actually i"
+    (r"(?<=[.,!-] )(?:actually|wait|hold on|hang on|correction|or rather|my bad)\b", " oops ,"),
     # " sorry"
     (
         r"(?<=[.,!-] )(?:no(?=,| it\b| that\b)|sorry(?=,? (?:on|in|it|the|two|one|three|\d+"
@@ -576,6 +681,7 @@ _CORRECTING = (
 )
 
 IDIOMS = (
+    *_LOOKALIKES,
     *_OPENINGS,
     *_PARTS_OF_PIECES,
     *_HOLDING,

@@ -14,7 +14,7 @@ SYNONYMS = {
     "closet": "wardrobe",
     "tv": "television telly",
     "cabinet": "cupboard cab",
-    "kitchencabinet": "kitchencupboard cupboard",
+    "kitchencabinet": "kitchencupboard cupboard cab",
     "bathroomcabinet": "bathroomcupboard cupboard medicinecabinet",
     "kitchentable": "diningtable dinnertable",
     "kitchencounter": "countertop worktop kitchencountertop",
@@ -81,7 +81,7 @@ _TAGGED = {
     "need_to_end_up outstanding pending are_to_go is_to_go should_end_up must_end_up "
     "are_meant_to_go is_meant_to_go yet_to_be_delivered to_be_delivered",
     "d": "delivered in_place done complete completed finished satisfied sorted taken_care_of "
-    "handled all_set met fulfilled achieved accomplished",
+    "dealt_with handled all_set met fulfilled achieved accomplished",
     "f": "furniture",
     # Words that it would be wrong to pass over, as unknown words sometimes are.
     "g": "he she someone somebody nobody no_one stop stopped quit avoid avoiding forgot forget "
@@ -133,7 +133,8 @@ _TAGGED = {
     "considering consider contemplating debating tempted figure presume fear feel estimate "
     "predict infer deduce sense hear understand expecting suspected assumed believed hoped "
     "imagined betting generally worried worry_that believing denied read in_the_event "
-    "on_the_off_chance supposing",
+    "on_the_off_chance supposing unconfirmed unverified doubtful speculation "
+    "speculating assumption presumption gossip hearsay guesswork tentatively probability",
     # So does taking them back, and it spoils the sentence before too.
     "%": "kidding joking jk scratch_that never_mind nevermind wait_no no_wait i_mean oops "
     "was_wrong be_wrong be_mistaken my_mistake not_really just_a_guess or_not not_quote_me "
@@ -142,7 +143,7 @@ _TAGGED = {
     "<": "at_the_beginning back_when earlier before ago previously yesterday originally initially "
     "formerly used_to last_time at_first at_the_start this_morning last_night last_i back_then "
     "a_while_back never tomorrow soon eventually started_out started_off began last_seen "
-    "at_one_point",
+    "at_one_point started_on started_in old_info old_news outdated stale out_of_date",
     "": "objects items object item everywhere standing lives all_along real_quick just already "
     "now currently also still too right ok okay hey hi hello yo fyi btw well oh ah um uh hmm yes "
     "yeah yep yup nope sure alright great good cool nice thanks thank_you sorry actually really "
@@ -206,6 +207,7 @@ _VERBS = {
     "travel/travelling navigate/navigating stop_by/stopping_by",
     "take": "sort_out/sorting_out be_responsible_for be_in_charge_of "
     "focus_on/focusing_on concentrate_on/concentrating_on work_on/working_on "
+    "prioritize/prioritizing prioritise/prioritising claim/claiming "
     "start_on/starting_on get_hold_of/getting_hold_of/got_hold_of pull/pulling/pulled "
     "grab/grabbing/grabbed take/taking/took/taken get/getting/got pick/picking/picked "
     "fetch/fetching/fetched collect/collecting/collected retrieve/retrieving/retrieved "

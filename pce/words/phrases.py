@@ -22,7 +22,7 @@ _PLAIN = {
     *["the", "all", "of", "any", "every", "each", "a", "an", "my", "our", "your", "whole", "entire"]
 }  # before a site
 _CONTRARY = re.compile(
-    r"(?:un|mis|dis|non|anti)\w{3}|\w+[^aeiou]nt$"
+    r"(?:un|mis(?!sion)|dis|non|anti)\w{3}|\w+[^aeiou]nt$"
 )  # an unknown word that may deny
 _RELATIONS = {"I": "inside", "E": "inside", "J": "on", "C": "on"}
 

@@ -36,7 +36,9 @@ SENTENCE_RULES = (
     Rule(r"([VG][TSLD]),+([TSLD])" + _END, "1 & 2", "then"),  # the stove, then the fridge
     Rule(rf"(Tb(L)),?&(T){_END}", "1 , 3 2", "along_with|together_with"),
     Rule(r"^(T)_[:b](S)$", "1 L2", "location|position"),
-    Rule(r"(?:^|(?<=:))(T),(S)$", "1 L2"),
+    Rule(r"(?:^|(?<=:))(T),?(S)$", "1 L2"),
+    Rule(r"^(TQ|w?qT),(S)$", "1 L2"),  # two apples needed, fridge
+    Rule(r"^(i?[PV]T),(S)(?:,_S)?$", "1 L2", "see"),  # found the mug, desk
     Rule(r"(S[bB]?e),?&(S)$", "1 , 2 e"),  # the stove is empty, and the fridge too
     Rule(r"^~(S),?(w?qT)", "2 L1", "for"),  # for the desk we need a mug
     Rule(r"^~(?=Tbd)", "", "for"),  # the subgoal for the mug is done
@@ -46,17 +48,15 @@ SENTENCE_RULES = (
     Rule(rf"{_START}(S),(S),(S)[:,](?=[eN]{_END})", "1 : e , 2 : e , 3 :"),  # a, b, c: empty
     Rule(r"([TS]):(s)", "2 1"),  # stove: ditto
     Rule(r"^[~_](T)[,:](S)$", "1 L2", "re|regarding"),  # regarding the mug, desk
-    Rule(r"^(L?)xb(S)~(T)L$", "2 1 h 3", "with"),  # there is a desk with a mug on it
+    Rule(r"^(L?)xb(S)~(T)L$", "i b 1 , 2 h 3", "with"),  # there is a desk with a mug on it
     Rule(r"(Sh)U_?L?[,:](T)$", "1 2"),  # the desk has two things on it, a mug and a book
     Rule(r"^(Ub)(L),(T)$", "3 b 2"),  # it is on the desk, the mug
     Rule(r"((?:Tb|Th|xbT)(L)),?~(T)$", "1 , 3 2", "next_to|beside|alongside|behind"),
-    Rule(
-        rf"(^T(?=L,G)|GT)(L?,i?b?)G(D){_END}", "1 2 G:go U:it 3", "in_hand"
-    ),  # mug in hand, off to
     # Clauses within clauses.
     Rule(rf"{_START}(r?VT)(bL){_END}", "1 , U:it 2", "take"),  # grab the mug that is on the desk
     Rule(rf"(xbTL)[gyw][hbBa]*n?[PQqV]{_END}", "1"),  # there is a mug on it that nobody has taken
     Rule(rf",(U)(im?b?[VG]|ih?P){_END}", ", 2 1", "it"),  # a mug, which I will take
+    Rule(r"^Ub(T),nT,(bL)$", "1 2"),  # it is the mug, not the book, that is on the desk
     Rule(r"^Ub(S)W(T)b$", "2 b L1"),  # it is the desk where the mug is
     Rule(rf"{_START}ibJ(T){_END}", "i m V:take 1"),  # I am on the juice
     Rule(rf"{_START}(T)V(L)", "1 Q 2", "go"),  # the apples go in the fridge
@@ -85,6 +85,7 @@ SENTENCE_RULES = (
     Rule(rf"{_START}[Jg]?G([SL]),?(?=i[hM]?[PV]|x[bB]|h)", "i P:look 1 ,", "look"),
     Rule(r"(PT)[,W]G([SL])", "1 L2", "while|when"),  # I found it while checking the desk
     Rule(r"^,G([SLD]),?(?=i)", "i P:look 1 ,", "while"),
+    Rule(rf"(m[VG]+[TSLD]+)g[TSU]?{_END}", "1", "after"),  # I will check it after the desk
     Rule(r"g(G[^,]+,)(?=im|ibG)", "i m 1", "after"),
     Rule(r"g(G)([^,]+,)(?=iP)", "i P1 2", "after"),
     # "Put" is its own past, if what follows has no subject either.
@@ -102,6 +103,7 @@ CLAUSE_RULES = (
     Rule(r"^(i?h?)_>(V)", "1 P2", "managed"),
     Rule(r"^(w)m(?=qT)", "1"),  # we will need
     Rule(r"^(S)b(?=T$)", "1 h"),  # the desk is hiding a mug
+    Rule(r"^(i)h(?=GT)", "1 b", "hold"),  # I have been carrying it
     Rule(r"^(Tb)G(?=L$)", "1", "sit"),
     Rule(r"^(T)b(wq)$", "2 1"),  # a mug is all that we need
     Rule(r"^(T)q(?=d)", "1", "goal_is|task_is"),

@@ -8,6 +8,9 @@ from pce.words.idioms import IDIOMS
 NUMBER = r"\d{1,9}(?!\d)"
 
 _PUNCTUATION = (
+    (r"(?<=[a-z]), (?:number|id|#) ?(?=\d+\b(?! [a-z]))", " "),
+    (r"[\u2705\u2713\u2714\u2611](?= +(?:on|in) )", " is done"),
+    (r"\b50[/-]50\b|\b[1-9]\d ?%", "maybe"),
     (r"(?<=[\w.] )\*(?=\w+\W*$)", ", oops , "),
     (r"(?s)<\|.*", ""),
     (r"[\u2018\u2019`]", "'"),
@@ -22,11 +25,12 @@ _PUNCTUATION = (
     (r"(?<=[a-z])\.(?=\d)|(?<=\w)[-_](?=\w)|[#*\"\u201c\u201d]|\b(?:id|number)\b:?", " "),
     (r" / (?=(?:\w+ ){1,3}(?:in|on) )", " , "),
     (r"[\u2705\u2713\u2714\u2611]", " done , "),
-    (r"[\u2705\u2713\u2714\u2611](?= *(?:on|in) )", " done "),
     (r"[\u2022\u00b7]", " ; "),
 )
 
 _CONTRACTIONS = (
+    (r"'s been\b", " has been"),
+    (r"'s (?:current |exact )?(?:location|position) is\b", " is at"),
     (r"\bwon'?t\b", "will not"),
     (r"\bcan'?t\b|\bcannot\b|\bcouldn'?t\b", "can not"),
     (r"\b(is|are|was|were|do|does|did|has|have|had|should|would)n'?t\b", r"\1 not"),
