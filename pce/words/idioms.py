@@ -19,6 +19,14 @@ _LOOKALIKES = (
     (r"\bnothing to (?:worry|fear|say|add|lose)\b", "never"),
     # "but do not hold me to that"
     (r"\bdo not hold me to\b|\btake (?:it|that|this) with a (?:grain|pinch)\b", "not sure"),
+    # "inside, leaving it for you"
+    (
+        r"\b(?:leaving|will leave) (?:it|them|that|those)(?: there)?(?: for you| alone| be)?"
+        "(?= *(?:$|[.,!]))",
+        "waiting",
+    ),
+    # "my last house the"
+    (r"\b(?:last|previous|other) (?:round|game|episode|run|house|week)\b", "earlier"),
 )
 
 _OPENINGS = (
@@ -66,7 +74,7 @@ _OPENINGS = (
         r"|am \w+ing) to (?:inform you|let you know|tell you|report|confirm|announce|say)\b",
         "",
     ),
-    # "remember, we"
+    # "brb fetching"
     (r"\b(?:quick|new) find\b|^remember ?[,:]|\bbrb\b|\bain'?t(?= no)", ""),
     # "would not you know it"
     (r"\bwould not you know it\b|\bwould you believe(?: it)?\b", ""),
@@ -141,7 +149,7 @@ _PARTS_OF_PIECES = (
     ),
     # "remote poking out from the"
     (r"\b(?:poking|sticking|peeking) out (?:of|from)\b", "at"),
-    # "sitting on top"
+    # "right on top"
     (r"\bon top(?= *(?:$|[.,!]))", "on it"),
 )
 
@@ -152,7 +160,7 @@ _HOLDING = (
     (r"\bin (?:my |the )?(?:one|other|each|left|right|both|free) hands?\b", "in hand"),
     # "plate in the other"
     (r"\bin (?:one|the other)(?= *(?:$|[.,!;]|and\b))", "in hand"),
-    # "my hands are full with plate"
+    # "got my hands full with two"
     (
         r"\b(?:got )?(?:my |both )?hands (?:are )?(?:\w+ )?(?:full|occupied|busy) ?(?:with|[(:])",
         "i have ",
@@ -161,31 +169,30 @@ _HOLDING = (
     (r"\bam (?:\w+ )?in possession of\b", "have"),
     # "juice, i have already got it"
     (r"\b(?:i )?(?:have )?(?:already|still) got it\b|\bi got it\b", "i have it"),
-    # "to get my hands on a"
+    # "finally got my hands on that"
     (r"\b(get|got|grabbed) my hands on\b", r"\1"),
-    # "my left hand has a"
+    # "left hand juice"
     (
         r"\bmy (?:(?:left|right|other) hand|left|right) (?:has|holds)\b|\b(?:my )?"
         r"(?:left|right|other) hand(?: ?[:=]| has| holds|(?= (?!is|and)\w))",
         "i have",
     ),
-    # "am holding onto apple"
+    # "am holding onto fork"
     (r"\bholding on ?to\b", "holding"),
     # "have fork"
     (r"^(?:have|holding onto)\b(?! you| we| i\b)", "i have"),
-    # "present i hold plate"
+    # "my hands: plate"
     (r"\b(?:inventory|(?:in )?(?:my )?hands?) ?:|\bi (?:now |currently |still )?hold\b", "i have "),
     # "i am walking around with a"
     (
-        r"\b(?:am (?:walking|wandering|running) around|came (?:away|out)|walked away) with"
-        r"(?! no)\b",
-        "have",
+        r"\b(?:i )?(?:am (?:walking|wandering|running) around|came (?:away|out)"
+        r"|walked away) with(?! no)\b",
+        "i have",
     ),
     # "have already got that"
     (r"\b(?<=have )(?:already |still )got that\b(?= *(?:$|[.,!]))", "it"),
-    # "i have eyes on a"
+    # "i have eyes on the"
     (r"\b(?:i )?(?:have|got) eyes on\b", "i see"),
-    (r"\b(?<=have )hold of\b", ""),
     # "my inventory is one"
     (r"\bmy inventory (?:is|has|contains|holds)\b", "i have"),
     # "it is me who has the"
@@ -198,9 +205,19 @@ _HOLDING = (
     ),
     # "target acquired: wine"
     (r"\b(?:target|item|object)s? (?:acquired|secured|collected) ?:", "i have "),
+    (r"\bhave (?:got )?hold of\b", "have"),
 )
 
 _NEEDING = (
+    # "just got done delivering the"
+    (r"\b(?:finished|(?:got )?done|completed) delivering\b", "delivered"),
+    # "it is unclear whether we need the"
+    (
+        r"\bwe (?:only |just |still )?have ([\w ]{1,30}) left"
+        r"(?: to (?:do|go|find|get|deliver))?(?= *(?:$|[.,!]))|\bit is ([\w ]{1,30}?) "
+        r"(?:that )?we (?:still )?(?:need|are missing)\b",
+        r"we need \1\2",
+    ),
     # "my next step will be searching"
     (r"\b(?:my )?next (?:step|move) (?:will be|is)(?= \w+ing)", "i will be"),
     # "the only thing we have not got yet is the"
@@ -211,9 +228,9 @@ _NEEDING = (
     ),
     # "juice awaits you in"
     (r"\b(?:awaits|is waiting for) you\b", "is"),
-    # "have completed placing plate"
+    # "have finished putting the"
     (r"\b(?:finished|(?:got )?done|completed) (?:putt|plac|deliver|dropp|bring)ing\b", "placed"),
-    # "my next task is to deliver"
+    # "my job now is to find"
     (r"\bmy (?:next |current )?(?:goal|task|job|objective|aim)(?: now)? is to\b", "i will"),
     # "the task calls for a"
     (
@@ -222,7 +239,7 @@ _NEEDING = (
         r"|asks for|lists|specifies|includes|involves|demands|consists of)\b",
         "we need",
     ),
-    # "last thing we need is a"
+    # "all that is left is to"
     (
         r"\b(?:all|what|(?:the )?(?:only|last|one) (?:\w+ )?(?:thing|item|object)s?) "
         "(?:that )?(?:is |we are |we have |we |i )?(?:still )?"
@@ -232,13 +249,13 @@ _NEEDING = (
     ),
     # "our remaining objectives are one"
     (r"\b(?:our |the )?(?:remaining|outstanding) (?:objective|goal|item|task)s are\b", "we need"),
-    # "just one more fork needed and we are finished"
-    (r"\b(\w+ more [\w ]{1,20}) and we are (?:done|finished)\b", r"we need \1"),
+    # "two more plates and that is it"
+    (r"\b(\w+ more [\w ]{1,20}) and (?:we are (?:done|finished)|that is it)\b", r"we need \1"),
     # "that leaves one"
     (r"\bthat (?:just )?leaves\b(?![\w ]* empty)", "we need"),
     # "still to find: one"
     (r"\b(?:still|left|yet) to (?:find|get|deliver|do|collect) ?:", "we need "),
-    # "cupcake where it belongs"
+    # "is where it needs to be"
     (r"\bwhere (?:it|they) (?:belongs?|go(?:es)?|(?:needs? to|should) be)\b", "in place"),
     # "everything is delivered apart from the"
     (
@@ -256,7 +273,7 @@ _NEEDING = (
     (r"\bis ((?:an?|one|two|three|\d) [\w ]{1,20}) short\b", r"needs \1"),
     # "table is still waiting on the"
     (r"\bis (?:still )?(?:waiting (?:on|for)|lacking|awaiting)\b|\bawaits\b", "needs"),
-    # "we could use one"
+    # "we could use the"
     (r"\bwe could use\b", "we need"),
     # "still have to make it into"
     (r"\b(?:have|has|needs?) to make it\b", "goes"),
@@ -272,24 +289,24 @@ _NEEDING = (
         r"|task)\b)",
         "needs to be ",
     ),
-    # "juice has to be in"
+    # "fork has to be in"
     (
         r"\b(?:has|have) to be (?=[\w ]{1,40}, (?:where else|i (?:have )?(?:looked|checked)))",
         "probably is ",
     ),
-    # "the task"
+    # "the plan"
     (r"\b(?:our|my|the) (?=(?:next |current )?(?:goal|task|job|plan|move|step)\b)", ""),
     # "system: goal is"
     (r"\b(?:goal|task) (?=is (?:now )?(?:done|complete))", ""),
-    # "need: juice"
+    # "need: pudding"
     (r"\b(?:goal|task|objective|remaining|needed|need|missing|required|to do) ?:", "we need "),
-    # "we are still short one"
+    # "we are still lacking a"
     (
         r"\b(?:we|i) (?:are|am) (?:still |only |just )?"
         r"(?:missing|lacking|waiting (?:on|for)|short(?: of)?)\b",
         "we need",
     ),
-    # "apple to go and"
+    # "cupcake to go"
     (
         r"\b(?:left |still )?to go(?= *(?:$|[.,!]|and we|then))|\bleft to (?:find|get|deliver)\b",
         "needed",
@@ -301,7 +318,7 @@ _NEEDING = (
     (r"\b(?:our |the )?(?:remaining|current|next) (?=task|goal|job)", ""),
     # "i got to the"
     (r"\b(?:we )?(?:gotta|got to)\b|\b(?:the )?(?:remaining )?subgoal is to\b", "we need to"),
-    # "back in a sec"
+    # "fridge in a sec"
     (r"\baccording to (?=goal|task)|\bin a (?:sec|second|moment|minute|bit)\b", ""),
     # "last thing on the list is the"
     (
@@ -318,14 +335,19 @@ _NEEDING = (
 )
 
 _SEARCHING = (
+    # "my check of the"
+    (r"\bmy (?:check|look) of\b", "search of"),
     (r"\b(?:to|and) (?:see|check|find out) (?:if|whether)\b[\w ]*", ""),
-    # "i am looking at it"
+    # "i am looking at the"
     (r"\bam (?:\w+ )?(?:looking|staring) (?:\w+ )?at\b", "see"),
     # "will do a sweep of the"
     (r"\bdo an? (?:\w+ )?(?:search|sweep|check) of\b", "search"),
-    # "to give the bathroom a look"
-    (r"\bgive ([\w ]{1,30}) a (?:\w+ )?(?:look|check|search|try|once over)\b", r"search \1"),
-    # "a quick look in the"
+    # "to give the bathroom a shot"
+    (
+        r"\bgive ([\w ]{1,30}) a (?:\w+ )?(?:look|check|search|try|shot|go|once over)\b",
+        r"search \1",
+    ),
+    # "exploration of the"
     (
         r"\b(?:my |the |a )?(?:(?:quick|thorough|full|careful) )?"
         r"(?:search|inspection|exploration|sweep|scan) of\b|\b(?:my|a|one) (?:\w+ )?"
@@ -343,11 +365,11 @@ _SEARCHING = (
     (r"\bafter (check|search|look|open|explor)ing\b", r"i \1ed"),
     # "to see what is there"
     (r"\b(?:see|find out) what is\b", "look"),
-    # "have finished searching the"
+    # "have finished exploring the"
     (r"\b(?:finished|done|completed) (check|search|explor|inspect)ing\b", r"\1ed"),
     # "having searched"
     (r"\bhaving (?=\w+ed\b|found)", "i "),
-    # "me take a peek inside"
+    # "me have a look inside"
     (r"\b(?:have|take) an? (?:\w+ ){0,2}(?:peek|look|glance|nose|rummage|poke|gander)\b", "look"),
     # "just had a look and"
     (r"\b(?:had|took) an? (?:\w+ ){0,2}(?:peek|look|glance|nose|rummage|poke|gander)\b", "looked"),
@@ -362,16 +384,18 @@ _SEARCHING = (
     (r"\bbeen all (?:over|around|through)\b", "searched"),
     # "to work my way through the"
     (r"\b(work|working) my way (?:through|around)\b", r"\1 on"),
-    # "just walked past the"
+    # "just walked by the"
     (r"\b(?:walked|went|passed|swung|stopped) (?:by|past)(?= the\b)", "went to"),
 )
 
 _EMPHASIS = (
+    # "i am the one with the"
+    (r"\bam the one with\b", "have"),
     # "i am the one who has"
     (r"\bam the one (?:who|that)\b|\bbe the one to\b|(?<=\bam )the one\b", ""),
     # "and the other in"
     (r"\bthe (?:other|second)(?: one)?(?= (?:is|on|in)\b)", "another"),
-    # "43 where it is"
+    # "clue where it is now"
     (r"\bwhere it (?:is|was)\b|\bas far as (?=[\w ]{1,30} goes,)", ""),
     # "the remote? on"
     (r"^(the (?:\w+ )?\w+)\? (?=on |in )", r"\1 is "),
@@ -389,7 +413,7 @@ _EMPHASIS = (
     (r"\bi am (find|see|have|put)\b", r"i \1"),
     # "drop both on"
     (r"\bboth (?=(?:on|in|inside)\b)|\b(?:right )?here (?=inside|in it)", ""),
-    # "is as empty as it gets"
+    # "is as empty as can be"
     (r"\bas (empty|bare) as\b[\w ]*", r"\1"),
     # "sitting pretty on"
     (r"\b(?<=sitting )pretty\b", ""),
@@ -398,14 +422,18 @@ _EMPHASIS = (
         r"\bthe (?:only|one) (?:\w+ )?(?:thing|item|object) (?:here |there )?(?:was|is)(?= an? )",
         "i found",
     ),
-    # "plate you wanted?"
+    # "apple you wanted?"
     (r"\b(?:you|we) (?:wanted|needed|asked (?:for|about)|were (?:after|looking for))(?=\?)", ""),
+    # "a half eaten apple"
+    (r"\b(?<=an )empty (?=wine|glass|mug|cup|plate|bowl)|\b(?<=a )half eaten\b", ""),
+    # "a bowl of pudding"
+    (r"\b(?<=a )(?:bowl|piece|cup|glass|carton|bottle|box|tub) of\b", ""),
 )
 
 _NOTHING = (
     # "you will not find anything in"
     (r"\byou will not (?:find|see) anything\b", "there is nothing"),
-    # "none of the items we need are"
+    # "none of the things we need are"
     (
         r"\bnone of the (?:stuff|things|items|objects)(?: that)? (?:we|you|i) "
         r"(?:need|want|are (?:after|looking for))\b|\bnot (?:a single|one|an?) "
@@ -423,7 +451,7 @@ _NOTHING = (
         r"(?:object|item)s\b",
         "anything",
     ),
-    # "holds no anything of"
+    # "found no anything in"
     (r"\b(?:no|none|not any|zero) anything\b|\bnone of what\b", "nothing"),
     # "end, nothing we need in"
     (
@@ -434,7 +462,7 @@ _NOTHING = (
     ),
     # "is anything left in"
     (r"\b(nothing|anything) (?:to (?:see|find|grab|report)|worth \w+ing|left)\b", r"\1"),
-    # "nothing of interest was found in"
+    # "secured, nothing found"
     (r"\b(nothing(?: of \w+| useful)?) (?:was |is )?found\b", r"\1"),
     # "no dice on the"
     (r"\b(no (?:luck|dice|joy)) on\b", r"\1 at"),
@@ -442,15 +470,15 @@ _NOTHING = (
     (r"\bnothing (?:was|were) (?:found|seen)\b|\b(?:no|zero) useful stuff\b", "nothing"),
     # "bedroom with no luck"
     (r"\bwith (no luck|nothing)(?: to show for it)?\b", r", \1"),
-    # "not a single thing in"
+    # "not a single thing on"
     (r"\bnone of anything\b|\bnot (?:a single|one|a) (?:any)?thing\b", "nothing"),
     # "contain any anything"
     (r"\bany(?: of)?(?: the| our)? anything\b", "anything"),
-    # "struck out in"
+    # "nothin in"
     (r"\bstruck out\b|\bnothin\b|\bcame up (?:empty|dry)(?= (?:in|on|at)\b)", "nothing"),
     # "microwave, neither had anything"
     (r"\bneither (?:of them |one )?(?:has|had|contains) anything", "nothing"),
-    # "neither the stove nor the microwave contains anything"
+    # "neither the stove nor the microwave has anything in"
     (r"\bneither ([\w ]{1,60}) (has|had|contains) anything", r"\1 \2 nothing"),
     # "is no thing"
     (r"\bno thing\b", "nothing"),
@@ -470,18 +498,20 @@ _NOTHING = (
     (r"\b(?:came|turned) up (?:blank|dry|short)\b", "is empty"),
     # "stove no have nothing"
     (r"\bno (?:have|has) nothing\b", "has nothing"),
+    # "i got nothing from the"
+    (r"\b(?:i )?got nothing (?:from|out of)\b", "nothing at"),
 )
 
 _PLACES = (
     # "has not only the juice but also the"
     (r"\bnot (?:only|just) ([\w ]{1,40}),? but(?: also)?\b", r"\1 and"),
     (r" is location is\b", " is at"),
-    # "you can find plate"
+    # "somebody left their"
     (
         r"\byou (?:will|can) (?:find|see)\b|\bsome(?:one|body) (?:is |has )?(?:left|put)\b",
         "there is",
     ),
-    # "48 can be found on"
+    # "49 are both delivered"
     (r"\bcan be (?:found|seen)\b|\b(?:are|were) both\b", "is"),
     # "if you are after the"
     (r"\bif you(?: are)? (?:still )?(?:need|want|looking for|after) (?=the\b|an?\b)", "as for "),
@@ -507,7 +537,7 @@ _PLACES = (
     (r"\bwhat is (?=(?:on|in) [\w ]{1,30} is\b)|\bcontents of\b", ""),
     # "dishwasher have both been"
     (r"\bhave both\b(?= been)|\bwas to contain\b|\bturned out to contain\b", "has"),
-    # "alice is"
+    # "alice has"
     (r"\b(?:alice|bob) (?=will|is|has|had|took|put|got|found|went|saw|left|\w+ed\b)", "he "),
     # "desk, right"
     (", (?:right|correct|no|yeah) *$", "?"),
@@ -550,15 +580,23 @@ _PLACES = (
     (r"\bhad to leave\b", "left"),
     # "remote has slipped into"
     (r"\b(?:has |have )?(?:slipped|fallen|rolled) (?=into|onto)", "is placed "),
-    # "microwave, ready to be picked up"
+    # "12 waiting to be collected"
     (r"\b(?:waiting|ready) (?:to be \w+(?: up)?|for (?:pickup|collection|the taking))\b", ""),
     # "visual on plate"
     (r"\b(?:a )?visual on\b", "i see"),
     # "besides the juice, the fridge also has the"
     (_START + r"besides ([\w ]{1,30}), ([\w ]{1,30}) (?:has|holds|contains)\b", r"\2 has \1 and"),
+    # "cupcake alert: microwave"
+    (r"(?<=\w) alert:", ":"),
 )
 
 _PLANNING = (
+    # "right, off i go to"
+    (r"\boff i go\b", "i am going"),
+    # "i am on pudding duty"
+    (r"\b(?:i am )?on (\w+(?: \w+)?) duty\b", r"i will take \1"),
+    # "i will make a start on the"
+    (r"\bwill see to\b(?! it)|\bwill make a start (?:on|in|with)\b", "will take"),
     # "my next target is the"
     (r"\b(?:my )?next target is\b", "i will take"),
     # "i mean to get"
@@ -573,11 +611,11 @@ _PLANNING = (
         "(?: for me)?(?: is|:|,)?",
         "i will go to",
     ),
-    # "will start looking"
+    # "will keep looking"
     (r"\b(?:start|keep|continue|begin)(?: on)? (?=(?!with)\w+ing\b)", "be "),
     # "next step is to grab"
     (r"\b(?:next )?(?:move|step|plan) is to\b", "will"),
-    # " next: bedroom"
+    # "should i go and"
     (r"\bi (?:now )?go\b(?: for(?= [a-z]+ the))?|\b(?:plan|next):", "i will go"),
     # "i check now the"
     (r"\bi (check|search|take|grab|open) now\b", r"i will \1"),
@@ -587,19 +625,19 @@ _PLANNING = (
     (r"\b(?:i call |calling )?dibs on\b", "i will take"),
     # "i will do the"
     (r"\b(will|gonna|going to|let me) do (?=the )", r"\1 take "),
-    # "there. living room next"
+    # "juice. coffee table next"
     (
         r"(?:^|(?<=[.,] )|(?<=empty ))(?!\w+ing (?!room))((?:(?!is )\w+ ){1,2})"
         "(?:is (?:my |up )?)?next(?: for me| on my list| stop)?(?= *(?:$|[.!]))",
         r", i will go to \1",
     ),
-    # "i would better go"
+    # "i need to check"
     (
         r"\bi (?:would|had) better\b|\bi (?:need|have) to"
         r"(?= (?:go )?(?:check|search|look in|open|explore|head|get to)\b)",
         "i will",
     ),
-    # "will nip into"
+    # "will pop into"
     (r"\b(?:get|pop|nip|duck|dash|hop|pop over) (?=(?:to|into) the\b)", "go "),
     # "am making a beeline for the"
     (r"\bmaking a beeline (?:for|to)\b", "going to"),
@@ -621,7 +659,7 @@ _PLANNING = (
     (_START + "i do (?=the )", "i will take "),
     # "switching to"
     (r"\bswitching (?=to the)", "going "),
-    # "juice will be in the fridge soon"
+    # "apple will be in the fridge soon"
     (r"\b((?:will|gonna|going to) [\w ]{1,50}?) (?:soon|eventually|before [\w ]{1,30})\b", r"\1"),
     # "i grab plate now"
     (r"\bi (grab|take|get|check|search|open|bring) ([\w ]{1,30}) (?:now|next)\b", r"i will \1 \2"),
@@ -650,7 +688,7 @@ _DELIVERING = (
     ),
     # "delivery of wineglass 47 to kitchentable 17 is complete"
     (r"\bdelivery of ([\w ]{1,60}) is (?:complete|done)\b", r"i delivered \1"),
-    # "49 has been put inside"
+    # "cupcake has been put on"
     (r"\b(have|has|is|are|was|were)(?: both| all)? been (?:put|set)\b|\b(is) put\b", "is placed"),
     # "plates: done"
     (r"(?<=\w) ?: (?=done\b|delivered\b)", " is "),
@@ -670,7 +708,7 @@ _DELIVERING = (
 _CORRECTING = (
     # "wait, actually i"
     (r"(?<=[.,!-] )(?:actually|wait|hold on|hang on|correction|or rather|my bad)\b", " oops ,"),
-    # " sorry"
+    # "- sorry"
     (
         r"(?<=[.,!-] )(?:no(?=,| it\b| that\b)|sorry(?=,? (?:on|in|it|the|two|one|three|\d+"
         r"|i meant?)\b))",

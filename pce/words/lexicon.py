@@ -173,7 +173,7 @@ _TAGGED = {
     "in_the_process_of this_whole_time the_whole_time on_my_way_there according_to_my_observation "
     "according_to_my_observations based_on_my_observation untouched unopened a_moment_ago "
     "a_second_ago a_sec_ago moments_ago from_here gone_and went_and letting_you_know "
-    "momentarily as_we_speak lo_and_behold with_my_own_eyes respectively "
+    "with_my_little_eye momentarily as_we_speak lo_and_behold with_my_own_eyes respectively "
     "just_so_you_are_aware to_its_destination",
 }
 

@@ -26,6 +26,7 @@ _VOUCHING = "see|look|verif.+|confirm|determined|established|learn.+|reali[sz]ed
 
 #: These reach over commas, and so come before a sentence is split.
 SENTENCE_RULES = (
+    Rule(r"(Tb),,(L)", "1 2"),  # it is, by the way, on the desk
     # Notes and lists.
     Rule(rf"{_START}(T)[:,](S){_END}", "1 L2", "[-=:]"),  # mug: desk
     Rule(r"(T),([SL])(?:,|$)", "1 L2 ,", r"\("),  # the mug (desk)
@@ -78,6 +79,7 @@ SENTENCE_RULES = (
     Rule(r"(PS)>V(?=Ue|N)", "1 , P:see", "see"),  # I opened it only to find it empty
     Rule(r"(?<=m)V>(?=G)", "", "go"),
     Rule(r"Ub(e)(L)", "2 1"),  # it is empty in the stove
+    Rule(r"(ibL)~(TL)", "1 , 2", "with"),  # I am in the kitchen with the mug in hand
     Rule(r"(ibL)(?=G)", "1 , i b"),  # I am in the kitchen holding the mug
     Rule(r"(ib)~(S)", "1 L2", "next_to|beside|near|by"),
     Rule(r"(ib[GP])~(S)", "1 D2", "for"),  # I am headed for the kitchen

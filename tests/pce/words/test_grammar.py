@@ -25,3 +25,8 @@ def test_garbled_messages_are_read_only_as_things_of_the_house():
     read = [said for text in garbled for said in statements(text, 1, names())]
     objects = {said.thing.object for said in read if said.thing} - {None}
     assert objects and objects <= {*names().briefing.objects}
+
+
+@pytest.mark.parametrize("scrap", ["a ", "1 ", "x", ", ", "plate, ", "i will ", "so is the juice "])
+def test_a_long_run_of_one_scrap_states_nothing(scrap):
+    assert statements(scrap * 5000, 1, names()) == []
