@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import cast
 
+import numpy as np
+
 from pce.envs.actions import Subgoal
 from pce.envs.bus import admit, passes
 from pce.envs.goals import Placed
@@ -17,11 +19,12 @@ from pce.mind.skills import approach
 from pce.mind.untold import is_background
 from pce.prompts.menu import SAY, TELL, Menu, menu
 from pce.prompts.purposes import purpose_of
-from pce.prompts.situation import percent, position, steps_text, still_to_find, summary
+from pce.prompts.situation import percent, position, steps_text, still_to_find, summary, targets_in
 
 ASK_GOAL, ASK_PLACES = "ask about the goal", "ask about places"
 PATIENCE = 3  # steps for which a chosen wait lasts if nothing happens
-_UNLIKELY = 0.03  # the chance below which a search gets no line of its own
+_UNLIKELY = 0.03  # the chance below which a search is only named
+_WORK_FOR_TWO = 1.5  # objects that a site holds on average
 _OPENING, _OTHER = "Options, each with its exact name before the colon:", "Other:"
 _OTHERS = 6  # subgoals named beside those that are judged
 _FEWEST = 6  # searches that are listed however low the limit
@@ -37,11 +40,15 @@ def full_menu(mind: Mind, talk: str) -> dict[str, Subgoal | Message]:
     }
     offered[str(WAITING)] = WAITING
     if mind.may_speak and talk != "text":
-        news = sorted(mind.untold(), key=is_background)
-        for name, claims in ((TELL, news), (ASK_PLACES, _questions(mind))):
+        for name, claims in ((TELL, news_in_order(mind)), (ASK_PLACES, _questions(mind))):
             if (message := admit(channel, Message(tuple(claims)))[0]).claims:
                 offered[name] = message
     return offered | ({SAY: brief[SAY]} if SAY in brief else {})
+
+
+def is_minor(mind: Mind, claim: Claim) -> bool:
+    """Whether a claim only says what was searched, or maps a room that the goal does not name."""
+    return is_background(claim) and not targets_in(mind, claim)
 
 
 def name_of(choice: Subgoal | Message) -> str:
@@ -59,7 +66,7 @@ def with_intent(mind: Mind, message: Message, then: Subgoal | None, talk: str) -
     channel = mind.briefing.channel
     if talk != "text" and name_of(message) == SAY:
         intent = [Intent(then)] if then and then != WAITING else []
-        extras: list[Claim] = [*intent, *sorted(mind.untold(), key=is_background)]
+        extras: list[Claim] = [*intent, *news_in_order(mind)]
         for claim in extras:
             longer = Message((*message.claims, claim), message.to)
             if passes(channel, claim) and len(str(longer)) <= channel.max_chars:
@@ -104,13 +111,18 @@ def numbered_menu(mind: Mind, options: Menu) -> str:
     return "\n".join([_OPENING, *lines])
 
 
+def news_in_order(mind: Mind) -> list[Claim]:
+    """Of the maps, which seldom all fit in a message, that of the goal's room comes first."""
+    return sorted(mind.untold(), key=lambda claim: is_background(claim) + is_minor(mind, claim))
+
+
 def _by_room(mind: Mind, options: Menu) -> str:
     lines = [_OPENING]
     rooms: dict[str, list[str]] = {}
     unlikely = []
     for name, option in options.items():
         if isinstance(option, Subgoal) and _is_unlikely(mind, option):
-            unlikely.append(f"{name} ({mind.cost(option)})")
+            unlikely.append(f"- {name}: {steps_text(mind.cost(option))}")
         else:
             line = f"- {name}: {_account(mind, option, with_room=False)}"
             rooms.setdefault(_heading(mind, option), []).append(line)
@@ -118,7 +130,7 @@ def _by_room(mind: Mind, options: Menu) -> str:
     for heading, entries in rooms.items():
         lines += [heading, *entries]
     if unlikely:
-        lines.append(f"Under {_UNLIKELY:.0%} each, with their steps: {', '.join(unlikely)}.")
+        lines += [f"With a chance under {_UNLIKELY:.0%}:", *unlikely]
     return "\n".join([*lines, *[_OTHER] * bool(other), *other])
 
 
@@ -192,7 +204,7 @@ def _message(mind: Mind, message: Message) -> str:
         return f"{cost}; your own words, to tell, ask or propose anything, in {most} characters."
     answered = "; answering takes the partner as long" * (name in (ASK_GOAL, ASK_PLACES))
     exact = ", which partners take in exactly" * (name == TELL)
-    return f"{cost}; sends this{exact}: {summary(message.claims)}{answered}."
+    return f"{cost}; sends this{exact}: {summary(message.claims, mind)}{answered}."
 
 
 def _search(mind: Mind, option: Subgoal, site: Site) -> Iterator[str]:
@@ -208,21 +220,37 @@ def _search(mind: Mind, option: Subgoal, site: Site) -> Iterator[str]:
         unfound = still_to_find(mind)
         yield "chance of " + ", ".join(
             f"{kind} {percent(1 - missed[kind])}"
-            + " (a spare)" * (mind.goal.complete and not unfound[kind])
+            + " (not needed, as enough are located)" * (mind.goal.complete and not unfound[kind])
             for kind in found
         )
-    if site in mind.briefing.unseen:
-        yield "containers included, at more steps"
-        if mind.briefing.unplaced:
-            yield "may show a target"
+    if (haul := _haul(mind, site)) >= _WORK_FOR_TWO:
+        yield f"probably holds {haul:.0f} of the objects still to be found"
+    what = "overlooked or " * bool(
+        mind.briefing.miss_rate or mind.briefing.role.abilities.miss_rate
+    )
     if site in mind.house.looked_at:
-        yield f"a second look, as you searched it at step {mind.house.looked_at[site]}"
+        yield f"a second look, for what was {what}put there since step {mind.house.looked_at[site]}"
     elif who := [p.agent for p in mind.partners if site in p.surely_knows.searched]:
-        yield f"a second look, as agent {who[0]} has searched it"
+        yield f"a second look, for what was {what}put there since agent {who[0]} searched it"
     if site in mind.goal.doubted:
         yield "checks a goal that only seems to be met"
     if found and isinstance(site, Room):
         yield from _onward(mind, found[0], site)
+
+
+def _haul(mind: Mind, site: Site) -> float:
+    """How many of the objects that are still to be found a site holds, on average."""
+    column = mind.house.sites.column.get(site) if isinstance(site, Place | Room) else None
+    if column is None or not mind.goal.complete:
+        return 0
+    chances = [*zip(mind.offer.sought, mind.offer.chances[:, column].tolist(), strict=False)]
+    haul = 0.0
+    for kind, wanted in still_to_find(mind).items():
+        counts = np.ones(1)
+        for chance in (min(chance, 1) for obj, chance in chances if obj.kind == kind):
+            counts = np.convolve(counts, [1 - chance, chance])
+        haul += float(counts @ np.minimum(np.arange(len(counts)), wanted))
+    return haul
 
 
 def _errand(mind: Mind, option: Subgoal, site: Site) -> Iterator[str]:
@@ -276,12 +304,13 @@ def _rivals(mind: Mind, option: Subgoal) -> Iterator[str]:
     own = house.distance(mind.observation.me.cell, site) * mind.briefing.role.abilities.pace
     for partner in mind.partners:
         cell, step = whereabouts_of(mind, partner) or (None, 0)
-        if cell is not None and now - step <= MEMORY:
+        in_sight = partner.last_seen == now
+        # Later words may say where it is, and only the model can be sure to understand them.
+        outdated = not in_sight and mind.text_step >= max(partner.last_seen or 0, 0)
+        if cell is not None and now - step <= MEMORY and not outdated:
             walk = house.distance(cell, site) * partner.role.abilities.pace
             if (theirs := max(walk - (now - step), 0)) <= own:
-                lead = "is as near" if theirs == own else f"is up to {own - theirs} nearer"
+                lead = "as near" if theirs == own else f"{steps_text(own - theirs)} nearer"
                 guess = prospect.share < 0.5 and not partner.intent and mind.text_step < 0
-                likely = ", and may choose this too" * guess
-                if guess and isinstance(site, Room) and still_to_find(mind).total() > 1:
-                    likely += ", though there may be work for two"
-                yield f"agent {partner.agent} {lead}{likely}"
+                likely = ", and may choose this too" * (guess and _haul(mind, site) < _WORK_FOR_TWO)
+                yield f"agent {partner.agent} {'is' if in_sight else 'may be'} {lead}{likely}"

@@ -7,10 +7,20 @@ from pce.envs.actions import Move, Wait
 from pce.envs.bus import latency
 from pce.envs.goals import Placed, Predicate, TurnedOn
 from pce.envs.house import Furniture, Place, Room, room_of
-from pce.envs.messages import SEPARATOR, Claim, Furnished, GoalAnswer, GoalQuestion, Searched, Text
+from pce.envs.messages import (
+    SEPARATOR,
+    Claim,
+    Furnished,
+    GoalAnswer,
+    GoalQuestion,
+    Need,
+    Searched,
+    Text,
+)
 from pce.envs.scenario import CARRIER_SIZE
 from pce.mind import Mind
 from pce.mind.facts import Fact, by_topic, is_unplaced, quoted
+from pce.mind.gain import MEMORY
 from pce.mind.partners import Partner
 from pce.mind.reading import as_sent
 from pce.prompts.roles import roles_text
@@ -33,7 +43,7 @@ def sections(mind: Mind) -> dict[str, list[Fact]]:
     known = [*_floor_plan(mind), *_searches(mind), *topics["things"]]
     return {
         "self": [*_own_state(mind)],
-        "partners": [*(f for p in mind.partners for f in _partner(mind, p)), *topics["team"]],
+        "partners": [*(f for p in mind.partners for f in _partner(mind, p)), *_team(mind, topics)],
         "knowledge": sorted(known, key=lambda fact: fact.step),
         "dialogue": [*_dialogue(mind)],
         "actions": [*_actions(mind)],
@@ -43,7 +53,7 @@ def sections(mind: Mind) -> dict[str, list[Fact]]:
 def partners_without_convention(mind: Mind) -> list[Fact]:
     """The section `partners`, for a method that divides the rooms in a way of its own."""
     own = (fact for p in mind.partners for fact in _partner(mind, p, convention=False))
-    return [*own, *by_topic(mind, mind.remaining)["team"]]
+    return [*own, *_team(mind, by_topic(mind, mind.remaining))]
 
 
 def steps_text(count: int) -> str:
@@ -89,6 +99,8 @@ def goal_section(mind: Mind) -> str:
         lines.append(f"- {_predicate(mind, predicate)}{heard}")
     if not goal.complete:
         lines.append("There may be more." if goal.stated else "You have not been told it.")
+        if _may_be_volunteered(mind):
+            lines[-1] += " A partner who knows it usually tells it now, unasked."
     for guess in (p for p in goal.predicates if p not in goal.stated):
         assert goal.belief and isinstance(guess, Placed)
         chance = percent(goal.belief.chance(guess.kind, guess.place))
@@ -112,8 +124,23 @@ def still_to_find(mind: Mind) -> Counter[str]:
     return Counter(left.wanted) - Counter(obj.kind for obj in left.lying.keys() - left.promised)
 
 
-def summary(claims: Sequence[Claim]) -> str:
-    """A message on one line, without the long lists that the listener's belief takes in."""
+def targets_in(mind: Mind, claim: Claim) -> list[Furniture]:
+    """The pieces of a room's furniture that the goal still needs someone to reach."""
+    if not isinstance(claim, Furnished):
+        return []
+    wanted = {
+        p.place.furniture if isinstance(p, Placed) else p.furniture
+        for p in mind.unsatisfied
+        if p in mind.goal.stated
+    }
+    return [piece for piece in claim.pieces if piece in wanted]
+
+
+def summary(claims: Sequence[Claim], mind: Mind | None = None) -> str:
+    """A message on one line, without the long lists that the listener's belief takes in.
+
+    Given a mind, it picks out of those lists where the goal's furniture is.
+    """
     questions = [claim for claim in claims if isinstance(claim, GoalQuestion)]
     noes = [claim for claim in claims if isinstance(claim, GoalAnswer) and not claim.yes]
     counted: dict[str, Sequence[Claim]] = {
@@ -128,10 +155,13 @@ def summary(claims: Sequence[Claim]) -> str:
         and not any(claim in these for these in many.values())
     ]
     parts += [f"{len(these)} {name}" for name, these in many.items()]
-    if rooms := [str(claim.room) for claim in claims if isinstance(claim, Furnished)]:
-        parts.append(f"the furniture of {', '.join(rooms)}")
-    searched = Counter(room_of(claim.site) for claim in claims if isinstance(claim, Searched))
-    parts += [f"{n} searched place{'s' * (n > 1)} in {room}" for room, n in searched.items()]
+    maps = [claim for claim in claims if isinstance(claim, Furnished)]
+    if mind:
+        parts += [f"{piece} is in {c.room}" for c in maps for piece in targets_in(mind, c)]
+    if maps:
+        parts.append(f"the furniture of {_listed(claim.room for claim in maps)}")
+    if rooms := dict.fromkeys(room_of(c.site) for c in claims if isinstance(c, Searched)):
+        parts.append(f"what was searched in {_listed(rooms)}")
     return SEPARATOR.join(parts)
 
 
@@ -140,6 +170,14 @@ def has_just_spoken(mind: Mind) -> bool:
     since = mind.observation.step - mind.briefing.channel.cost
     own = (heard.step for heard in mind.dialogue if heard.sender == mind.briefing.agent)
     return not mind.may_speak and any(step >= since for step in own)
+
+
+def _may_be_volunteered(mind: Mind) -> bool:
+    """Whether a partner could tell the goal, and has not yet had the time."""
+    channel = mind.briefing.channel
+    knows = any(partner.role.knows_goal for partner in mind.partners)
+    early = mind.observation.step < latency(channel)
+    return mind.may_speak and knows and early and "need" in channel.kinds
 
 
 def _counted(kinds: Counter[str]) -> str:
@@ -205,7 +243,7 @@ def _partner(mind: Mind, partner: Partner, convention: bool = True) -> Iterator[
         where = f"was {where} {steps_text(age)} ago" if age else f"is {where}"
         text = f"{name} {where}{_heading(mind, partner)}. It holds {_listed(held)}."
         yield Fact(text, partner.last_seen, 0.8)
-    if partner.intent:
+    if _still_intends(mind, partner):
         text = f"{name} said at step {partner.intent_step} that it will {partner.intent}."
         yield Fact(text, partner.intent_step, 0.8)
     if seen := [room for room in house.rooms if room in partner.surely_knows.searched]:
@@ -218,7 +256,30 @@ def _partner(mind: Mind, partner: Partner, convention: bool = True) -> Iterator[
             for sender, _, message in mind.dialogue
         )
         unless = ", unless in your own words" * said
-        yield Fact(f"{name} has not been told{unless}: {summary(lacks)}.", now, 0.7)
+        yield Fact(f"{name} has not been told{unless}: {summary(lacks, mind)}.", now, 0.7)
+
+
+def _still_intends(mind: Mind, partner: Partner) -> bool:
+    """Whether its claim is neither seen to be carried out, nor too old to say what it does now."""
+    intent = partner.intent
+    if intent is None or (intent.site in partner.surely_knows.searched and intent.skill == "find"):
+        return False
+    if intent.skill == "grab" and intent.object in partner.holding:
+        return False
+    return (partner.last_seen or 0) - partner.intent_step <= MEMORY
+
+
+def _team(mind: Mind, topics: dict[str, list[Fact]]) -> list[Fact]:
+    """The facts about teamwork, but for requests that the agent has carried out."""
+    carried, looked = mind.observation.me.carried, mind.house.looked_at
+    met = tuple(
+        f" at step {partner.request_step} to {request}."
+        for partner in mind.partners
+        if (request := partner.request) and request not in mind.offer.joint
+        if (request.skill == "grab" and request.object in carried)
+        or (request.skill == "find" and request.site in looked)
+    )
+    return [fact for fact in topics["team"] if not fact.text.endswith(met)]
 
 
 def _heading(mind: Mind, partner: Partner) -> str:
@@ -232,7 +293,8 @@ def _heading(mind: Mind, partner: Partner) -> str:
     if not ahead:
         return ", walking away from the doors"
     nearest = min(ahead, key=lambda room: house.distance(cell, room))
-    return f", heading toward {nearest} ({steps_text(house.distance(cell, nearest))} from its door)"
+    away = steps_text(house.distance(cell, nearest))
+    return f", walking toward the door to {nearest} ({away} off) or to something before it"
 
 
 def _floor_plan(mind: Mind) -> Iterator[Fact]:
@@ -264,11 +326,18 @@ def _searches(mind: Mind) -> Iterator[Fact]:
 
 
 def _dialogue(mind: Mind) -> Iterator[Fact]:
-    for sender, step, message in [h for h in mind.dialogue if h.message.claims][-_MESSAGES:]:
+    """Once the goal is known, its own section says all that was asked and told about it."""
+    settled = (Need, GoalQuestion, GoalAnswer) if mind.goal.complete else ()
+    said = [
+        (sender, step, claims)
+        for sender, step, message in mind.dialogue
+        if (claims := [claim for claim in as_sent(message) if not isinstance(claim, settled)])
+    ]
+    for sender, step, claims in said[-_MESSAGES:]:
         mine = sender == mind.briefing.agent
-        words = not mine and any(isinstance(claim, Text) for claim in message.claims)
+        words = not mine and any(isinstance(claim, Text) for claim in claims)
         who = "You" if mine else f"Agent {sender}"
-        yield Fact(f"{who}, step {step}: {summary(as_sent(message))}", step, 0.85 if words else 0.4)
+        yield Fact(f"{who}, step {step}: {summary(claims, mind)}", step, 0.85 if words else 0.4)
 
 
 def _actions(mind: Mind) -> Iterator[Fact]:

@@ -1,11 +1,12 @@
-"""Whether news has cast doubt on an errand, so that the model should be asked again."""
+"""When the model should be asked: news has cast doubt on an errand, or there is a real choice."""
 
 from typing import NamedTuple
 
 from pce.envs.actions import Subgoal
 from pce.envs.house import Place
-from pce.envs.messages import Text
+from pce.envs.messages import At, Claim, Text
 from pce.mind import Mind
+from pce.prompts.full_menu import is_minor
 
 _FADED = 0.4  # the share of its worth, or of the best option's, below which an errand is in doubt
 
@@ -30,6 +31,27 @@ class Grounds(NamedTuple):
         if subgoal in now.gains and subgoal and subgoal.skill in ("find", "grab"):
             return now.gains[subgoal] < _FADED * self.gains.get(subgoal, 0)
         return False
+
+
+def forced_move(mind: Mind) -> Subgoal | None:
+    """The one thing to do, if there is no other. The order of unloading is no choice."""
+    first, *others = mind.options()
+    unloads = first.object in mind.remaining.cargo and first.skill.startswith("put")
+    alike = all(unloads and (o.skill, o.site) == (first.skill, first.site) for o in others)
+    return first if alike and not is_in_doubt(mind, first) else None
+
+
+def weighty_news(mind: Mind) -> list[Claim]:
+    """The untold news that is worth a call even when the move is forced.
+
+    What the agent carries matters to a partner only while more is wanted.
+    """
+    idle = () if mind.remaining.wanted else mind.observation.me.carried
+    return [
+        claim
+        for claim in (mind.untold() if mind.may_speak else ())
+        if not is_minor(mind, claim) and not (isinstance(claim, At) and claim.object in idle)
+    ]
 
 
 def is_in_doubt(mind: Mind, errand: Subgoal) -> bool:

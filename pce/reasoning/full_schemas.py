@@ -29,13 +29,15 @@ class _Proposal(BaseModel):
         return self
 
 
-def plan_schema(options: Sequence[str], max_chars: int) -> type[Any]:
+def plan_schema(options: Sequence[str], max_chars: int, may_speak: bool) -> type[Any]:
     # One, two or three in turn, so that a dry run also has decisions that need no tree.
     usual = [name for name in options if name != SAY][: 1 + len(options) % 3]
     names = Annotated[list[one_of(options)], Field(min_length=1, examples=[usual])]  # type: ignore[misc,valid-type]
     fields: dict[str, Any] = {"reasoning": (_prose(130), ...), "candidates": (names, ...)}
     if SAY in options:
         fields["message"] = words_field(max_chars)
+    if may_speak:
+        fields["then"] = words_field(LONGEST_TEXT)
     return create_model("Plan", __base__=_Proposal, **fields)
 
 

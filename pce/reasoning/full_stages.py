@@ -32,13 +32,17 @@ _WORDS = (
     ' For say, put your words in "message", in short plain sentences of one fact each, and name '
     "things with their numbers. Your untold news is added as far as it fits."
 )
+_THEN = (
+    ' If one is a message, "then" is the option that you will take up after it, which is announced '
+    "too and must agree with your words."
+)
 _CHECK = (
     'If an assumption is that an option finds what it is after, name that option as its "check", '
     "or else none."
 )
 _RIVALS = (
-    "with every rival that may come within 2 steps of the best, such as another container, "
-    "another room, or news; just one if there is none"
+    "with every rival that may come within 2 steps of the best, such as the likeliest "
+    "search, one that no partner will make, or news; just one if there is none"
 )
 _UNRIVALLED = Score(1, 1, 0)
 _LEAST_LIKELY = 0.01  # so that G stays finite
@@ -55,19 +59,24 @@ class FullPlanner:
         policy, menu = self.policy, self.policy.menu(mind)
         most = min(policy.context.settings.pce.candidates, 4)
         alone = self.may_settle or most == 1
+        talks = any(isinstance(option, Message) for option in menu.values())
+        form = ',"message":""' * (SAY in menu) + ',"then":""' * talks
         prompt = policy.prompt(
             "full_planner.txt",
             mind,
             menu,
             candidates=f"up to {most}, {_RIVALS}" if alone else f"2 to {most}",
-            extras=_WORDS * (SAY in menu),
-            format='{"reasoning":"","candidates":[""]' + ',"message":""' * (SAY in menu) + "}",
+            extras=_THEN * talks + _WORDS * (SAY in menu),
+            format='{"reasoning":"","candidates":[""]' + form + "}",
         )
-        schema = plan_schema(list(menu), mind.briefing.channel.max_chars)
+        schema = plan_schema(list(menu), mind.briefing.channel.max_chars, talks)
         reply = policy.ask(prompt, schema=schema, stage="planner")
         names = [*dict.fromkeys(reply.candidates)][: policy.context.settings.pce.candidates]
         chosen = [menu[name] for name in names]
-        return Plan(reply.reasoning, tuple(_ready(policy, mind, c, chosen, reply) for c in chosen))
+        then = _first_subgoal([menu.get(getattr(reply, "then", "").strip())])
+        if then and len(chosen) > 1 and not _first_subgoal(chosen):
+            chosen.append(then)  # so that silence is weighed too
+        return Plan(reply.reasoning, tuple(_ready(policy, mind, c, then, reply) for c in chosen))
 
 
 @dataclass
@@ -92,6 +101,8 @@ class FullComposer:
             if self.grounded and isinstance(option, Subgoal) and (assumption := success_of(option))
         }
         unwritten = SAY in menu and not str(menu[SAY])
+        then = _first_subgoal(plan.candidates)
+        after = f" After saying them you will {then}." * bool(unwritten and then)
         stated = "".join(f" Assumed: {assumption.text}." for assumption in plan.assumptions)
         basis = "Reasoning: $reasoning" if plan.reasoning else "$rules\n\n$facts\n\n$reasoning"
         split = '{"assumption":"",' + '"check":"",' * bool(checks) + '"if_true":"","if_false":""}'
@@ -104,7 +115,7 @@ class FullComposer:
             extras=basis,
             reasoning=quoted(plan.reasoning + stated) if plan.reasoning or stated else "",
             depth=depth,
-            format=form + _WORDS * unwritten + f" {_CHECK}" * bool(checks),
+            format=form + _WORDS * unwritten + after + f" {_CHECK}" * bool(checks),
         )
         words = mind.briefing.channel.max_chars if unwritten else 0
         schema = free_tree_schema(list(menu), list(checks), depth, words)
@@ -117,7 +128,7 @@ class FullComposer:
                 return Split(assumption, grow(node.if_true), grow(node.if_false))
             if menu[node] in plan.candidates:
                 return Leaf(menu[node])
-            return Leaf(_ready(policy, mind, menu[node], plan.candidates, reply))
+            return Leaf(_ready(policy, mind, menu[node], then, reply))
 
         tree = grow(reply.tree)
         # An option that is best in no single case may still be the best on average.
@@ -217,16 +228,19 @@ def _named(choices: Sequence[Subgoal | Message]) -> dict[str, Subgoal | Message]
     return menu
 
 
+def _first_subgoal(choices: Sequence[Subgoal | Message | None]) -> Subgoal | None:
+    return next((choice for choice in choices if isinstance(choice, Subgoal)), None)
+
+
 def _ready(
     policy: ModelPolicy,
     mind: Mind,
     choice: Subgoal | Message,
-    candidates: Sequence[Subgoal | Message],
+    then: Subgoal | None,
     reply: Any,
 ) -> Subgoal | Message:
-    """A message gets its words, and a claim on the best candidate that is no message."""
+    """A message gets its words, and a claim on what the agent will do after it."""
     if isinstance(choice, Subgoal):
         return choice
     message = choice if str(choice) else Message((Text(said(reply)),))
-    then = next((other for other in candidates if isinstance(other, Subgoal)), None)
     return with_intent(mind, message, then, policy.context.settings.llm.talk)

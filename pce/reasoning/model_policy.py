@@ -26,7 +26,7 @@ from pce.prompts.full_menu import ASK_GOAL, PATIENCE, full_menu, with_intent
 from pce.prompts.menu import Menu, menu
 from pce.prompts.situation import has_just_spoken
 from pce.reasoning.belief_stages import by_belief
-from pce.reasoning.errands import Grounds, is_in_doubt
+from pce.reasoning.errands import Grounds, forced_move, is_in_doubt, weighty_news
 from pce.settings import Settings
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -158,10 +158,16 @@ class ModelPolicy(SubgoalPolicy):
         if next_one := self._routine(mind):
             self.context.count("routine")
             return next_one
-        only, *others = mind.options()
-        if others or _has_read(mind) or (not self._builder.brief and is_in_doubt(mind, only)):
+        if _has_read(mind):
             return None
-        return None if self._has_news(mind) else only
+        if self._builder.brief:
+            only, *others = mind.options()
+            return None if others or self._has_news(mind) else only
+        return None if self._has_news(mind) else forced_move(mind)
+
+    def _has_news(self, mind: Mind) -> bool:
+        news = _news(mind) if self._builder.brief else {*map(gist, weighty_news(mind))}
+        return not news <= self._withheld
 
     def _routine(self, mind: Mind) -> Subgoal | None:
         if _has_read(mind) or not self.context.settings.llm.routine:
@@ -169,9 +175,6 @@ class ModelPolicy(SubgoalPolicy):
         next_one = _within_reach(mind)
         sure = next_one and (self._builder.brief or not is_in_doubt(mind, next_one))
         return next_one if sure else None
-
-    def _has_news(self, mind: Mind) -> bool:
-        return not _news(mind) <= self._withheld
 
     def _account_for(self, mind: Mind, think: Callable[[Mind], Decision]) -> Subgoal | Message:
         self._effort.begin(mind)

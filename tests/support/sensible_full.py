@@ -9,10 +9,8 @@ SENTENCE = "I weigh the whole route, and what my partner does meanwhile. "  # 11
 def options_in(prompt):
     """What is said of each option, by name."""
     listing = prompt.split(MENU)[1].split("\n\n")[0]
-    options = dict(re.findall(r"^(?:-|\d+\.) (.+?): (.*)$", listing, re.MULTILINE))
-    for line in re.findall(r"^Under .* steps: (.*)", listing, re.MULTILINE):
-        options |= {n: f"{s} steps; 1%" for n, s in re.findall(r"(search .+?) \((\d+)\)", line)}
-    return options
+    options = re.findall(r"^(?:-|\d+\.) (.+?): (.*)$", listing, re.MULTILINE)
+    return {name: text if text.endswith(".") else f"{text}; 1%" for name, text in options}
 
 
 def rate(name, account, prompt):
@@ -49,7 +47,9 @@ def answer(stage, prompt):
     match stage:
         case "planner":
             close = [name for name in others if rates[name] > rates[best] / 3][:2]
-            return {"reasoning": reasoning, "candidates": [best, *close, then]}
+            return {"reasoning": reasoning, "candidates": [best, *close, then]} | (
+                {"then": then} if '"then"' in prompt else {}
+            )
         case "reason":
             return reasoning
         case "draft":

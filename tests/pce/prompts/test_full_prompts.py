@@ -46,8 +46,8 @@ def told(agent, template=WHOLE):
 def test_a_partners_heading_is_told_and_so_is_who_is_nearer():
     scenario = flat(starts=[[0, 1], [2, 1]], objects=[{"class": "plate", "on": "table"}])
     me, _ = after(scenario, (WAIT, Move(1, 0)))
-    assert "Agent 1 is in kitchen 1 at (3,1), heading toward hall 2 (2 steps" in told(me)
-    assert "agent 1 is up to 3 nearer" in options_in(told(me))["search in hall 2"]
+    assert "at (3,1), walking toward the door to hall 2 (2 steps off) or to some" in told(me)
+    assert "agent 1 is 3 steps nearer" in options_in(told(me))["search in hall 2"]
 
 
 def test_the_targets_room_is_told_or_else_marked_as_unknown():
@@ -83,7 +83,7 @@ def test_a_policy_that_did_not_ask_for_the_full_menu_keeps_the_releases(monkeypa
 def test_a_second_look_is_called_one():
     me, _ = after(flat(), (Open(the.fridge),), **{"rules.miss_rate": 0.5})
     options = options_in(told(me))
-    assert "a second look, as you searched it at step 1" in options[f"search in {the.fridge}"]
+    assert "overlooked or put there since step 1" in options[f"search in {the.fridge}"]
     assert "second" not in options[f"search in {the.oven}"]
 
 
@@ -176,7 +176,7 @@ def test_a_partner_is_never_nearer_by_more_than_the_whole_walk():
     scenario = flat(starts=[[0, 1], [4, 1]], objects=[{"class": "plate", "on": "table"}])
     me, _ = after(scenario, *[(WAIT, Move(1, 0))] * 3, *[(WAIT, WAIT)] * 6)
     line = options_in(told(me))["search in hall 2"]
-    assert int(re.search(r"up to (\d+) nearer", line)[1]) <= int(line.split()[0])
+    assert int(re.search(r"may be (\d+) steps? nearer", line)[1]) <= int(line.split()[0])
 
 
 def test_the_writer_is_told_the_limit_and_the_facts_keep_their_order_on_a_walk():

@@ -117,7 +117,7 @@ def test_a_typed_question_is_answered_by_a_partner_without_a_model():
 @pytest.mark.parametrize("policy", ["pce", "coela"])
 def test_a_message_claims_the_next_subgoal_which_is_then_taken_up_unasked(policy):
     replies = {
-        "planner": plan("say", OVEN, message="hi"),
+        "planner": plan("say", FRIDGE, message="hi", then=OVEN),
         "composer": {"tree": "say"},
         "draft": "hi",
         "reason": f'First this, then: that.\nBest: say\nThen: "{OVEN}"',

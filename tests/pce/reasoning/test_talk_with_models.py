@@ -28,7 +28,8 @@ def play(partner, steps, words=None, **settings):
             return {"tree": "say"}
         prompts.append(prompt_of(request))
         first = ["say"] if words and len(prompts) == 1 else []
-        return {"reasoning": "", "candidates": [*first, OVEN], "message": words or ""}
+        talk = {"message": words, "then": OVEN} if first else {}
+        return {"reasoning": "", "candidates": [*first, OVEN]} | talk
 
     with Server(answer) as server:
         settings |= MODEL | {"llm.base_url": server.url}
