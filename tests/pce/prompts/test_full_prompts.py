@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 import pytest
-from houses import Names, act, episode_of, flat, uneven_flat, with_heavy
+from houses import Names, flat, uneven_flat, with_heavy
+from readers import Reader, after, told
 from sensible_full import options_in
 
 import pce
@@ -15,32 +16,6 @@ from pce.llm.usage import ample_tokens
 from pce.prompts.templates import is_brief
 
 the = Names(flat())
-WHOLE = "$rules\n\n$situation\n\n$menu"
-
-
-class Reader(pce.ModelPolicy):
-    full_menu = True
-
-    @classmethod
-    def uses_model(cls, settings):
-        return False
-
-    def decide(self, mind):
-        return Subgoal("wait")
-
-
-def after(scenario, *steps, **settings):
-    """The two agents after some steps, each given as their turns."""
-    episode = episode_of(scenario, [Reader] * 2, "policy", settings)
-    for turns in ((), *steps):
-        seen = act(episode.world, *turns) if turns else episode.world.observations
-        for agent, observation in zip(episode.agents, seen, strict=True):
-            agent.mind.update(observation)
-    return episode.agents
-
-
-def told(agent, template=WHOLE):
-    return agent.policy.prompt(template, agent.mind)
 
 
 def test_a_partners_heading_is_told_and_so_is_who_is_nearer():

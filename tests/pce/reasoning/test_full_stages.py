@@ -128,6 +128,16 @@ def test_a_message_claims_the_next_subgoal_which_is_then_taken_up_unasked(policy
     assert str(agent.mind.subgoal) == OVEN and agent.counts["decisions"] == 1
 
 
+def test_a_message_announces_nothing_that_the_planner_did_not_choose():
+    replies = {
+        "planner": plan("say", FRIDGE, message="I try the oven."),
+        "composer": {"tree": "say"},
+    }
+    episode, _, _ = play(replies, ("pce", Idle))
+    said = episode.turns[0].message.claims
+    assert said[0] == Text("I try the oven.") and not any(isinstance(c, Intent) for c in said)
+
+
 def test_the_planner_alone_makes_one_call_and_takes_its_first_candidate():
     alone = {"pce.composer": False, "pce.evaluator": False}
     _, agent, requests = play({"planner": plan(OVEN, FRIDGE)}, **alone)
