@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 import pytest
-from houses import Names, act, episode_of, flat, uneven_flat, with_heavy
+from houses import Names, flat, uneven_flat, with_heavy
+from readers import Reader, after, told
 from sensible_full import options_in
 
 import pce
@@ -15,39 +16,13 @@ from pce.llm.usage import ample_tokens
 from pce.prompts.templates import is_brief
 
 the = Names(flat())
-WHOLE = "$rules\n\n$situation\n\n$menu"
-
-
-class Reader(pce.ModelPolicy):
-    full_menu = True
-
-    @classmethod
-    def uses_model(cls, settings):
-        return False
-
-    def decide(self, mind):
-        return Subgoal("wait")
-
-
-def after(scenario, *steps, **settings):
-    """The two agents after some steps, each given as their turns."""
-    episode = episode_of(scenario, [Reader] * 2, "policy", settings)
-    for turns in ((), *steps):
-        seen = act(episode.world, *turns) if turns else episode.world.observations
-        for agent, observation in zip(episode.agents, seen, strict=True):
-            agent.mind.update(observation)
-    return episode.agents
-
-
-def told(agent, template=WHOLE):
-    return agent.policy.prompt(template, agent.mind)
 
 
 def test_a_partners_heading_is_told_and_so_is_who_is_nearer():
     scenario = flat(starts=[[0, 1], [2, 1]], objects=[{"class": "plate", "on": "table"}])
     me, _ = after(scenario, (WAIT, Move(1, 0)))
-    assert "Agent 1 is in kitchen 1 at (3,1), heading toward hall 2 (2 steps" in told(me)
-    assert "agent 1 is up to 3 nearer" in options_in(told(me))["search in hall 2"]
+    assert "at (3,1), walking toward the door to hall 2 (2 steps off) or to some" in told(me)
+    assert "agent 1 is 3 steps nearer" in options_in(told(me))["search in hall 2"]
 
 
 def test_the_targets_room_is_told_or_else_marked_as_unknown():
@@ -83,7 +58,7 @@ def test_a_policy_that_did_not_ask_for_the_full_menu_keeps_the_releases(monkeypa
 def test_a_second_look_is_called_one():
     me, _ = after(flat(), (Open(the.fridge),), **{"rules.miss_rate": 0.5})
     options = options_in(told(me))
-    assert "a second look, as you searched it at step 1" in options[f"search in {the.fridge}"]
+    assert "overlooked or put there since step 1" in options[f"search in {the.fridge}"]
     assert "second" not in options[f"search in {the.oven}"]
 
 
@@ -176,7 +151,7 @@ def test_a_partner_is_never_nearer_by_more_than_the_whole_walk():
     scenario = flat(starts=[[0, 1], [4, 1]], objects=[{"class": "plate", "on": "table"}])
     me, _ = after(scenario, *[(WAIT, Move(1, 0))] * 3, *[(WAIT, WAIT)] * 6)
     line = options_in(told(me))["search in hall 2"]
-    assert int(re.search(r"up to (\d+) nearer", line)[1]) <= int(line.split()[0])
+    assert int(re.search(r"may be (\d+) steps? nearer", line)[1]) <= int(line.split()[0])
 
 
 def test_the_writer_is_told_the_limit_and_the_facts_keep_their_order_on_a_walk():
