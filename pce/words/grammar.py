@@ -133,9 +133,8 @@ class _Discourse:
                 existential = re.match("[bB]", after) or re.fullmatch("n?[bB]", before)
                 token = Token("") if existential else Token("L", NamedSites())
             elif token.tag == "U":
-                of_site = re.match("[bB]?e|[hH]n?[TONA]|[an]+h", after) or (
-                    number and tokens[number - 1].value == "look"
-                )
+                searched = number > 0 and tokens[number - 1].value == "look"
+                of_site = searched or bool(re.match("[bB]?e|[hH]n?[TONA]|[an]+h", after))
                 token = Token("S", NamedSites()) if of_site else self._meant(token.value)
             out += [token] * bool(token.tag)
         if re.fullmatch("S.+L", tags_of(out)) and out[-1].value == NamedSites():
