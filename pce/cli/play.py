@@ -1,5 +1,8 @@
 """`pce play`."""
 
+import os
+import sys
+import webbrowser
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,8 +38,11 @@ def play(
     as_json: flags.Json = False,
     port: flags.Port = None,
     host: flags.Host = "127.0.0.1",
+    no_browser: Annotated[
+        bool, Option("--no-browser", help="Only print the address. Open no browser.")
+    ] = False,
 ) -> None:
-    """Play in a browser, beside any policy or another person. It prints the address to open."""
+    """Play in a browser, beside any policy or another person."""
     from pce.cli.terminal import say
     from pce.envs.errors import InputError
     from pce.envs.settings import nested, validated
@@ -76,6 +82,9 @@ def play(
         for token, (_, agent) in seats.items():
             say("Open this in a browser" + (f", for agent {agent}:" if len(seats) > 1 else ":"))
             print(f"{address}/seat/{token}", flush=True)
+        if not no_browser and _is_at_a_desktop():
+            first = f"{address}/seat/{next(iter(seats))}"
+            Thread(target=webbrowser.open, args=(first,), daemon=True).start()
         after = (
             "The same command goes on where you were." if out else "Without --out, nothing is kept."
         )
@@ -84,3 +93,9 @@ def play(
         # The person reads how to play in the meantime.
         Thread(target=load_ahead, args=([experiment.cells[0].team],), daemon=True).start()
         server.server_of(server.application(seats, folder)).run([socket])
+
+
+def _is_at_a_desktop() -> bool:
+    """Without a display, a text browser would take over the terminal."""
+    display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    return sys.stderr.isatty() and bool(display or sys.platform in ("darwin", "win32"))

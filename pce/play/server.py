@@ -131,7 +131,11 @@ def application(seats: Seats, folder: Path, more: Sequence[BaseRoute] = ()) -> S
     def unsaved(_: Request, error: Exception) -> Response:
         return PlainTextResponse("The server could not save this. Please try again.", 507)
 
+    async def root(_: Request) -> Response:
+        raise nowhere()
+
     routes = [
+        Route("/", root),
         Route("/seat/{token}", seat_page),
         Route("/seat/{token}/screen", screen),
         Route("/seat/{token}/input", take, methods=["POST"]),

@@ -113,7 +113,7 @@ class StudyReport(Report):
                 cells = [f"  {printable(name)}", _interval(Estimate.of(own), f".{digits}f")]
                 if name in paired:
                     p = "<0.001" if p_values[name] < 0.001 else f"{p_values[name]:.3f}"
-                    cells += [_interval(paired[name], f"+.{digits}f"), p]
+                    cells += [_interval(paired[name], f"+.{digits}f"), p if len(own) > 1 else ""]
                 table.add_row(*cells)
         return table
 

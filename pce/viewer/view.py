@@ -8,8 +8,9 @@ from typing import Any, Protocol, runtime_checkable
 
 from pce.envs.errors import InputError
 from pce.envs.parsing.fields import located
-from pce.storage.companions import is_companion
+from pce.storage.companions import is_companion, traces_in
 from pce.storage.results_reader import read_results
+from pce.storage.study_folder import is_study
 from pce.storage.trace_file import StoredTrace
 from pce.viewer.animation import as_gif
 from pce.viewer.highlights import MOST_REPLAYS, episodes_in, watchable
@@ -81,6 +82,10 @@ def _readers(sources: Sequence[Viewable]) -> tuple[list[Callable[[], Replay]], i
                 f"a {type(source).__name__} cannot be viewed. "
                 "Give paths, results or traces, each as an argument of its own."
             )
+        elif is_study(Path(source)):
+            traces = traces_in(Path(source))
+            readers += [partial(read_replay, path) for path in traces[:MOST_REPLAYS]]
+            left_out += len(traces[MOST_REPLAYS:])
         elif Path(source).is_dir():
             results = read_results(source)
             episodes = list(episodes_in(results))

@@ -209,6 +209,7 @@ export function mapKey() {
   const ghost = svg("g", { class: "body remembered agent1" }, svg("circle", { r: 8 }));
   return [
     [objectSign(8, {}), "needed"],
+    [svg("g", { class: "delivered" }, objectSign(8, {})), "delivered"],
     [tile("target"), "goal"],
     [tile("piece closed"), "closed"],
     [tile("piece open"), "opened"],

@@ -39,6 +39,7 @@ export class RoundPage {
     if (fresh) this.map.scene = undefined;
     document.title = byId("title").textContent = title;
     byId("quit").textContent = study ? "Leave the study" : "Give up";
+    byId("quit").disabled = !(study || asked);
     fill(byId("clock"), html("b", {}, `Step ${scene.step}`), faint(` of at most ${scene.limit}`));
     fill(byId("news"), asked ? scene.news : WAITS[status]).className = asked ? "" : "busy";
     fill(byId("goal"), goalOf(scene));
@@ -58,9 +59,10 @@ export class RoundPage {
     if (fresh && !scene.step && !sessionStorage.getItem(location.pathname)) this.help();
   }
 
-  /** The last step is not sent, so the page only marks the goal. */
-  end(success) {
+  /** The last step is not sent, so the page only marks the goal and sets the clock. */
+  end({ success, steps }) {
     this.asked = false;
+    if (success) byId("clock").firstChild.textContent = `Step ${steps}`;
     const goal = this.scene.goal.map((part) => (success ? { ...part, met: part.count } : part));
     fill(byId("goal"), goalOf({ ...this.scene, goal }));
     for (const id of ["moves", "news", "offers"]) fill(byId(id)).className = "";
@@ -121,7 +123,7 @@ export class RoundPage {
         ...this.pointing(choice),
       },
       shortcut,
-      html("span", {}, wording, hint && html("small", {}, ` ${hint}`)),
+      html("span", {}, wording, hint && html("small", {}, ` (${hint})`)),
       steps && html("small", {}, atMost && "up to ", counted(steps, "step")),
     );
   }

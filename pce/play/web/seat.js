@@ -91,7 +91,7 @@ function show(text) {
   document.body.dataset.turn = now.turn;
   if (now.turn !== before.turn || now.screen !== before.screen) closeDialog();
   if (now.screen === "result" && before.screen === "round") {
-    round.end(now.success);
+    round.end(now);
     showDialog("lasting", ...result(now));
     return;
   }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from houses import Idle, flat
-from participants import fetch, playing, studying
+from participants import Seat, fetch, playing, studying
 
 import pce
 
@@ -69,6 +69,7 @@ def test_an_episode_by_clicks_on_the_map_and_then_its_replay(page):
         assert page.inner_text("#news") == "You are in the hall."
         click_on(page, "#map .target")
         assert settled(page, 5) == "result" and "You did it!" in page.inner_text("dialog")
+        assert f"in {page.inner_text('#clock b').split()[1]} steps" in page.inner_text("dialog")
         with page.expect_popup() as replay:
             page.get_by_text("Watch the replay").click()
         replay.value.wait_for_selector(".body")
@@ -124,6 +125,17 @@ def test_a_double_click_a_reload_a_second_tab_and_a_lost_answer_repeat_nothing(p
         settled(tab, 3)
         assert tab.is_hidden("#notice") and tab.inner_text("#clock b") == "Step 3"
         assert json.loads(fetch(f"{address}/screen")[1])["turn"] == 3
+
+
+def test_one_of_two_people_is_told_to_wait_and_reads_what_the_other_wrote(page):
+    with playing(OUT, "human,human", scenario=flat()) as (address, partners):
+        begin(page, address)
+        page.keyboard.press("1")
+        assert settled(page, 1) == "waiting" and page.is_disabled("#quit")
+        assert page.inner_text("#news") == "Waiting for your partner…"
+        Seat(partners).send("order", order={"say": MARKUP})
+        page.wait_for_selector("body[data-screen=asked]")
+        assert MARKUP in page.inner_text("#chat") and page.is_enabled("#quit")
 
 
 @pytest.mark.parametrize("house", ["visitor", "C-WAH"])

@@ -6,15 +6,18 @@ from dataclasses import replace
 from itertools import islice
 
 import pytest
+import sensible
 from houses import Idle, flat, refurnished
 from hypothesis import given
 from hypothesis import strategies as st
 from participants import game_of, orders_in
+from server import Server
 
 import pce
 from pce.envs import SUITES
 from pce.person.orders import Order
 from pce.play.wording import some
+from pce.policy.registry import registered
 
 
 def do(game, text, seat=0):
@@ -131,6 +134,17 @@ def test_the_listed_moves_finish_every_suite_from_either_seat(suite):
         game = game_of(SUITES[suite].scenario(1), team, seed=1)
         assert list(orders_in(game))
         assert game.result().progress >= (0.7 if suite == "transport" else 1), team
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("partner", registered("policy"))
+def test_a_person_can_play_beside_every_policy(partner):
+    with Server(sensible.answer) as server:
+        model = {"llm.model": "scripted", "llm.base_url": server.url, "llm.cache": "off"}
+        game = game_of(flat(), ["human", partner], settings=model | {"mcts.simulations": 20})
+        game.obey(0, Order(say="I'll check the kitchen"))
+        assert list(orders_in(game))
+    assert game.result().success
 
 
 def shown(scenario, team, seat, most=12):

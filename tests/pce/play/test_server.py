@@ -3,6 +3,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from queue import Queue
 from threading import Event
 from urllib.parse import urlsplit
 
@@ -11,8 +12,10 @@ import sensible
 from houses import Idle, flat
 from participants import Seat, command, fetch, playing
 from server import Server, prompt_of
+from typer.testing import CliRunner
 
 import pce
+from pce.cli import app
 
 OUT = Path("out")
 WAIT = {"kind": "order", "order": {"do": "wait"}}
@@ -77,9 +80,22 @@ def test_two_people_take_turns_and_have_a_link_each():
 def test_giving_up_fails_the_episode_and_leads_to_the_next():
     with playing(OUT, "human,greedy", scenario=flat(), repeats=2) as [address]:
         seat = Seat(address)
-        assert seat.send("give up")["more"]
+        seat.send("order", order={"say": "Too hard"})
+        assert seat.send("give up")["more"] and fetch(f"{address}/replay")[0] == 200
         assert seat.send("next")["title"] == "Episode 2 of 2"
     assert [(row["success"], row["steps"]) for row in rows()] == [(False, 250)]
+    assert "Too hard" in [message["text"] for message in pce.worth(OUT, pairs=1).records]
+
+
+@pytest.mark.parametrize(("flags", "opens"), [((), True), (("--no-browser",), False)])
+def test_on_a_desktop_the_command_opens_the_page(flags, opens, monkeypatch):
+    opened = Queue()
+    monkeypatch.setattr("pce.cli.play._is_at_a_desktop", lambda: True)
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    monkeypatch.setattr("uvicorn.Server.run", lambda _, sockets: sockets[0].close())
+    run = CliRunner().invoke(app, ["play", "--team", "human,greedy", "--port", "0", *flags])
+    assert run.exit_code == 0
+    assert opened.get(timeout=60) == run.stdout.strip() if opens else opened.empty()
 
 
 def test_requests_that_are_wrong_or_foreign_change_nothing():

@@ -76,6 +76,7 @@ def test_a_study_from_joining_to_the_report(study_file):
     for line in lines:
         assert len(pce.Trace.load(OUT / line["trace"]).steps) == int(line["steps"])
     assert pce.worth(OUT / lines[1]["trace"], pairs=1, progress=False).records
+    assert "small-1" in pce.view(OUT, out="rounds.html").read_text("utf-8")
 
 
 def test_people_and_scripts_are_never_in_one_table(study_file):
