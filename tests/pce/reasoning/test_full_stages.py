@@ -117,7 +117,7 @@ def test_a_typed_question_is_answered_by_a_partner_without_a_model():
 @pytest.mark.parametrize("policy", ["pce", "coela"])
 def test_a_message_claims_the_next_subgoal_which_is_then_taken_up_unasked(policy):
     replies = {
-        "planner": plan("say", OVEN, message="hi"),
+        "planner": plan("say", FRIDGE, message="hi", then=OVEN),
         "composer": {"tree": "say"},
         "draft": "hi",
         "reason": f'First this, then: that.\nBest: say\nThen: "{OVEN}"',
@@ -126,6 +126,16 @@ def test_a_message_claims_the_next_subgoal_which_is_then_taken_up_unasked(policy
     _, agent, _ = play(replies, (policy, Idle), steps=2)
     assert agent.mind.dialogue[0].message.claims[:2] == (Text("hi"), Intent(agent.mind.subgoal))
     assert str(agent.mind.subgoal) == OVEN and agent.counts["decisions"] == 1
+
+
+def test_a_message_announces_nothing_that_the_planner_did_not_choose():
+    replies = {
+        "planner": plan("say", FRIDGE, message="I try the oven."),
+        "composer": {"tree": "say"},
+    }
+    episode, _, _ = play(replies, ("pce", Idle))
+    said = episode.turns[0].message.claims
+    assert said[0] == Text("I try the oven.") and not any(isinstance(c, Intent) for c in said)
 
 
 def test_the_planner_alone_makes_one_call_and_takes_its_first_candidate():
