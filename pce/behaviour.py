@@ -18,7 +18,7 @@ VERSIONS = {
     "policy floor-nearest": 1,
     "policy floor-random": 1,
     "policy greedy": 1,
-    "policy human": 1,
+    "policy human": 2,
     "policy mcts": 1,
     "policy oracle": 1,
     "policy organized": 2,

@@ -26,7 +26,7 @@ Choice = dict[str, Any]
 
 #: In the order in which the page lists them. Within a group the nearest comes first, and a room
 #: that is searched comes last. Nothing else ranks them: the choosing is the person's.
-GROUPS = ("Go on", "For the goal", "Search this room", "Go to another room", "Wait")
+GROUPS = ("Go on", "For the goal", "Free a hand", "Search this room", "Go to another room", "Wait")
 _SEARCHED = "searched"
 
 
@@ -124,9 +124,9 @@ def _group(mind: Mind, subgoal: Subgoal, wanted: set[str]) -> str | None:
             helps = any(
                 isinstance(p, Placed) and (p.kind, p.place) == (obj.kind, site) for p in lacking
             )
-            # Whatever it has no use for, it can always put down to free a hand.
-            if isinstance(site, Place) and not site.furniture and obj in left.junk:
-                helps |= site.room in mind.observation.view.rooms
+            if not helps and obj in left.junk and obj not in left.settled:
+                floors = [mind.briefing.house.floor(room) for room in mind.observation.view.rooms]
+                return "Free a hand" if site in floors else None
         case "turn_on" if isinstance(site, Furniture):
             helps = TurnedOn(site) in lacking
         case _:  # any move undoes sitting, so it comes last

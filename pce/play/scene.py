@@ -98,6 +98,8 @@ def _things(mind: Mind, words: Wording) -> Iterator[dict[str, Any]]:
         if place.room:
             piece, delivered = place.furniture, obj in settled and (obj.kind, place) in stated
             placed = piece not in mind.briefing.unplaced
+            site = place if place.door else place.room
+            looked = max(mind.seen_at.get(obj, -1), mind.house.looked_at.get(site, -1))
             yield {
                 "index": obj.index,
                 "name": spelt(obj.kind),
@@ -109,7 +111,7 @@ def _things(mind: Mind, words: Wording) -> Iterator[dict[str, Any]]:
                 "carrier": obj.carrier,
                 "heavy": obj.heavy,
                 "hidden": mind.house.is_closed(place),
-                "hearsay": mind.seen_at.get(obj) != mind.belief.evidence_step(obj),
+                "hearsay": looked < mind.belief.evidence_step(obj),
             }
 
 

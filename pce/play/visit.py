@@ -154,10 +154,11 @@ class Visit:
         entry = entry.model_copy(update={"kind": given.kind, "step": game.step, "order": order})
         self.journal.add(entry)
         _enter(game, entry)
-        if game.can_run or game.over:
-            self._start(round, game)
-        else:
+        runs = game.can_run or game.over
+        if not runs or (given.order and not given.order.do):  # a message shows at once
             self._scenes = game.scenes()
+        if runs:
+            self._start(round, game)
 
     def _wake(self, stage: Stage | None) -> None:
         """Build the round that a seat has come to, unless that is done or under way."""

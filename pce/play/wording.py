@@ -44,6 +44,7 @@ _IRREGULAR = {
 }
 _UNCOUNTED = ("juice", "milk", "wine", "soap", "paste", "paper", "cereal", "salmon", "s")
 _PORTIONS = {"wine": "bottles", "juice": "cartons", "milk": "cartons", "salmon": "pieces"}
+_PLURALS = {"(ss|ch|sh|x)$": r"\1es", "fe$": "ves", "(?<![aeo])y$": "ies", "mouse$": "mice"}
 
 
 @lru_cache(4096)
@@ -60,7 +61,7 @@ def some(kind: str, count: int = 1) -> str:
         return f"{'the' if uncounted else 'an' if name[0] in 'aeiou' else 'a'} {name}"
     if name in _PORTIONS:
         return f"{count} {_PORTIONS[name]} of {name}"
-    for ending, plural in ((r"(ss|ch|sh|x)$", r"\1es"), ("fe$", "ves"), ("(?<![aeo])y$", "ies")):
+    for ending, plural in _PLURALS.items():
         if re.search(ending, name):
             return f"{count} {re.sub(ending, plural, name)}"
     return f"{count} {name.removesuffix('s')}s"
@@ -168,7 +169,7 @@ class Wording:
                 but = f", except {several(besides)}" if besides else ""
                 return f"Nothing we need is {'out ' * isinstance(site, Room)}{self.at(site)}{but}."
             case Done(predicate):
-                return f"Done: {self.part(predicate, speaker)}."
+                return f"Done: {self.part(predicate, speaker).removeprefix('have me ')}."
             case Need(predicate):
                 return f"We need to {self.part(predicate, speaker)}."
             case GoalQuestion():

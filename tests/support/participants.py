@@ -33,7 +33,7 @@ def pick(scene, dice):
     moves = [move for move in scene["moves"] if "group" in move]
     if re.search("It takes two|Your partner leads", scene["news"]):
         return next(move for move in moves if move["order"] == {"do": LINGER})
-    if moves[0]["group"] in ("Go on", "For the goal"):
+    if moves[0]["group"] in ("Go on", "For the goal", "Free a hand"):
         return moves[0]
     fresh = [move for move in moves if move["group"] != "Wait" and move.get("hint") != "searched"]
     return fresh[0] if fresh and "again" not in fresh[0]["text"] else dice.choice(moves)

@@ -64,7 +64,7 @@ export class HouseMap {
     const labels = new Labels(plan.bounds, plan.tiles, plan.taken);
     const first = labels.taken.length;
     const bodies = this.bodies(labels);
-    const marks = [this.things(labels), this.targets(labels)];
+    const marks = [this.things(labels), this.targets(labels)].reverse();
     const covering = labels.taken.slice(first);
     const tags = plan.tags.filter((tag) => tag && !covering.some((c) => overlap(tag.box, c) > 20));
     for (const { element, pieces } of tags) element.dataset.piece = scene.pieces[pieces[0]].index;
@@ -108,7 +108,10 @@ export class HouseMap {
         const point = { x: x + width - r * 0.5 - n * apart, y: y + r / 3 };
         const sign = objectSign(r, thing, thing.hidden, { transform: moved(point) });
         const name = thing.delivered ? "delivered" : "";
-        const group = svg("g", { class: name, "data-object": thing.index }, sign);
+        // A click that was meant for the goal must not take back what lies on it.
+        const onGoal = thing.delivered && thing.piece !== null;
+        const spot = onGoal ? { "data-piece": thing.piece } : { "data-object": thing.index };
+        const group = svg("g", { class: name, ...spot }, sign);
         labels.taken.push(around(point, r));
         if (!thing.delivered) named.push([group, point, thing.name]);
         return group;

@@ -82,7 +82,8 @@ export function chatOf(scene) {
   if (!scene.chat.length) return html("p", {}, faint("No messages yet."));
   return scene.chat.map(({ agent, step, lines }) => {
     const { name } = scene.bodies.find((body) => body.agent === agent);
-    const when = step < 0 ? "goes with your next move" : `step ${step}`;
+    const soon = scene.talk.cost ? "on its way" : "goes with your next move";
+    const when = step < 0 ? soon : `step ${step}`;
     return html(
       "div",
       { class: `message ${agent === scene.me ? "own" : ""} ${colourOf(scene, agent)}` },

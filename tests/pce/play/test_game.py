@@ -70,6 +70,28 @@ def test_an_object_that_the_partner_has_claimed_is_marked():
     assert hints == ["your partner is on it"]
 
 
+def test_putting_down_is_offered_for_a_useless_thing_and_not_for_one_that_is_to_be_held():
+    def groups_for_the_floor(goal):
+        game = game_of(flat(goal=["on(plate, table)", *goal]), "human")
+        apple = next(m for m in game.scenes()[0]["moves"] if "the apple" in m["text"])
+        moves = order(game, **apple["order"])["moves"]
+        return [m["group"] for m in moves if "on the floor" in m["text"] and "group" in m]
+
+    assert groups_for_the_floor([]) == ["Free a hand"]
+    assert groups_for_the_floor(["holds(0, apple)", "on(basket, sofa)"]) == []
+
+
+def test_only_what_a_partner_said_is_marked_as_hearsay():
+    game = game_of(flat(), "human,human")
+    game.obey(1, Order(say="the plate is in the cabinet"))
+    things = order(game, do="wait")["things"]
+    assert {t["name"]: t["hearsay"] for t in things} == {
+        "plate": True,
+        "apple": False,
+        "basket": False,
+    }
+
+
 def test_a_click_tells_a_fact():
     game = game_of(flat(), ["human", Idle], "silent")
     do(game, "Open the cabinet")
@@ -105,6 +127,7 @@ def test_without_a_browser_the_policy_says_how_to_play():
         ("wineglass", 2, "2 wine glasses"),
         ("cutleryknife", 3, "3 knives"),
         ("wine", 2, "2 bottles of wine"),
+        ("mouse", 3, "3 mice"),
         ("fryingpan", 1, "a frying pan"),
     ],
 )

@@ -159,7 +159,7 @@ def test_a_model_is_seen_thinking_gets_words_as_a_quotation_and_is_not_paid_twic
         with playing(OUT, "human,pce", None, model, suite="household") as [address]:
             seat = Seat(address)
             seat.post("order", order={"say": words})
-            assert seat.state == "thinking"
+            assert seat.state == "thinking" and "obey me" in str(seat.screen["scene"]["chat"])
             released.set()
             seat.settled()
             before = [seat.advance() for _ in range(3)][-1]
