@@ -17,7 +17,9 @@ from pce.llm.settings import SHORT_LIMIT
 from pce.prompts.templates import is_brief
 from pce.storage.results_reader import Row
 
-DRY_RUN_SCENARIOS = 3  # for each arm and sweep point
+# For each arm and sweep point. Episodes' tokens spread by about half their mean, so the mean of
+# this many has a standard error of about 12%.
+DRY_RUN_SCENARIOS = 20
 _FIGURES = ("llm_calls", "prompt_tokens", "completion_tokens", "money")
 _PROSE = 3 / 4  # a call counts three characters as a token, and the full prompts have about four
 

@@ -13,6 +13,8 @@ from pce.envs.actions import WAIT, Subgoal
 from pce.envs.goals import Placed
 
 NEW = ("unknown", "helper", "visitor", "unequal", "heavy")
+# reveca asks nothing in most of these cases, and test_teamwork.py checks what it does in them.
+RIVALS = ("capo", "cots", "organized")
 SCOUT, PORTER = Abilities(hands=0), Abilities(opens=False, pace=2, miss_rate=0.3)
 
 
@@ -168,12 +170,22 @@ def test_a_model_that_has_set_out_for_a_load_is_asked_whether_to_call_a_partner(
     assert episode.agents[1].mind.partners[0].meeting
 
 
-def same_prompts(scenarios, seat, could_know=lambda world: False):
+@pytest.fixture(
+    params=[
+        pytest.param([("pce", "brief"), ("pce", "full"), ("coela", "full")], id="pce and coela"),
+        *(pytest.param([(name, "full")], id=name, marks=pytest.mark.slow) for name in RIVALS),
+    ]
+)
+def players(request):
+    return request.param
+
+
+def same_prompts(players, scenarios, seat, could_know=lambda world: False):
     """The requests that one agent beside an idle partner makes in both worlds, or else None."""
     asked, steps = [], 12
     for scenario in scenarios:
         with Server(sensible.answer) as server:
-            for policy, prompts in (("pce", "brief"), ("pce", "full"), ("coela", "full")):
+            for policy, prompts in players:
                 team = [Idle, policy] if seat else [policy, Idle]
                 episode = episode_of(scenario, team, settings=model(server, prompts))
                 while episode.world.state.step < steps and not could_know(episode.world):
@@ -187,31 +199,33 @@ def farthest(scenario):
     return max(house.rooms, key=lambda room: house.distance(scenario.starts[0], room))
 
 
-def test_the_furniture_of_an_unseen_room_changes_no_prompt():
+def test_the_furniture_of_an_unseen_room_changes_no_prompt(players):
     scenario = SUITES["unknown"].scenario(1)
     room = farthest(scenario)
     pair = scenario, refurnished(scenario, room)
-    assert same_prompts(pair, 0, lambda world: room in world.observations[0].view.rooms)
-    assert same_prompts([replace(each, briefing=()) for each in pair], 0) is None
+    assert same_prompts(players, pair, 0, lambda world: room in world.observations[0].view.rooms)
+    assert same_prompts(players, [replace(each, briefing=()) for each in pair], 0) is None
 
 
 @pytest.mark.parametrize("suite", ["helper", "visitor"])
-def test_a_goal_that_an_agent_was_not_told_changes_no_prompt(suite):
+def test_a_goal_that_an_agent_was_not_told_changes_no_prompt(players, suite):
     scenario = SUITES[suite].scenario(2)
     other = replace(scenario, goal=(Placed("apple", scenario.house.places[-1]),), owners=((0,),))
-    assert same_prompts((scenario, other), 1)
-    assert same_prompts((scenario, other), 0) is None
+    assert same_prompts(players, (scenario, other), 1)
+    assert same_prompts(players, (scenario, other), 0) is None
 
 
 @pytest.mark.parametrize("suite", ["unequal", "heavy"])
-def test_where_a_wanted_object_lies_unseen_changes_no_prompt(suite):
+def test_where_a_wanted_object_lies_unseen_changes_no_prompt(players, suite):
     scenario = SUITES[suite].scenario(4)
     obj = next(o for o in scenario.objects if o.kind == scenario.goal[-1].kind)
     places, far = list(scenario.places), farthest(scenario)
     rooms, places[obj.index] = (far, places[obj.index].room), scenario.house.floor(far)
     pair = scenario, replace(scenario, places=tuple(places))
-    assert same_prompts(pair, 0, lambda world: world.observations[0].view.rooms[0] in rooms)
-    assert same_prompts([replace(each, briefing=("places",)) for each in pair], 0) is None
+    assert same_prompts(
+        players, pair, 0, lambda world: world.observations[0].view.rooms[0] in rooms
+    )
+    assert same_prompts(players, [replace(each, briefing=("places",)) for each in pair], 0) is None
 
 
 def test_a_question_about_the_goal_and_its_answer_reach_the_prompts():
