@@ -87,6 +87,7 @@ def compare(
         if experiment.forecast and experiment.may_pay:
             from pce.experiments.estimate import forecast
 
+            say("Estimating the cost with a dry run, which sends nothing.")
             say(forecast(experiment).text("The likely cost, from a dry run. Ctrl-C stops the run."))
         with results_of(experiment, out, how, on_row) as store:
             report = report_on(store, save=out is not None) if out or not as_json else None

@@ -60,7 +60,7 @@ def tell(trace: Trace) -> None:
         out.print(_drawn(tree, ""))
     out.print(text(""), text(_outcome(row), "bold"), sep="\n")
     for agent, share in enumerate(row["agents"]):
-        if share["llm_calls"]:
+        if share["llm_calls"] or share["fallbacks"]:
             out.print(text(f"Agent {agent}: {_model_use(share)}"))
         if share["counts"].get("forfeits"):
             out.print(text(f"Agent {agent} gave up in step {len(trace.steps)}."))

@@ -124,7 +124,8 @@ def _record(tally: Tally, measure: str, counts: list[str]) -> Record:
     for column in AVERAGED:
         if column.per and record[column.key] is not None:
             record[column.key] = record[column.key] / per if (per := record[column.per]) else None
-    if record["llm_calls"] and (decisions := record.get("counts.decisions")):
+    has_model = record["llm_calls"] or record["fallbacks"]  # a small budget allows no call at all
+    if has_model and (decisions := record.get("counts.decisions")):
         record["decisions"] = decisions
         record |= {c.key: (record.get(c.share_of) or 0) / decisions for c in COLUMNS if c.share_of}
     main = Estimate.of(tally.means(measure))

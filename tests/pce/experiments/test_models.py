@@ -217,6 +217,13 @@ def test_tables_tell_cut_off_replies_from_malformed_ones_and_mark_the_agent(lab,
     assert "(100%) were fallbacks: 2 cut off." in " ".join(lab(f"run {server.flags}")[1].split())
 
 
+def test_fallbacks_are_shown_when_the_budget_allows_no_call(lab, server):
+    status, out, _ = lab(f"run {server.flags} --set llm.budget=10 --out out")
+    assert status == 0 and not server.requests
+    assert "(100%) were fallbacks: 2 over budget." in " ".join(out.split())
+    assert pce.report("out").records[0]["over_budget_share"] == 1
+
+
 def test_a_forfeit_is_a_plain_failure_at_the_step_limit(lab, server):
     server.answer = lambda request: Reply("", "length") if len(server.requests) > 6 else "fine"
     line = f"run {server.flags} --set llm.fallback=fail --out out"
