@@ -62,10 +62,12 @@ def test_moving_a_hidden_object_changes_nothing_until_someone_could_see_it(polic
 @pytest.mark.slow
 @pytest.mark.parametrize("policy", ["reveca", "capo", "cots", "organized"])
 def test_moving_a_hidden_object_changes_no_prompt_of_a_rival(policy):
+    """The suites in which agents are told different things are in test_teamwork_prompts.py."""
+    suites = ("household", "evening", "noisy", "large", "transport")
     with Server(sensible.answer) as server:
         model = {"llm.model": "scripted", "llm.base_url": server.url, "rules.max_steps": 14}
-        runs = [first_leak(policy, None, 0, suite, model) for suite in ("household", "noisy")]
-    assert [leak for leak, _ in runs] == [None] * 2 and sum(steps for _, steps in runs) > 8
+        runs = [first_leak(policy, None, 0, suite, model) for suite in suites]
+    assert all(leak is None and steps > 4 for leak, steps in runs), runs
 
 
 def test_the_leak_test_catches_the_oracle():

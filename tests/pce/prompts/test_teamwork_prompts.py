@@ -228,6 +228,18 @@ def test_where_a_wanted_object_lies_unseen_changes_no_prompt(players, suite):
     assert same_prompts(players, [replace(each, briefing=("places",)) for each in pair], 0) is None
 
 
+def test_what_only_a_partner_was_told_changes_no_prompt(players):
+    scenario = SUITES["informed"].scenario(2)
+    obj = next(o for o in scenario.objects if o.kind == scenario.goal[-1].kind)
+    places, room = list(scenario.places), scenario.house.room_at(scenario.starts[0])
+    rooms, places[obj.index] = (room, places[obj.index].room), scenario.house.floor(room)
+    pair = scenario, replace(scenario, places=tuple(places))
+    assert same_prompts(
+        players, pair, 1, lambda world: world.observations[1].view.rooms[0] in rooms
+    )
+    assert same_prompts(players, pair, 0) is None
+
+
 def test_a_question_about_the_goal_and_its_answer_reach_the_prompts():
     table = Table(SUITES["helper"].scenario(0))
     question = pce.envs.GoalQuestion((table.world.scenario.goal[0].kind,))
