@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from copy import copy, deepcopy
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
 from pce.envs.abilities import HAND_COUNT, USUAL, Abilities
@@ -204,6 +205,12 @@ class Role(NamedTuple):
     knows_goal: bool = True  # all of it
 
 
+@lru_cache(64)
+def _is_usual(role: Role) -> bool:
+    able = replace(role.abilities, miss_rate=None) == USUAL
+    return able and role.knows_goal and role.briefing == "house"
+
+
 @dataclass(frozen=True, slots=True)
 class Briefing:
     """What one agent is told before the first step. `goal` holds only what it is told of.
@@ -233,12 +240,7 @@ class Briefing:
     @property
     def is_even(self) -> bool:
         """Whether all are told the same goal and the house, can do the same, and lift alone."""
-        return not any(obj.heavy for obj in self.objects) and all(
-            role.knows_goal
-            and role.briefing == "house"
-            and replace(role.abilities, miss_rate=None) == USUAL
-            for role in set(self.roles)
-        )
+        return all(map(_is_usual, self.roles)) and not any(obj.heavy for obj in self.objects)
 
     @property
     def uses_additions(self) -> bool:

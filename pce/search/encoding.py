@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from functools import cache
 from math import isqrt
 
 import numpy as np
@@ -373,10 +374,14 @@ def _spread_evenly(rows: int, count: int, rng: np.random.Generator) -> NDArray[n
     Each row starts at random and goes round in strides of a prime's square root. So an option that
     has met only a few worlds has still met a fair sample of them.
     """
-    prime = np.ones(16 * rows + 4, bool)  # the n-th prime is below 16 n, for any n that can occur
+    luck = rng.random((rows, 1)) + _strides(rows)[:, None] * np.arange(count)
+    return np.asarray(luck - np.floor(luck))
+
+
+@cache
+def _strides(count: int) -> NDArray[np.float64]:
+    prime = np.ones(16 * count + 4, bool)  # the n-th prime is below 16 n, for any n that can occur
     prime[:2] = False
     for factor in range(2, isqrt(len(prime)) + 1):
         prime[factor * factor :: factor] = False
-    strides = np.sqrt(np.flatnonzero(prime)[:rows])
-    luck = rng.random((rows, 1)) + np.outer(strides, np.arange(count))
-    return np.asarray(luck - np.floor(luck))
+    return np.sqrt(np.flatnonzero(prime)[:count])

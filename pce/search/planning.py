@@ -110,7 +110,8 @@ def _run(
     state = SimState(*(array.copy() for array in problem.start))
     numbers = np.array([problem.number(option) for option in options], np.int64)
     weights, plain = np.array(list(options.values()), np.float64), np.zeros(len(worlds))
-    fixed = problem.constants, problem.start, state, worlds, tree, settings.depth
+    known = loop.precedents_for(len(worlds), len(options))
+    fixed = problem.constants, problem.start, state, worlds, known, tree, settings.depth
     if not getattr(loop.simulate, "signatures", True):  # the first call loads or compiles it
         notice = Timer(_SLOW_START, sys.stderr.write, [f"{_NOTICE}\n"])
         notice.start()

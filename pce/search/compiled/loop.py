@@ -6,9 +6,10 @@ from numpy.typing import NDArray
 from pce.envs.house import MAX_AGENTS
 from pce.search.compiled.arrays import NONE, Constants, SimState
 from pce.search.compiled.compiler import compiled, entry_point
-from pce.search.compiled.dynamics import act, begin, hear, knowledge_key, look, undone
+from pce.search.compiled.dynamics import act, begin, hear, knowledge_key, look, route_of, undone
+from pce.search.compiled.precedents import LOOKUPS, PASSAGE, Precedents, extended, first_along
 from pce.search.compiled.records import Records
-from pce.search.compiled.rollout_policy import best_option, is_lift, list_options
+from pce.search.compiled.rollout_policy import best_option, carry_on, is_lift, list_options
 from pce.search.compiled.tree import ROOT, Tree, add_edge, back_up, child, new_tree, regret, select
 from pce.settings import MctsSettings
 
@@ -23,12 +24,19 @@ def tree_for(simulations: int, subgoals: int, settings: MctsSettings) -> Tree:
     return new_tree(simulations + edges, edges, settings.c_init, settings.c_base)
 
 
+def precedents_for(simulations: int, subgoals: int) -> Precedents:
+    """With no subgoals no world is met twice, and nothing is kept."""
+    kept = simulations if subgoals else 0
+    return Precedents(np.zeros(4 * kept, PASSAGE), np.zeros(kept))
+
+
 @entry_point
 def simulate(
     fixed: Constants,
     start: SimState,
     state: SimState,
     worlds: Records,
+    known: Precedents,
     tree: Tree,
     depth: int,
     subgoals: NDArray[np.int64],
@@ -52,7 +60,10 @@ def simulate(
         world = tree.edges[edge].visits if len(subgoals) else played
         fresh = world == played
         begin(fixed, start, state, worlds, world)
-        steps, last = _play(fixed, state, tree, NONE if fresh else edge, 0 if fresh else depth)
+        first, levels = (NONE, 0) if fresh else (edge, depth)
+        steps, last = _play(fixed, state, tree, first, levels, known, world, done)
+        if len(known.steps):
+            known.steps[done] = steps
         if fresh:
             plain[world] = steps
             played += 1
@@ -63,7 +74,14 @@ def simulate(
 
 @compiled
 def _play(
-    fixed: Constants, state: SimState, tree: Tree, edge: int, depth: int
+    fixed: Constants,
+    state: SimState,
+    tree: Tree,
+    edge: int,
+    depth: int,
+    known: Precedents,
+    world: int,
+    simulation: int,
 ) -> tuple[float, int]:
     """Play to the end, from a root edge or `NONE`. Returns the steps, and the last edge taken.
 
@@ -75,6 +93,7 @@ def _play(
     if edge != NONE:
         bodies[me].subgoal = tree.edges[edge].move
     changed, level, left = True, 1, undone(state)
+    trail, lookups = world + 1, min(LOOKUPS, len(known.steps))
     while left and time < fixed.horizon:
         if time == fixed.news_time:
             hear(fixed, state)
@@ -95,18 +114,18 @@ def _play(
             if body.stale or (
                 body.subgoal == NONE and (time <= 0 or (changed and fixed.dependent))
             ):
-                count = list_options(fixed, state, agent, time)
-                if time != body.wakes or not _can_go_on(state, agent):
-                    body.resolved = False
-                    body.subgoal = (
-                        state.options[best_option(state, count)].subgoal if count else NONE
-                    )
-                    if agent == me and level < depth and count > 1:
-                        below = _descend(state, count, tree, edge, knowledge_key(state, me, time))
-                        level = depth if below == NONE else level + 1
-                        if below != NONE:
-                            edge, body.subgoal = below, tree.edges[below].move
-                body.stale = False
+                count = _choose(fixed, state, agent, time)
+                if agent == me and level < depth and count > 1:
+                    below = _descend(state, count, tree, edge, knowledge_key(state, me, time))
+                    level = depth if below == NONE else level + 1
+                    if below != NONE:
+                        edge, body.subgoal = below, tree.edges[below].move
+                if agent == me and lookups and level >= depth and time > body.wakes:
+                    lookups -= 1
+                    here = extended(extended(trail, body.subgoal), body.claim)
+                    earlier = first_along(known, here, simulation)
+                    if earlier != simulation:
+                        return known.steps[earlier], edge
                 if fixed.talking and time >= 0:
                     _call(fixed, state, agent)
             busy |= body.subgoal != NONE
@@ -114,6 +133,8 @@ def _play(
             busy |= bodies[agent].stale != 0 and not bodies[agent].idle
         if not busy:
             break
+        if lookups:
+            trail = extended(extended(trail, _next_move(fixed, state)), bodies[me].claim)
         changed = handled = False
         for agent in range(len(bodies)):
             if bodies[agent].wakes <= time and bodies[agent].subgoal != NONE:
@@ -123,6 +144,30 @@ def _play(
         if handled:
             left = undone(state)
     return max(time, 0) + fixed.penalty * left, edge
+
+
+@compiled
+def _choose(fixed: Constants, state: SimState, agent: int, time: int) -> int:
+    """An agent takes its best option, unless it woke with a subgoal. Returns how many it had."""
+    body = state.bodies[agent]
+    body.stale = False
+    if time == body.wakes and _can_go_on(state, agent):
+        carry_on(state, agent)
+        return 0
+    count = list_options(fixed, state, agent, time)
+    body.subgoal = state.options[best_option(state, count)].subgoal if count else NONE
+    body.resolved = False
+    return count
+
+
+@compiled
+def _next_move(fixed: Constants, state: SimState) -> int:
+    """A number for the searching agent's next act. For a step, it is the cell and not the aim."""
+    body = state.bodies[fixed.me]
+    if body.subgoal == NONE or body.grip != NONE:
+        return int(body.subgoal)
+    cell = fixed.next[route_of(fixed, state, fixed.me, body.subgoal), body.cell]
+    return int(body.subgoal if cell == body.cell else len(state.options) + cell)
 
 
 @compiled

@@ -75,6 +75,14 @@ def list_options(fixed: Constants, state: SimState, agent: int, time: int) -> in
 
 
 @compiled
+def carry_on(state: SimState, agent: int) -> None:
+    """What `list_options` does to an agent who keeps its subgoal: it sorts out what it holds."""
+    if leader(state, agent) in (NONE, agent):
+        _take_stock(state, agent, True)
+        state.bodies[agent].came_from = NONE
+
+
+@compiled
 def best_option(state: SimState, count: int) -> int:
     best = 0
     for index in range(1, count):
@@ -86,14 +94,14 @@ def best_option(state: SimState, count: int) -> int:
 @compiled
 def _take_stock(state: SimState, agent: int, respectful: bool) -> int:
     """Work out what an agent still wants and has space for. Returns the deliveries left to it."""
-    body, errands, kept = state.bodies[agent], 0, 0
+    body, errands, kept, holding = state.bodies[agent], 0, 0, False
     body.space = body.hands if body.grip == NONE or leader(state, agent) == NONE else 1
     for index in range(len(state.goal)):
         state.goal[index].wanted = state.goal[index].lying = state.goal[index].lacks = 0
     for index in range(len(state.objects)):
         obj = state.objects[index]
         if obj.place == agent:
-            obj.predicate = NONE
+            obj.predicate, holding = NONE, True
             if obj.kind == CARRIER:
                 body.space = HAND_COUNT + CARRIER_SIZE - 1
         elif obj.kind >= 0 and obj.known[agent] >= MAX_AGENTS:
@@ -107,13 +115,13 @@ def _take_stock(state: SimState, agent: int, respectful: bool) -> int:
         ):
             continue
         there = promised = 0
-        for other in range(len(state.objects)):
+        for other in range(len(state.objects) if predicate.role == DELIVER else 0):
             obj = state.objects[other]
-            if obj.kind == predicate.kind and predicate.role == DELIVER:
+            if obj.kind == predicate.kind and obj.known[agent] != NONE:
                 there += obj.known[agent] == predicate.place
                 promised += respectful and _promised(state, agent, other)
         lacks = predicate.count - there
-        for other in range(len(state.objects)):
+        for other in range(len(state.objects) if holding else 0):
             obj = state.objects[other]
             if (
                 obj.place == agent

@@ -170,3 +170,46 @@ def test_pce_takes_its_gains_from_the_search(suite):
     result, plain = (pce.run_episode(suite=suite, seed=2, settings=s) for s in (settings, paper))
     assert result.success and result.simulations > 0 == plain.simulations
     assert result.trace.steps != plain.trace.steps
+
+
+@pytest.mark.parametrize("suite", ["household", "noisy", "unequal", "heavy"])
+def test_looking_up_rollouts_changes_no_verdict(suite, monkeypatch):
+    from pce.search.compiled import loop
+
+    kept, room_for = [], loop.precedents_for
+
+    def both_ways(problem, options, worlds, *more):
+        monkeypatch.setattr(loop, "precedents_for", lambda *_: room_for(0, 0))
+        played = search(problem, options, worlds, *more)
+        kept.append(room_for(len(worlds), len(options)))
+        monkeypatch.setattr(loop, "precedents_for", lambda *_: kept[-1])
+        assert search(problem, options, worlds, *more) == played
+        return played
+
+    monkeypatch.setattr("pce.agents.mcts.search", both_ways)
+    settings = {"rules.max_steps": 40, "mcts.simulations": 200}
+    pce.run_episode(suite=suite, seed=10_000, team="mcts,mcts", settings=settings, trace=False)
+    firsts = sum(len(set(known.passages["simulation"])) for known in kept)
+    assert 0 < firsts < 0.9 * 200 * len(kept)
+
+
+def test_a_long_hunt_in_a_wide_house_is_left_to_the_greedy_rule(tmp_path):
+    wide = SUITES["household"].scaled(5).scenario(10_000)
+
+    def counts(scenario, options):
+        settings = {"rules.max_steps": 3, "mcts.simulations": 20, "mcts.options": options}
+        result = pce.run_episode(scenario=scenario, team="mcts", settings=settings, trace=False)
+        return result.simulations > 0, "unsearched" in result.counts
+
+    assert counts(wide, 8) == (False, True)
+    assert counts(wide, 1000) == counts(SUITES["large"].scenario(10_000), 8) == (True, False)
+
+    def marks(suite, team):
+        out = tmp_path / f"{suite.name}-{team}"
+        settings = {"rules.max_steps": 1}
+        pce.compare(suite=suite, team=[team], episodes=1, settings=settings, out=out, workers=1)
+        return "wide-search" in (out / "manifest.json").read_text()
+
+    suite = SUITES["household"].scaled(5)
+    assert marks(suite, "mcts")
+    assert not marks(suite, "greedy") and not marks(SUITES["large"], "mcts")
