@@ -1,6 +1,7 @@
 """No policy or strategy that is not a ceiling can know what it has not seen or heard."""
 
 from dataclasses import replace
+from itertools import count
 
 import pytest
 import sensible
@@ -13,13 +14,13 @@ from pce.policy.registry import registered
 
 
 def ordinary(group):
-    """What needs a model has the same test on its prompts, in test_driven.py."""
+    """What needs a model has the same test on its prompts, below."""
     usable = without_model() if group == "policy" else registered(group)
     return [name for name in usable if not registered(group)[name].load().privileged]
 
 
 def asked(episode):
-    return [[each["messages"] for each in agent.model.exchanges] for agent in episode.agents]
+    return [each["messages"] for each in episode.exchanges]
 
 
 def first_leak(policy, comm, seed, suite="household", settings=None):
@@ -59,15 +60,29 @@ def test_moving_a_hidden_object_changes_nothing_until_someone_could_see_it(polic
     assert sum(steps for _, steps in runs) > 20
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("policy", ["reveca", "capo", "cots", "organized"])
-def test_moving_a_hidden_object_changes_no_prompt_of_a_rival(policy):
-    """The suites in which agents are told different things are in test_teamwork_prompts.py."""
-    suites = ("household", "evening", "noisy", "large", "transport")
+def leaks_with_a_model(policy, *suites):
     with Server(sensible.answer) as server:
         model = {"llm.model": "scripted", "llm.base_url": server.url, "rules.max_steps": 14}
-        runs = [first_leak(policy, None, 0, suite, model) for suite in suites]
+        return [first_leak(policy, None, 0, suite, model) for suite in suites]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("policy", ["pce", "coela", "reveca", "capo", "cots", "organized"])
+def test_moving_a_hidden_object_changes_no_prompt(policy):
+    """The suites in which agents are told different things are in test_teamwork_prompts.py."""
+    runs = leaks_with_a_model(policy, "household", "evening", "noisy", "large", "transport")
     assert all(leak is None and steps > 4 for leak, steps in runs), runs
+
+
+def test_the_leak_test_catches_a_prompt_that_differs_though_the_turns_do_not():
+    calls = count()
+
+    class Tattler(pce.ModelPolicy):
+        def decide(self, mind):
+            self.think(f"Call {next(calls)}. {self.prompt('full_coela_reason.txt', mind)}")
+            return mind.options()[0]
+
+    assert leaks_with_a_model(Tattler, "household") == [(1, 1)]
 
 
 def test_the_leak_test_catches_the_oracle():
