@@ -32,12 +32,21 @@ _INTENT_CHARS = 60  # of a message, kept free for the claim on the next subgoal
 _QUESTIONS = 3  # about places, in one message
 
 
+def joinable(mind: Mind) -> list[Subgoal]:
+    """The searches of unseen rooms that partners have claimed. A room can hold work for two."""
+    return [
+        search
+        for search in dict.fromkeys(mind.team.claimed)
+        if search.skill == "find" and isinstance(search.site, Room) and mind.offer.sought
+        if search.site not in mind.house.looked_at and search not in mind.options()
+    ]
+
+
 def full_menu(mind: Mind, talk: str) -> dict[str, Subgoal | Message]:
     """Subgoals, nearest first, then waiting, and then messages as the bus would pass them."""
     brief, channel = menu(mind, talk), mind.briefing.channel
-    offered: dict[str, Subgoal | Message] = {
-        name: option for name, option in brief.items() if isinstance(option, Subgoal)
-    }
+    subgoals = sorted([*mind.options(), *joinable(mind)], key=mind.cost)
+    offered: dict[str, Subgoal | Message] = {str(subgoal): subgoal for subgoal in subgoals}
     offered[str(WAITING)] = WAITING
     if mind.may_speak and talk != "text":
         for name, claims in ((TELL, news_in_order(mind)), (ASK_PLACES, _questions(mind))):
@@ -90,7 +99,8 @@ def menu_section(mind: Mind, options: Menu, tokens: int) -> str:
     searches = [
         name
         for name, option in options.items()
-        if isinstance(option, Subgoal) and option.skill == "find" and option not in mind.offer.joint
+        if isinstance(option, Subgoal) and option.skill == "find"
+        if option not in mind.offer.joint and option not in mind.team.claimed
     ]
     text, kept = _by_room(mind, options), len(searches)
     while ample_tokens(text) > tokens and kept > _FEWEST:
@@ -192,6 +202,8 @@ def _account(mind: Mind, option: Subgoal | Message, with_room: bool) -> str:
     parts = [cost, *(_search if option.skill == "find" else _errand)(mind, option, option.site)]
     if option in mind.offer.joint:
         parts.append(f"this is to {purpose_of(mind, option)}")
+    elif who := [partner.agent for partner in mind.partners if partner.intent == option]:
+        parts.append(f"agent {who[0]} has said that it will do this")
     else:
         parts += _rivals(mind, option)
     return "; ".join(parts) + "."
@@ -307,7 +319,8 @@ def _rivals(mind: Mind, option: Subgoal) -> Iterator[str]:
         in_sight = partner.last_seen == now
         # Later words may say where it is, and only the model can be sure to understand them.
         outdated = not in_sight and mind.text_step >= max(partner.last_seen or 0, 0)
-        if cell is not None and now - step <= MEMORY and not outdated:
+        busy = partner.intent and partner.intent.site and not in_sight
+        if cell is not None and now - step <= MEMORY and not outdated and not busy:
             walk = house.distance(cell, site) * partner.role.abilities.pace
             if (theirs := max(walk - (now - step), 0)) <= own:
                 lead = "as near" if theirs == own else f"{steps_text(own - theirs)} nearer"

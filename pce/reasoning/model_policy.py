@@ -22,7 +22,7 @@ from pce.mind.skills import has_looked, walk
 from pce.policy import Forfeit, SubgoalPolicy
 from pce.policy.budget import SPARING, Decision, Effort, greedy_choice
 from pce.prompts.builder import Builder
-from pce.prompts.full_menu import ASK_GOAL, PATIENCE, full_menu, with_intent
+from pce.prompts.full_menu import ASK_GOAL, PATIENCE, full_menu, joinable, with_intent
 from pce.prompts.menu import Menu, menu
 from pce.prompts.situation import has_just_spoken
 from pce.reasoning.belief_stages import by_belief
@@ -41,6 +41,7 @@ class ModelPolicy(SubgoalPolicy):
     _repaired = False  # in this decision
     _in_reach: frozenset[Subgoal] = frozenset()  # the grabs that were on offer at the last one
     _teamwork: frozenset[object] = frozenset()  # and what there was to do or say for the team
+    _joinable: frozenset[Subgoal] = frozenset()  # and the partners' searches that it could join
     _grounds: Grounds | None = None  # of the last decision, unless the prompts are brief
     _inquiry: tuple[int, Inquiry | None] = -1, None  # about the goal, and the step that it is for
     _waits_until = 0
@@ -73,7 +74,8 @@ class ModelPolicy(SubgoalPolicy):
         if isinstance(choice, Subgoal) or self._builder.brief:
             return choice
         after = reasoning.casefold().partition("then:")[2].rpartition("then:")[2]
-        named = (o for o in mind.options() if re.match(rf"\W*{re.escape(str(o))}\b", after))
+        options = [*mind.options(), *joinable(mind)]
+        named = (o for o in options if re.match(rf"\W*{re.escape(str(o))}\b", after))
         return with_intent(mind, choice, next(named, None), self.context.settings.llm.talk)
 
     def prompt(self, template: str, mind: Mind, options: Menu | None = None, **fields: Any) -> str:
@@ -127,7 +129,8 @@ class ModelPolicy(SubgoalPolicy):
             return True
         if self._owes_reply and mind.may_speak:
             return True
-        if subgoal not in mind.options():
+        joining = subgoal in self._joinable and mind.offer.sought
+        if subgoal not in mind.options() and not (joining and not has_looked(mind, subgoal)):
             waiting = subgoal == WAITING and seen.step < self._waits_until
             return mind.news or not waiting
         if self._grounds and self._grounds.are_shaken(mind):
@@ -144,6 +147,7 @@ class ModelPolicy(SubgoalPolicy):
         self._teamwork = _teamwork(mind)
         brief, self._waits_until = self._builder.brief, 0
         self._grounds = None if brief else Grounds.of(mind)
+        self._joinable = frozenset(() if brief else joinable(mind))
         replying = self._owes_reply and mind.may_speak
         self._owes_reply = not brief and _has_read(mind) and has_just_spoken(mind)
         if not replying and (plain := self._unasked(mind)):

@@ -7,6 +7,7 @@ from sensible_full import options_in
 
 from pce.envs import Grab, Intent, Message, Move, Open
 from pce.envs.actions import WAIT, Subgoal
+from pce.envs.house import Room
 from pce.envs.messages import Request
 from pce.reasoning.errands import forced_move, weighty_news
 
@@ -47,3 +48,16 @@ def test_carrying_the_last_object_to_its_place_needs_no_call():
     assert forced_move(me.mind).object == the.plate
     assert me.mind.untold() and not weighty_news(me.mind)
     assert forced_move(after(flat())[0].mind) is None
+
+
+def test_a_room_that_a_partner_has_claimed_can_still_be_searched_together():
+    me, _ = after(flat())
+    room = next(o for o in me.mind.options() if isinstance(o.site, Room))
+    me, _ = after(flat(), (WAIT, Message([Intent(room)])))
+    assert room not in me.mind.options()
+    assert "agent 1 has said that it will do this" in options_in(told(me))[str(room)]
+
+    me.policy.uses_model = lambda settings: True
+    me.policy.decide = lambda mind: room
+    me.policy.act(me.mind)
+    assert me.mind.subgoal == room and not me.policy.should_reconsider(me.mind)
