@@ -1,10 +1,12 @@
 """Monte-Carlo tree search over subgoals."""
 
 import pce
+from pce.behaviour import WIDE_HOUSE
 from pce.envs.messages import Message
 from pce.policy.budget import SPARING, Decision, Effort, Level, doubt, greedy_choice
 from pce.search.encoding import SearchProblem
 from pce.search.planning import priors, search, surroundings
+from pce.settings import MctsSettings
 
 _FEWEST = 20  # simulations, below which a search is no better than the cheapest rule
 
@@ -37,7 +39,7 @@ class MCTS(pce.SubgoalPolicy):
         return surroundings(mind) != self._surroundings or super().should_reconsider(mind)
 
     def _think(self, mind: pce.Mind) -> Decision:
-        context, settings = self.context, self.context.settings.mcts
+        context, settings = self.context, _for_house(mind, self.context.settings.mcts)
         adaptive = settings.deliberation == "adaptive"
         if adaptive and (stakes := doubt(mind)) < settings.clear:
             return Decision(greedy_choice(mind), "none", f"only {stakes:.1f} steps are in doubt")
@@ -57,3 +59,12 @@ class MCTS(pce.SubgoalPolicy):
         why = "the leader is safe" if used < most else SPARING if most < wanted else why
         level: Level = "shallow" if used < settings.simulations else "deep"
         return Decision(verdicts[0].subgoal, level, why)
+
+
+def _for_house(mind: pce.Mind, settings: MctsSettings) -> MctsSettings:
+    """A wide house gets a narrower search, as its playouts are long and its options much alike."""
+    if len(mind.briefing.house.rooms) <= WIDE_HOUSE:
+        return settings
+    simulations = max(settings.simulations // 5, min(settings.simulations, _FEWEST))
+    options = max(settings.options // 2, 2)
+    return settings.model_copy(update={"simulations": simulations, "options": options})

@@ -13,11 +13,14 @@ import sys
 from statistics import mean, median
 from time import perf_counter, process_time
 
+import numpy as np
+
 import pce
+from pce.reporting.statistics import Estimate
 
 EPISODES = 200
 #: For a comparison: the policy, the rooms as a multiple of `household`'s, and the seeds.
-CASES = {"greedy": ("greedy", 1, 200), "mcts": ("mcts", 1, 60), "40-rooms": ("mcts", 10, 3)}
+CASES = {"greedy": ("greedy", 1, 200), "mcts": ("mcts", 1, 60), "40-rooms": ("mcts", 10, 20)}
 #: Plays each seed that it reads, and answers with the CPU time and the steps.
 PLAYER = """
 import json, sys, time, pce, pce.envs
@@ -68,11 +71,14 @@ def beside(python: str, case: str, seeds: int | None) -> None:
     ):
         rows = [[*ask(ours, seed), *ask(theirs, seed)] for seed in range(seeds or usual)]
     time, steps, other_time, other_steps = map(mean, zip(*rows, strict=True))
+    more = Estimate.of(np.array([row[1] - row[3] for row in rows]))
+    ends = more.interval()
     print(
         f"{case}: {time / other_time:.2f} of the other's CPU time "
         f"({1000 * time:.0f} ms against {1000 * other_time:.0f} ms an episode); "
         f"{steps:.1f} steps against {other_steps:.1f}, "
-        f"the same in {sum(row[1] == row[3] for row in rows)} of {len(rows)}",
+        + ("a difference of {:+.0f} [{:+.0f}, {:+.0f}], ".format(more.mean, *ends) if ends else "")
+        + f"the same in {sum(row[1] == row[3] for row in rows)} of {len(rows)}",
         flush=True,
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from copy import copy, deepcopy
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from operator import attrgetter
 from typing import Literal, NamedTuple, get_args
 
 from pce.envs.abilities import HAND_COUNT, USUAL, Abilities
@@ -240,7 +241,8 @@ class Briefing:
     @property
     def is_even(self) -> bool:
         """Whether all are told the same goal and the house, can do the same, and lift alone."""
-        return all(map(_is_usual, self.roles)) and not any(obj.heavy for obj in self.objects)
+        heavy = any(map(attrgetter("heavy"), self.objects))
+        return all(map(_is_usual, self.roles)) and not heavy
 
     @property
     def uses_additions(self) -> bool:

@@ -12,6 +12,7 @@ VERSIONS = {
     "full-prompts": 2,  # besides, for arms in which a model gets those
     "words": 1,  # reading and speaking them; only for arms that do
     "trained": 2,  # a TrainedPolicy; only for arms in which speaking may take several steps
+    "wide-search": 2,  # mcts; only for arms in a house of more than `WIDE_HOUSE` rooms
     "policy capo": 2,
     "policy coela": 1,
     "policy cots": 2,
@@ -35,6 +36,8 @@ VERSIONS = {
     "strategy telepathy": 1,
     "strategy voi": 1,
 }
+
+WIDE_HOUSE = 16  # rooms, above which mcts searches less
 
 #: Every other policy or strategy, a user's included, is taken to depend on the search.
 WITHOUT_SEARCH = {

@@ -184,6 +184,7 @@ class Experiment:
             for cell in (cell for cell in cells if cell.arm == name):
                 own = tasks[cell.task].set | cell.point
                 marks |= fingerprint.of_members(cell.team, own, files, loaded)
+                marks |= fingerprint.of_houses(cell.team, cell.source)
             if plan.scenario and ("rules.goals" in sweep or team.settings.rules.goals == "private"):
                 marks["owners of the goal"] = fingerprint.of_owners(_whole_file(plan, cells[0]))
             arms[name] = {

@@ -26,6 +26,7 @@ from pce.envs.parsing.python_files import FILES
 from pce.envs.scenario import Scenario
 from pce.envs.settings import dotted
 from pce.envs.suites import OwnSuite, Suite
+from pce.episodes.source import Source
 from pce.episodes.team import Team
 from pce.episodes.trace import shaping
 from pce.experiments.config import names_a_file
@@ -142,6 +143,18 @@ def behaviour_of(team: Team, with_model: bool) -> dict[str, int]:
             if lineage[0] not in behaviour.WITHOUT_SEARCH:
                 names.add("search")
     return {name: behaviour.VERSIONS[name] for name in sorted(names)}
+
+
+def of_houses(team: Team, source: Source) -> dict[str, int]:
+    """The version of what behaves otherwise in a wide house, if the source has one."""
+    if "policy mcts" not in behaviour_of(team, with_model=False):
+        return {}
+    if isinstance(source.suite, Suite):
+        wide = max(source.suite.rooms) > behaviour.WIDE_HOUSE
+    else:
+        scenarios = source.scenarios or [source.scenario(0)]
+        wide = any(len(scenario.house.rooms) > behaviour.WIDE_HOUSE for scenario in scenarios)
+    return {BEHAVIOUR + "wide-search": behaviour.VERSIONS["wide-search"]} if wide else {}
 
 
 def of_scenarios(scenarios: Iterable[Scenario]) -> str:

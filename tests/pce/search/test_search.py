@@ -193,16 +193,14 @@ def test_looking_up_rollouts_changes_no_verdict(suite, monkeypatch):
     assert 0 < firsts < 0.9 * 200 * len(kept)
 
 
-def test_a_long_hunt_in_a_wide_house_is_left_to_the_greedy_rule(tmp_path):
-    wide = SUITES["household"].scaled(5).scenario(10_000)
+def test_a_wide_house_gets_a_narrower_search(tmp_path):
+    def simulations(suite, wanted):
+        settings = {"rules.max_steps": 1, "mcts.simulations": wanted}
+        return pce.run_episode(suite=suite, team=["mcts"], settings=settings).simulations
 
-    def counts(scenario, options):
-        settings = {"rules.max_steps": 3, "mcts.simulations": 20, "mcts.options": options}
-        result = pce.run_episode(scenario=scenario, team="mcts", settings=settings, trace=False)
-        return result.simulations > 0, "unsearched" in result.counts
-
-    assert counts(wide, 8) == (False, True)
-    assert counts(wide, 1000) == counts(SUITES["large"].scenario(10_000), 8) == (True, False)
+    wide = SUITES["household"].scaled(5)
+    assert simulations(SUITES["large"], 200) == 200
+    assert [simulations(wide, wanted) for wanted in (200, 50, 5)] == [40, 20, 5]
 
     def marks(suite, team):
         out = tmp_path / f"{suite.name}-{team}"
@@ -210,6 +208,5 @@ def test_a_long_hunt_in_a_wide_house_is_left_to_the_greedy_rule(tmp_path):
         pce.compare(suite=suite, team=[team], episodes=1, settings=settings, out=out, workers=1)
         return "wide-search" in (out / "manifest.json").read_text()
 
-    suite = SUITES["household"].scaled(5)
-    assert marks(suite, "mcts")
-    assert not marks(suite, "greedy") and not marks(SUITES["large"], "mcts")
+    assert marks(wide, "mcts")
+    assert not marks(wide, "greedy") and not marks(SUITES["large"], "mcts")
