@@ -217,7 +217,7 @@ def _own_state(mind: Mind) -> Iterator[Fact]:
         f"holding {_listed(me.carried)}, with space for {max(left.space, 0)} more."
     )
     if left.junk:
-        text += f" The goal no longer needs your {_listed(left.junk)}, which you will drop to make space."
+        text += f" The goal no longer needs your {_listed(left.junk)}, to be dropped for space."
     if mind.subgoal in mind.options():
         text += f" Your last choice was to {mind.subgoal}."
     if has_just_spoken(mind):
