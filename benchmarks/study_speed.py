@@ -2,8 +2,8 @@
 
 A step is timed from the order until the page is asked for the next one, so it holds the whole walk
 and the partner's thinking. The participants pause for 1 s on average, which is quicker than people
-read. All the while, three more wait for a model that does not answer. The peer is one participant
-who has the server alone.
+read. All the while, three more wait for a model that does not answer. The peer is five others, who
+have the server alone, one after another.
 """
 
 import json
@@ -21,7 +21,7 @@ import sensible
 from participants import Seat, command, fetch, pick
 from server import Reply, Server
 
-CROWD, SECONDS, PAUSE = 30, 12, 1.0
+CROWD, LONE, SECONDS, PAUSE = 30, 5, 12, 1.0
 
 
 def study_file(folder: str, partner: str, model_url: str) -> Path:
@@ -74,9 +74,9 @@ def measure(partner: str) -> None:
     with TemporaryDirectory() as folder, slow:
         file = study_file(folder, partner, slow.url)
         with command("study", file, "--out", Path(folder, "data")) as entrance:
-            joined = [Seat.joining(entrance) for _ in range(2 * CROWD + 1)]
-            (lone, *crowd), waiting = joined[::2], joined[1:6:2]
-            alone = timed(lone, 0, SECONDS, 0)
+            joined = [Seat.joining(entrance) for _ in range(2 * (LONE + CROWD))]
+            lone, crowd, waiting = joined[: 2 * LONE : 2], joined[2 * LONE :: 2], joined[1:6:2]
+            alone = [ms for n, seat in enumerate(lone) for ms in timed(seat, n, SECONDS, 0)]
             for seat in waiting:
                 seat.post("order", order={"do": "wait"})
             tell(partner, together(crowd), alone)

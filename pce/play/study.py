@@ -191,7 +191,11 @@ def design_of(file: StudyFile, experiment: Experiment) -> Iterator[str]:
     houses = [source.scenario(number).name for number in range(len(source))]
     yield f"{file.title}: {counted(file.participants, 'participant')}"
     for cell in experiment.cells:
-        members = (f"{m.policy_name} ({m.strategy_name})" for m in cell.team.members)
+        people = seats_of(cell.team)
+        members = (
+            member.policy_name + f" ({member.strategy_name})" * (n not in people)
+            for n, member in enumerate(cell.team.members)
+        )
         yield f"  {cell.arm}: {', '.join(members)}"
     yield f"Rounds: {', '.join(houses[: len(file.conditions)])}"
     yield f"Practice: {houses[-1] if file.practice else 'none'}"

@@ -167,7 +167,8 @@ class Wording:
                 return f"Is the {spelt(obj.kind)} {self.at(site)}?"
             case Searched(site, besides=besides):
                 but = f", except {several(besides)}" if besides else ""
-                return f"Nothing we need is {'out ' * isinstance(site, Room)}{self.at(site)}{but}."
+                how = "in plain sight " * isinstance(site, Room)
+                return f"Nothing we need is {how}{self.at(site)}{but}."
             case Done(predicate):
                 return f"Done: {self.part(predicate, speaker).removeprefix('have me ')}."
             case Need(predicate):

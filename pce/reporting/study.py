@@ -123,11 +123,12 @@ class StudyReport(Report):
             f", {n} {status}" for status, n in statuses.items() if status != "finished"
         )
         yield f"{statuses['finished']} finished{others}."
-        unplayed = [x for x in lines if x["status"] in ("left", "timed out") and x["steps"] is None]
-        last = {line["participant"]: line["condition"] for line in reversed(unplayed)}
+        gone = [line for line in lines if line["status"] in ("left", "timed out")]
+        undone = [x for x in gone if any(x[c] is None for c in ("steps", *self._study.questions))]
+        last = {line["participant"]: line["condition"] for line in reversed(undone)}
         if last:
             counts = ", ".join(f"{name} {n}" for name, n in Counter(last.values()).items())
-            yield f"They stopped in or before the round of: {counts}."
+            yield f"The first condition that they did not complete: {counts}."
         if not statuses["finished"]:
             return
         yield (

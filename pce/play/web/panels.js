@@ -67,7 +67,7 @@ export function factsOf(scene, choose, pointing) {
   );
   const others = scene.remarks.filter(({ kind }) => kind === "done" || kind === "searched");
   return [
-    !things.length && html("p", {}, faint("You know of nothing to pick up yet.")),
+    !things.length && html("p", {}, faint("You know of nothing to pick up.")),
     html("ul", {}, things, rooms),
     others.length > 0 && html("h3", {}, "News to your partner"),
     html(

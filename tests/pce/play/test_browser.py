@@ -102,26 +102,31 @@ def test_a_double_click_a_reload_a_second_tab_and_a_lost_answer_repeat_nothing(p
         tab.get_by_role("button", name="Wait one step").click(click_count=clicks, delay=40)
 
     def lose_the_answer(route):
-        route.fetch()
-        route.abort()
+        answer = route.fetch()
+        if mended:
+            route.fulfill(response=answer)
+        else:
+            route.abort()
 
+    mended = False
     with playing(OUT, ["human", Idle], "silent", scenario=flat()) as [address]:
         begin(page, address)
         wait_a_step(page, clicks=2)
         settled(page, 1)
         page.reload()
         settled(page, 1)
+        page.route("**/screen", lambda route: route.abort())  # so that this tab stays behind
         tab = page.context.new_page()
         tab.goto(address)
         settled(tab, 1)
-        page.route("**/screen", lambda route: route.abort())  # so that this tab stays behind
         wait_a_step(tab)
         settled(tab, 2)
         wait_a_step(page)
         settled(page, 2)
-        tab.route("**/input", lose_the_answer, times=1)
+        tab.route("**/input", lose_the_answer)
         wait_a_step(tab)
         tab.get_by_text("The connection is lost").wait_for()
+        mended = True
         settled(tab, 3)
         assert tab.is_hidden("#notice") and tab.inner_text("#clock b") == "Step 3"
         assert json.loads(fetch(f"{address}/screen")[1])["turn"] == 3

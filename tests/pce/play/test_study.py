@@ -112,6 +112,14 @@ def test_one_who_leaves_or_falls_silent_is_marked_and_their_order_is_given_out_a
         assert first.advance()["turn"] == 1
 
 
+def test_one_who_leaves_at_the_questions_counts_for_the_partner_they_have_just_had(study_file):
+    with studying(study_file(set=ONE_STEP), OUT) as (entrance, _):
+        seat = Seat.joining(entrance)
+        seat.until("page")
+        seat.send("leave")
+    assert "did not complete: hushed 1." in CliRunner().invoke(app, ["report", "out"]).output
+
+
 def test_a_seat_is_reached_by_its_own_secret_and_by_nothing_else(study_file):
     with studying(study_file(), OUT) as (entrance, researcher):
         seat = Seat.joining(entrance, "P1", key="a" * 16)
@@ -181,7 +189,7 @@ def test_a_study_that_cannot_work_is_refused_with_the_cause(study_file, changes,
 
 def test_the_papers_study_has_its_three_partners():
     run = CliRunner().invoke(app, ["study", "paper", "--out", "out", "--dry-run"])
-    assert all(f"pce ({name})" in run.output for name in ("policy", "silent", "narrate"))
+    assert all(f"human, pce ({name})" in run.output for name in ("policy", "silent", "narrate"))
     assert "balanced after every 6" in run.output and not OUT.exists()
 
 
