@@ -1,6 +1,8 @@
 from . import envs as envs
 from . import uot as uot
 from .agents.pce import PCE as PCE
+from .batch.demonstrations import demonstrations as demonstrations
+from .batch.env import batch_env as batch_env
 from .checking.checks import check_policy as check_policy
 from .clock import Halt as Halt
 from .counterfactual.decision_loss import decision_loss as decision_loss
@@ -35,6 +37,7 @@ from .reasoning.tree import Split as Split
 from .reasoning.tree import leaves as leaves
 from .reporting import Report as Report
 from .reporting import report as report
+from .rl.batch_policy import BatchPolicy as BatchPolicy
 from .rl.trained_policy import TrainedPolicy as TrainedPolicy
 from .search.planning import remaining_steps as remaining_steps
 from .viewer.view import view as view

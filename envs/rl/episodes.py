@@ -80,6 +80,10 @@ class Episodes:
             )
         return world
 
+    def distinct(self, seeds: int) -> int:
+        """How many different scenarios so many seeds in a row give, at most."""
+        return min(seeds, len(self._scenarios) or seeds)
+
     def _world(self, seed: int) -> World:
         listed = self._scenarios
         return World(

@@ -1,6 +1,7 @@
 """A policy that was trained on the Gymnasium environment, as a member of any team."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from typing import ClassVar, SupportsIndex
 
 from pce.envs.actions import Action
@@ -30,20 +31,27 @@ class TrainedPolicy(Policy):
 
     def act(self, mind: Mind) -> Action | Message:
         if self._turn is None:
-            self._turn = self._encoder.turn(self.predict(self._seen))
+            self._turn = self._turn_of(self.predict(self._seen))
             if self._turn.message is not None and self._talks:
                 return self._turn.message  # if talk is free, it is asked again for the action
         return self._turn.action
 
     def _notice(self, mind: Mind) -> None:
         if not mind.observation.step:
-            self._encoder, self._talks = Encoder(mind.briefing, self.extended), mind.may_speak
-        self._seen = self._encoder.observe(mind.observation)
+            self._talks = mind.may_speak
+        self._observe(mind)
         self._turn = None
+        if mind.observation.speaking:  # the environment asks here too, and a network may remember
+            self._turn_of(self.predict(self._seen))
+
+    def _observe(self, mind: Mind) -> None:
+        """Set `_seen`, and in the first step `_turn_of`."""
+        if not mind.observation.step:
+            self._encoder = Encoder(mind.briefing, self.extended)
+            self._turn_of: Callable[[SupportsIndex], Turn] = self._encoder.turn
+        self._seen = self._encoder.observe(mind.observation)
         if not self._talks:  # another strategy speaks for it
             actions = choices(mind.briefing.channel.cost == 0, self._encoder.extended)
             self._seen["action_mask"][[topic is not None for _, topic in actions]] = 0
         if self.with_belief:
             self._seen |= beliefs(mind, self._encoder)
-        if mind.observation.speaking:  # the environment asks here too, and a network may remember
-            self._encoder.turn(self.predict(self._seen))

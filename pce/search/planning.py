@@ -1,10 +1,8 @@
 """The readable door to the search."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from threading import Timer
 from typing import Any
 
 import numpy as np
@@ -21,7 +19,6 @@ from pce.search.encoding import SearchProblem
 from pce.settings import MAX_SIMULATIONS, MctsSettings
 
 _PRIOR_POWER = 0.15  # gain per step only hints at the best option, so the priors are nearly flat
-_SLOW_START = 3.0  # seconds; loading from the disk takes less, so a longer start is a compilation
 _PLAIN = MctsSettings()
 _NOTICE = "pce: compiling the search. This takes some 10 seconds, and is kept for the next time."
 
@@ -106,20 +103,15 @@ def _run(
 ) -> tuple[Records, NDArray[np.float64], int]:
     """The tree's edges, the plain rollout's steps in each world met, and the simulations run."""
     loop = _loop()
+    from pce.search.compiled.compiler import warm_up  # as late as numba, which is slow to import
+
     tree = loop.tree_for(len(worlds), len(options), settings)
     state = SimState(*(array.copy() for array in problem.start))
     numbers = np.array([problem.number(option) for option in options], np.int64)
     weights, plain = np.array(list(options.values()), np.float64), np.zeros(len(worlds))
     known = loop.precedents_for(len(worlds), len(options))
     fixed = problem.constants, problem.start, state, worlds, known, tree, settings.depth
-    if not getattr(loop.simulate, "signatures", True):  # the first call loads or compiles it
-        notice = Timer(_SLOW_START, sys.stderr.write, [f"{_NOTICE}\n"])
-        notice.start()
-        try:
-            with excused():
-                loop.simulate(*fixed, numbers[:0], weights[:0], plain[:0], 0.0)
-        finally:
-            notice.cancel()
+    warm_up(_NOTICE, loop.simulate, *fixed, numbers[:0], weights[:0], plain[:0], 0.0)
     used = loop.simulate(*fixed, numbers, weights, plain, float(tolerance))
     return tree.edges, plain, int(used)
 

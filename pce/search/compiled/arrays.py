@@ -4,7 +4,7 @@ A subgoal is a number: first one for searching each site, then one for grabbing 
 one for serving each predicate. The first sites are the rooms.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +63,25 @@ BODY = record(
     met_time=_EACH,
 )
 OPTION = record("subgoal", "route", "walk", "handling", "contested", rate=np.float64)
+
+
+class Fixed(Protocol):
+    """The part of `Constants` that sight and the greedy rule read. A batched world has it too."""
+
+    @property
+    def steps(self) -> NDArray[np.int16]: ...
+    @property
+    def room_of(self) -> NDArray[Any]: ...
+    @property
+    def places(self) -> Records: ...
+    @property
+    def chances(self) -> NDArray[Any]: ...
+    @property
+    def dependent(self) -> bool: ...
+    @property
+    def whim(self) -> float: ...
+    @property
+    def talking(self) -> bool: ...
 
 
 class Constants(NamedTuple):

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from threading import Timer
 from typing import Any, TypeVar, cast
 from zlib import crc32
 
@@ -12,14 +13,16 @@ import numba
 from numba.core.cpu import CPUTargetOptions
 from numba.extending import register_jitable
 
-from pce.envs import abilities, scenario
+from pce.clock import excused
+from pce.envs import abilities, house, scenario
 from pce.mind import gain, helping, lifting
 from pce.storage.files import user_cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_WITH_CONSTANTS = abilities, scenario, gain, helping, lifting  # that the compiled code holds
+_WITH_CONSTANTS = abilities, house, scenario, gain, helping, lifting  # that compiled code holds
 _UNUSED_FOR = 30 * 24 * 3600  # seconds, after which another version's compiled code is deleted
+_SLOW_START = 3.0  # seconds; loading from the disk takes less, so a longer start is a compilation
 _OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True, "error_model": "numpy"}
 
 # The loop allocates nothing, so it needs no reference counting. numba's switch for that is private.
@@ -37,11 +40,12 @@ def compiled(function: F) -> F:
 def entry_point(function: F) -> F:
     """A compiled function that Python calls. It is kept on disk, with all that it calls."""
     # numba watches only the function's own file, so the cache is named after all that goes in.
-    here = Path(__file__).parent
-    files = [*sorted(here.glob("*.py")), *(Path(str(m.__file__)) for m in _WITH_CONSTANTS)]
+    folders = {Path(__file__).parent, Path(function.__code__.co_filename).parent}
+    files = sorted(file for folder in folders for file in folder.glob("*.py"))
+    files += [Path(str(module.__file__)) for module in _WITH_CONSTANTS]
     digest = f"_{crc32(b''.join(file.read_bytes() for file in files)):08x}"
     function.__qualname__ += digest
-    jitted: Any = numba.njit(**_OPTIONS)(function)
+    jitted: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     if jitted is not function:  # or else the compiler is switched off
         # Beside the source, the cache would outlive an uninstall, and shadow the next install.
         config: Any = numba.config
@@ -52,6 +56,18 @@ def entry_point(function: F) -> F:
         config.CACHE_DIR = chosen
         _prune(user_cache() / "compiled", digest)
     return cast(F, jitted)
+
+
+def warm_up(text: str, function: Callable[..., object], *arguments: object) -> None:
+    """Make an entry point's first call, which loads or compiles it. `text` explains a wait."""
+    if not getattr(function, "signatures", True):
+        notice = Timer(_SLOW_START, sys.stderr.write, [f"{text}\n"])
+        notice.start()
+        try:
+            with excused():
+                function(*arguments)
+        finally:
+            notice.cancel()
 
 
 def _prune(folder: Path, digest: str) -> None:

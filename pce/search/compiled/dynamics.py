@@ -3,7 +3,7 @@
 from pce.envs.house import MAX_AGENTS
 from pce.envs.scenario import CARRIER_SIZE
 from pce.mind.gain import ERRAND_WALK
-from pce.search.compiled.arrays import CARRIER, GONE, NONE, SIT, SWITCH, Constants, SimState
+from pce.search.compiled.arrays import CARRIER, GONE, NONE, SIT, SWITCH, Constants, Fixed, SimState
 from pce.search.compiled.compiler import compiled
 from pce.search.compiled.records import Records
 
@@ -88,7 +88,7 @@ def undone(state: SimState) -> int:
 
 
 @compiled
-def route_of(fixed: Constants, state: SimState, agent: int, subgoal: int) -> int:
+def route_of(fixed: Fixed, state: SimState, agent: int, subgoal: int) -> int:
     """Where a subgoal takes an agent, by what that agent knows."""
     sites, objects = len(state.sites), len(state.objects)
     if subgoal < sites:  # a room's route is its number
@@ -110,7 +110,7 @@ def act(fixed: Constants, state: SimState, agent: int, time: int) -> bool:
         there = fixed.room_of[cell]
         if time < 0 and there != room and state.sites[there].watched == 0:
             return False  # it did not come in, or the searching agent would see it now
-        return _move(state, agent, cell, there != room)
+        return move(state, agent, cell, there != room)
 
     if subgoal < sites:
         site = state.sites[subgoal]
@@ -138,7 +138,7 @@ def leader(state: SimState, agent: int) -> int:
 
 
 @compiled
-def _move(state: SimState, agent: int, cell: int, entering: bool) -> bool:
+def move(state: SimState, agent: int, cell: int, entering: bool) -> bool:
     """A move is made in the last of the steps that it takes. A load goes at the slower pace."""
     body, second = state.bodies[agent], agent
     if body.grip != NONE and leader(state, agent) == agent:
@@ -150,14 +150,15 @@ def _move(state: SimState, agent: int, cell: int, entering: bool) -> bool:
     body.stride += 1
     if body.stride < max(body.pace, state.bodies[second].pace):
         return False
-    body.stride, body.seated = 0, False
+    body.stride = 0
+    body.seated = state.bodies[second].seated = False
     body.cell = state.bodies[second].cell = cell
     body.looked = state.bodies[second].looked = entering
     return entering
 
 
 @compiled
-def _take_hold(state: SimState, agent: int, index: int) -> None:
+def take_hold(state: SimState, agent: int, index: int) -> None:
     """The first to grab a heavy object holds on, and waits. The second lifts it."""
     body = state.bodies[agent]
     if body.grip == index:
@@ -167,6 +168,23 @@ def _take_hold(state: SimState, agent: int, index: int) -> None:
             state.objects[index].place = other
             state.bodies[other].stale = body.stale = True
     body.grip = index
+
+
+@compiled
+def put_down(state: SimState, agent: int, index: int, place: int, tipping: bool) -> None:
+    """Put an object at a place, and with `tipping` the carrier and all that is in it."""
+    for other in range(len(state.objects)):
+        obj = state.objects[other]
+        tipped = tipping and obj.place == agent and (obj.packed or obj.kind == CARRIER)
+        if tipped or other == index:
+            obj.place, obj.packed = place, False
+
+
+@compiled
+def release(state: SimState, load: int) -> None:
+    for other in range(len(state.bodies) if load != NONE else 0):
+        if state.bodies[other].grip == load:
+            state.bodies[other].grip, state.bodies[other].stale = NONE, True
 
 
 @compiled
@@ -202,7 +220,7 @@ def _grab(fixed: Constants, state: SimState, agent: int, index: int) -> None:
                 loose = other
                 junk = other if obj.predicate == NONE else junk
     if state.objects[index].heavy and loose == NONE:
-        _take_hold(state, agent, index)
+        take_hold(state, agent, index)
     elif (hands < body.hands and not state.objects[index].heavy) or loose == NONE:
         state.objects[index].place, body.stale = agent, True
     elif junk == NONE and carriers and packed < CARRIER_SIZE:
@@ -229,20 +247,13 @@ def _serve(fixed: Constants, state: SimState, agent: int, index: int) -> None:
                 if obj.predicate == index and (chosen == NONE or not obj.packed):
                     chosen = other
         tipping = chosen != NONE and packed > 1 and state.objects[chosen].packed
-        for other in range(len(state.objects)):
-            obj = state.objects[other]
-            tipped = tipping and obj.place == agent and (obj.packed or obj.kind == CARRIER)
-            if tipped or other == chosen:
-                obj.place, obj.packed = predicate.place, False
-        load = int(body.grip)
-        for other in range(len(state.bodies) if load != NONE else 0):
-            if state.bodies[other].grip == load:
-                state.bodies[other].grip, state.bodies[other].stale = NONE, True
+        put_down(state, agent, chosen, predicate.place, tipping)
+        release(state, int(body.grip))
     body.stale = True
 
 
 @compiled
-def look(fixed: Constants, state: SimState, agent: int, time: int) -> None:
+def look(fixed: Fixed, state: SimState, agent: int, time: int) -> None:
     """An agent takes in its room. This is the only way from the truth to what it knows."""
     body = state.bodies[agent]
     room, looked = fixed.room_of[body.cell], bool(body.looked) or not state.bodies[agent].miss_rate
@@ -298,7 +309,7 @@ def _tell_searched(state: SimState, agent: int, index: int) -> None:
 
 
 @compiled
-def _tell_found(fixed: Constants, state: SimState, index: int) -> None:
+def _tell_found(fixed: Fixed, state: SimState, index: int) -> None:
     obj = state.objects[index]
     for other in range(len(state.bodies)):
         if obj.known[other] != obj.place:
@@ -308,7 +319,7 @@ def _tell_found(fixed: Constants, state: SimState, index: int) -> None:
 
 
 @compiled
-def _in_view(fixed: Constants, state: SimState, room: int, company: int, place: int) -> bool:
+def _in_view(fixed: Fixed, state: SimState, room: int, company: int, place: int) -> bool:
     if place < MAX_AGENTS:
         return bool(company >> place & 1)
     where = fixed.places[place]

@@ -21,7 +21,7 @@ from pce.search.compiled.arrays import (
     NONE,
     SIT,
     SWITCH,
-    Constants,
+    Fixed,
     SimState,
 )
 from pce.search.compiled.compiler import compiled
@@ -31,7 +31,7 @@ _SLIGHT = 0.02  # a gain below this is a reason to walk only when there is nothi
 
 
 @compiled
-def list_options(fixed: Constants, state: SimState, agent: int, time: int) -> int:
+def list_options(fixed: Fixed, state: SimState, agent: int, time: int) -> int:
     """Put an agent's options, with their gain per step, first in `state.options`, and count."""
     options, gains, count = state.options, state.gains, 0
     if leader(state, agent) not in (NONE, agent):
@@ -154,7 +154,7 @@ def _promised(state: SimState, agent: int, obj: int) -> bool:
 
 @compiled
 def _gains_of_objects(
-    fixed: Constants, state: SimState, agent: int, errands: int, respectful: bool
+    fixed: Fixed, state: SimState, agent: int, errands: int, respectful: bool
 ) -> bool:
     """Rate grabs and searches. Says whether the agent is searching for anything."""
     body, sites, gains = state.bodies[agent], len(state.sites), state.gains
@@ -191,7 +191,7 @@ def _gains_of_objects(
 
 
 @compiled
-def _spread(fixed: Constants, state: SimState, agent: int, index: int, worth: float) -> None:
+def _spread(fixed: Fixed, state: SimState, agent: int, index: int, worth: float) -> None:
     """Share out an object's worth among the sites where it may still be."""
     chances, left = fixed.chances[agent, index], 1e-12
     for site in range(len(state.unseen)):
@@ -202,7 +202,7 @@ def _spread(fixed: Constants, state: SimState, agent: int, index: int, worth: fl
 
 
 @compiled
-def _gains_of_helping(fixed: Constants, state: SimState, agent: int, time: int) -> None:
+def _gains_of_helping(fixed: Fixed, state: SimState, agent: int, time: int) -> None:
     """Rate opening for a partner, and lifting: a call first, and else after all light work."""
     body, sites, light = state.bodies[agent], len(state.sites), False
     for index in range(len(state.goal)):
@@ -281,9 +281,7 @@ def _gains_of_predicates(state: SimState, agent: int) -> int:
 
 
 @compiled
-def _offer(
-    fixed: Constants, state: SimState, agent: int, time: int, subgoal: int, slot: int
-) -> bool:
+def _offer(fixed: Fixed, state: SimState, agent: int, time: int, subgoal: int, slot: int) -> bool:
     """Put a rated subgoal in a slot, with what it takes. Says whether it can be done at all."""
     sites, objects, option = len(state.sites), len(state.objects), state.options[slot]
     site, option.contested, option.handling = subgoal, True, subgoal >= sites
@@ -304,9 +302,7 @@ def _offer(
 
 
 @compiled
-def _share(
-    fixed: Constants, state: SimState, agent: int, other: int, time: int, count: int
-) -> None:
+def _share(fixed: Fixed, state: SimState, agent: int, other: int, time: int, count: int) -> None:
     """Leave to a partner what it is nearer to, judging by where it was last seen."""
     if not state.bodies[other].hands or (len(state.goal) and state.goal[0].untold[other]):
         return

@@ -76,7 +76,7 @@ def test_the_compiled_rules_follow_an_episode_step_by_step(suite, seed):
             if isinstance(action, Move) and not _walks_alike(agent, world):
                 # The search has no such subgoal, so the move itself is played.
                 step = action.dy * scenario.house.width + action.dx
-                dynamics._move(state, agent, state.bodies[agent].cell + step, False)
+                dynamics.move(state, agent, state.bodies[agent].cell + step, False)
                 continue
             if getattr(action, "object", problem.objects[0]) not in problem.objects:
                 continue  # it was taken on a guess, and the search does not follow it

@@ -1,0 +1,1 @@
+"""The batched environment: many worlds in one compiled call."""

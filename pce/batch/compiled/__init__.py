@@ -1,0 +1,1 @@
+"""What numba compiles of the batched environment. It builds on `pce.search.compiled`."""
