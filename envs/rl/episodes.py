@@ -56,7 +56,7 @@ class Episodes:
         maker = self._suite.maker if isinstance(self._suite, OwnSuite) else self._suite
         generated = not self._scenarios and type(maker) is Suite
         count = len(self._scenarios) or (1 if generated else _SAMPLES)
-        worlds = (self._world(seed) for seed in range(count))
+        worlds = (self.numbered(seed) for seed in range(count))
         uneven = [world.briefing(0).uses_additions for world in worlds]
         #: Whether the environment has the longer spaces, in all its episodes.
         self.extended = any(uneven) or (generated and maker.heavy[1] > 0)
@@ -68,7 +68,7 @@ class Episodes:
         """
         if seed is None:
             seed = int(np.random.default_rng(rng).integers(HELD_OUT, 2**31))
-        world = self._world(seed)
+        world = self.numbered(seed)
         if (
             isinstance(self._suite, OwnSuite)
             and not self.extended
@@ -84,7 +84,8 @@ class Episodes:
         """How many different scenarios so many seeds in a row give, at most."""
         return min(seeds, len(self._scenarios) or seeds)
 
-    def _world(self, seed: int) -> World:
+    def numbered(self, seed: int) -> World:
+        """The episode of that number, whichever spaces it needs."""
         listed = self._scenarios
         return World(
             listed[seed % len(listed)] if listed else self._suite.scenario(seed),

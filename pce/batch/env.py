@@ -1,8 +1,7 @@
 """`pce.batch_env`: many worlds behind Gymnasium's vector interface."""
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from pce.batch.compiled.arrays import ANY_OPTION, EVENT, GREEDY, IDLE, NEAREST, 
 from pce.batch.global_state import true_states
 from pce.batch.spaces import Actions, LearnerSpaces
 from pce.batch.supply import Supply
-from pce.envs.bus import latency
+from pce.batch.threads import Threads
 from pce.envs.errors import InputError, suggest, whole
 from pce.envs.rl.encoder import Encoded
 from pce.envs.rl.episodes import HELD_OUT, Episodes, ScenarioSource, refuse_unknown
@@ -41,7 +40,7 @@ Reward = Callable[[Events], ArrayLike]
 
 
 def batch_env(
-    suite: GivenSuite = "household",
+    suite: GivenSuite | Sequence[GivenSuite] = "household",
     *,
     num_envs: int = 256,
     team_size: int = 2,
@@ -63,7 +62,10 @@ def batch_env(
     draws one, there is one learner unless `learners` says otherwise. The first is agent `seat`.
     """
     refuse_unknown(unknown, batch_env)
-    episodes = Episodes(suite, scenario, team_size, settings)
+    suites = suite if isinstance(suite, list | tuple) else listed(suite)
+    if not suites or (scenario is not None and len(suites) > 1):
+        raise InputError("suite: give one suite, a list of suites, or a scenario in their place.")
+    sources = [Episodes(one, scenario, team_size, settings) for one in suites]
     pool = _pool(partner)
     usual = 1 if pool else team_size
     learners, seat = (
@@ -81,13 +83,14 @@ def batch_env(
         raise InputError("partner: the learners do not fill the team. Name a partner.")
     if reward is not None and not callable(reward):
         raise InputError("reward: give a function of the events, such as lambda e: e['progress'].")
+    num_envs = _at_most(num_envs, "num_envs", MAX_ENVS)
+    spaces = LearnerSpaces(actions, symbols, sources[0].channel, seat)
     return BatchEnv(
-        episodes,
-        LearnerSpaces(actions, symbols, episodes.channel, seat),
-        (_at_most(num_envs, "num_envs", MAX_ENVS), learners),
+        Supply(sources, num_envs, whole(steps_per_house, "steps_per_house"), spaces.ring),
+        spaces,
+        (num_envs, learners),
         pool,
         reward,
-        whole(steps_per_house, "steps_per_house"),
         _at_most(threads, "threads", MAX_THREADS),
     )
 
@@ -114,12 +117,11 @@ class BatchEnv(VectorEnv[Encoded, ArrayLike, NDArray[Any]]):
 
     def __init__(
         self,
-        episodes: Episodes,
+        supply: Supply,
         spaces: LearnerSpaces,
         shape: tuple[int, int],
         pool: Sequence[int],
         reward: Reward | None,
-        steps_per_house: int,
         threads: int,
     ) -> None:
         self.metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}
@@ -130,17 +132,14 @@ class BatchEnv(VectorEnv[Encoded, ArrayLike, NDArray[Any]]):
         self.action_space = spaces.actions(*shape)
         self.single_state_space = state_space(False)
         self.action_names = spaces.names
-        self._episodes, self._spaces, self._reward = episodes, spaces, reward
-        self._pool, self._steps_per_house = np.array(pool or [IDLE], np.int64), steps_per_house
-        self._supply: Supply | None = None
-        threads = min(threads, self.num_envs)
-        self._shares = list(pairwise(self.num_envs * n // threads for n in range(threads + 1)))
-        self._threads = ThreadPoolExecutor(threads - 1) if threads > 1 else None
+        self._supply, self._spaces, self._reward = supply, spaces, reward
+        self._pool, self._begun = np.array(pool or [IDLE], np.int64), False
+        self._threads = Threads(threads, self.num_envs)
 
     @property
     def houses_seen(self) -> int:
         """How many different scenarios have been played since the last `reset`."""
-        return self._episodes.distinct(self._supply.made) if self._supply else 0
+        return self._supply.sources[0].distinct(self._supply.made) if self._begun else 0
 
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
@@ -153,14 +152,14 @@ class BatchEnv(VectorEnv[Encoded, ArrayLike, NDArray[Any]]):
         seeds = self._seeds(seed)
         if seed is not None:
             super().reset(seed=seeds[0])
-        ring = latency(self._episodes.channel) + 1 if self._spaces.game.symbols else 1
-        self._supply = Supply(self._episodes, seeds, self._steps_per_house, ring, self.np_random)
+        self._supply.restart(seeds, self.np_random)
         seen, _, info = self._advance(np.zeros(self._shape, np.int64))
         return seen, info
 
     def step(
         self, actions: ArrayLike
     ) -> tuple[Encoded, NDArray[Any], NDArray[Any], NDArray[Any], dict[str, Any]]:
+        self._need_reset()
         seen, out, info = self._advance(self._checked(actions))
         rewards = (
             self._own_reward(out) if self._reward else out.events["progress"] - out.events["time"]
@@ -169,18 +168,16 @@ class BatchEnv(VectorEnv[Encoded, ArrayLike, NDArray[Any]]):
 
     def state(self) -> NDArray[np.float32]:
         """The true state of each world, for a critic."""
-        store = self._started().store
-        return true_states(store.houses, store.worlds)
+        self._need_reset()
+        return true_states(self._supply.store.houses, self._supply.store.worlds)
 
     def close_extras(self, **_: Any) -> None:
-        if self._threads:
-            self._threads.shutdown()
-        self._supply, self._threads, self._shares = None, None, [(0, self.num_envs)]
+        self._threads.close()
+        self._begun = False
 
-    def _started(self) -> Supply:
-        if self._supply is None:
-            raise ResetNeeded("no episode has begun. Call reset() first.")
-        return self._supply
+    def _need_reset(self) -> None:
+        if not self._begun:
+            raise ResetNeeded("no episode is under way. Call reset() first.")
 
     def _seeds(self, seed: int | Sequence[int] | None) -> Sequence[int]:
         if seed is None:
@@ -219,7 +216,8 @@ class BatchEnv(VectorEnv[Encoded, ArrayLike, NDArray[Any]]):
         return numbers
 
     def _advance(self, actions: NDArray[np.int64]) -> tuple[Encoded, loop.Outputs, dict[str, Any]]:
-        supply, shape, count = self._started(), self._shape, self.num_envs
+        supply, shape, count = self._supply, self._shape, self.num_envs
+        self._begun = False  # an error or an interrupt below leaves the worlds half done
         supply.serve()
         out = loop.Outputs(
             np.empty((*shape, self._spaces.size), np.float32),
@@ -234,11 +232,8 @@ class BatchEnv(VectorEnv[Encoded, ArrayLike, NDArray[Any]]):
         store, step = supply.store, loop.step_worlds
         given = self._spaces.game, store.houses, store.worlds, self._pool, actions, out
         warm_up(_NOTICE, step, *given, 0, 0)
-        own, *others = self._shares
-        running = [self._threads.submit(step, *given, *share) for share in others if self._threads]
-        step(*given, *own)
-        for share in running:
-            share.result()
+        self._threads.run(partial(step, *given), supply.prepare)
+        self._begun = True
         info = {
             "progress": out.progress,
             "is_success": out.terminated[:, 0].copy(),

@@ -54,6 +54,7 @@ class LearnerSpaces:
             for verb, symbol in choices
         )
         self.size = SYMBOLS + 3 * symbols
+        self.ring = latency(channel) + 1 if symbols else 1  # steps for which arrivals are kept
         self.game = Game(
             np.array(choices, np.int64),
             actions == "subgoal",

@@ -48,7 +48,8 @@ class Twin:
 
     def __init__(self, env, number, seed, actions, symbols):
         self.key = int(env._supply.store.worlds.runs["key"][number])
-        plain = env._episodes.world(seed, None)
+        source = env._supply.sources[seed % len(env._supply.sources)]
+        plain = source.numbered(seed)
         self.scenario, self.layout = plain.scenario, Layout.of(plain)
         self.rows = {obj.index: row for row, obj in enumerate(self.layout.objects)}
         self.rates = [role.abilities.miss_rate for role in plain.roles]
@@ -65,7 +66,7 @@ class Twin:
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(Streams, "of", stream)
             patch.setattr("pce.envs.world.Sight", Watched)
-            settings = {"rules": env._episodes.rules, "channel": plain.channel}
+            settings = {"rules": source.rules, "channel": plain.channel}
             self.world = World(plain.scenario, plain.team_size, seed=seed, **settings)
         self.world._bus._rng = Luck(self)
         seat = env._spaces.game.seat

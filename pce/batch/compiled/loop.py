@@ -12,6 +12,7 @@ from pce.batch.compiled.rules import (
     POOL,
     advance,
     chance,
+    count_loads,
     in_hand,
     misses,
     perceive,
@@ -67,6 +68,7 @@ def step_worlds(
                     _decide(game, plan, state, run, due, agent, entries, actions[world])
         if begins or advance(plan, state, run.key, run.time):
             run.met, run.in_hand = size.total - undone(state), in_hand(state)
+            count_loads(state)
         run.time += not begins
         success = run.met == size.total and not begins
         run.over = success or run.time >= plan.limit

@@ -161,12 +161,20 @@ def spread_stir(plan: Plan, state: SimState) -> None:
     for agent in range(len(state.bodies)):
         body = state.bodies[agent]
         if body.stirred:
-            body.load = 0
-            for index in range(len(state.objects)):
-                body.load += state.objects[index].place == agent and not state.objects[index].packed
             for other in range(len(state.bodies)):
                 if plan.room_of[state.bodies[other].cell] == plan.room_of[body.cell]:
                     state.bodies[other].stirred = True
+
+
+@compiled
+def count_loads(state: SimState) -> None:
+    """Count what each agent has in its hands."""
+    for agent in range(len(state.bodies)):
+        state.bodies[agent].load = 0
+    for index in range(len(state.objects)):
+        obj = state.objects[index]
+        if obj.place < MAX_AGENTS and not obj.packed:
+            state.bodies[obj.place].load += 1
 
 
 @compiled

@@ -275,7 +275,7 @@ def _note_row(
     if subgoal < sites:
         own = state.sites[subgoal]
         worth, need = squashed(state.unseen[subgoal], 0.5), float(own.unseen[agent])
-        special, code, cell = float(own.room == body.room), own.code, own.cell
+        special, code, cell = 1.0 * (own.room == body.room), own.code, own.cell
     elif subgoal < sites + objects:
         obj = state.objects[subgoal - sites]
         worth, count = _worth(state, agent, subgoal - sites)

@@ -60,7 +60,7 @@ def entry_point(function: F) -> F:
 
 def warm_up(text: str, function: Callable[..., object], *arguments: object) -> None:
     """Make an entry point's first call, which loads or compiles it. `text` explains a wait."""
-    if not getattr(function, "signatures", True):
+    if not getattr(function, "overloads", True):
         notice = Timer(_SLOW_START, sys.stderr.write, [f"{text}\n"])
         notice.start()
         try:
