@@ -26,7 +26,6 @@ ROUNDS = 10
 TABLE = slice(54, 342)  # of an observation: 16 rows of 18 numbers, one row for each subgoal
 
 torch.set_num_threads(1)  # the network is too small to gain from more
-load = cache(MaskablePPO.load)  # once in each worker, and not once in each episode
 
 
 class Network(torch.nn.Module):
@@ -34,6 +33,7 @@ class Network(torch.nn.Module):
 
     def __init__(self, size, actions, width=32):
         super().__init__()
+        self.shape, self.symbols = (size, actions, width), (size - TABLE.stop) // 3
         self.latent_dim_pi, self.latent_dim_vf = actions, 2 * width
         self.own, self.row = Linear(size - 16 * 18, width), Linear(18, width)
         self.position = torch.nn.Parameter(torch.randn(16, width) / 4)
@@ -54,12 +54,24 @@ class Network(torch.nn.Module):
 
 
 class ActorCritic(MaskableActorCriticPolicy):
+    def __init__(self, *arguments, **named):
+        super().__init__(*arguments, ortho_init=False, **named)
+        self.action_net = torch.nn.Identity()  # the network's ratings are the logits
+
     def _build_mlp_extractor(self):
         self.mlp_extractor = Network(self.features_dim, int(self.action_space.n))
 
-    def _build(self, lr_schedule):
-        super()._build(lr_schedule)
-        self.action_net = torch.nn.Identity()
+
+def save(network, path):
+    torch.save((network.shape, network.state_dict()), path)
+
+
+@cache  # once in each worker, and not once in each episode
+def load(path):
+    shape, weights = torch.load(path)
+    network = Network(*shape)
+    network.load_state_dict(weights)
+    return network
 
 
 class Learner(pce.BatchPolicy):
@@ -68,21 +80,25 @@ class Learner(pce.BatchPolicy):
     actions = "subgoal"
 
     class Settings(BaseModel):
-        weights: str = "team.zip"
+        weights: str = "team.pt"
+
+    @classmethod
+    def loaded_files(cls, settings):
+        return [settings.weights]
 
     def reset(self, context):
-        self.model = load(self.settings.weights)
-        self.symbols = self.model.symbols
+        self.network = load(self.settings.weights)
+        self.symbols = self.network.symbols
 
     def predict(self, observation):
-        return choose(self.model, observation, self.context.rng)
+        return choose(self.network, observation, self.context.rng)
 
 
 @torch.no_grad()
-def choose(model, seen, rng):
+def choose(network, seen, rng):
     """Draw a legal action from the network, for one learner or for a batch of them."""
     vectors, masks = torch.from_numpy(seen["observation"]), seen["action_mask"]
-    logits = model.policy.mlp_extractor(vectors.view(-1, vectors.shape[-1]))[0].view(masks.shape)
+    logits = network(vectors.view(-1, vectors.shape[-1]))[0].view(masks.shape)
     return np.where(masks, logits.numpy() + rng.gumbel(size=masks.shape), -np.inf).argmax(-1)
 
 
@@ -137,24 +153,23 @@ def train(suite, symbols, steps, seed):
         gamma=0.97,
         gae_lambda=0.9,
         ent_coef=0.003,
-        policy_kwargs={"ortho_init": False},
         seed=seed,
     )
-    model.symbols = symbols  # saved with the weights
     for done in range(ROUNDS):
         model.lr_schedule = FloatSchedule(4e-3 * (1 - done / ROUNDS))
-        yield model.learn(steps * batch.learners // ROUNDS, reset_num_timesteps=False)
+        model.learn(steps * batch.learners // ROUNDS, reset_num_timesteps=False)
+        yield model.policy.mlp_extractor
 
 
-def evaluate(model, batch, first_seed):
-    """The share of a batch's first episodes that the pair solves, and their mean steps."""
+def evaluate(network, batch, first_seed):
+    """For the first episode of each world: whether the pair solves it, and its steps."""
     (seen, _), rng = batch.reset(seed=first_seed), np.random.default_rng(0)
     steps, solved = np.zeros(batch.num_envs), np.zeros(batch.num_envs, bool)
     while not steps.all():
-        seen, _, terminated, truncated, info = batch.step(choose(model, seen, rng))
+        seen, _, terminated, truncated, info = batch.step(choose(network, seen, rng))
         first = (terminated | truncated)[:, 0] & (steps == 0)
         steps[first], solved[first] = info["steps"][first], info["is_success"][first]
-    return solved.mean(), steps.mean()
+    return solved, steps
 
 
 def main():
@@ -163,13 +178,13 @@ def main():
     parser.add_argument("--symbols", type=int, default=0)
     parser.add_argument("--steps", type=int, default=500_000, help="steps of a world, in all")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", default="team.zip")
+    parser.add_argument("--out", default="team.pt")
     given = parser.parse_args()
     unseen = pce.batch_env(given.suite, actions="subgoal", symbols=given.symbols)
-    for model in train(given.suite, given.symbols, given.steps, given.seed):
-        solved, steps = evaluate(model, unseen, first_seed=10_000)
+    for network in train(given.suite, given.symbols, given.steps, given.seed):
+        solved, steps = np.mean(evaluate(network, unseen, first_seed=10_000), axis=1)
         print(f"{time.process_time():4.0f} s of CPU: solves {solved:4.0%}, in {steps:5.1f} steps")
-        model.save(given.out)
+        save(network, given.out)
 
 
 if __name__ == "__main__":
