@@ -38,7 +38,7 @@ def demonstrations(
         import minari
         from minari.data_collector import EpisodeBuffer
     except ImportError:
-        raise InputError('demonstrations need Minari: pip install "pce-sim[minari]"') from None
+        raise InputError("demonstrations need Minari: install the extra `minari`.") from None
     members = Team.of(team, comm, settings)
     refuse_unread([members])
     tree, size = members.settings, len(members.members)
@@ -62,9 +62,8 @@ def demonstrations(
             fields = record(episode, actions)
         buffers.append(EpisodeBuffer(number, source.seed_of(number), **fields))
     with warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", r".* is (set to )?None", UserWarning
-        )  # such as the author
+        # Minari warns of each optional field that is left out, such as the author.
+        warnings.filterwarnings("ignore", r".* is (set to )?None", UserWarning)
         return minari.create_dataset_from_buffers(
             dataset_id,
             buffers,

@@ -105,7 +105,7 @@ class BatchEncoder:
             case TurnedOn(piece) | Sitting(_, piece):
                 return subgoal.site == piece
             case site:
-                return subgoal.site == site
+                return bool(subgoal.site == site)
 
     def intended(self) -> Action:
         """The action that the last `turn` came to."""

@@ -26,7 +26,7 @@ def true_states(houses: Houses, worlds: Worlds) -> NDArray[np.float32]:
     def cell_of(place: NDArray[np.int32]) -> NDArray[np.int32]:
         in_hand = bodies["cell"][each, place.clip(0, bodies.shape[1] - 1)]
         cell = houses.places["cell"][runs["house"][:, None], place]
-        return np.where(place < MAX_AGENTS, in_hand, cell)
+        return np.asarray(np.where(place < MAX_AGENTS, in_hand, cell), np.int32)
 
     everyone = np.ones(bodies.shape, bool)
     load, speaking = bodies["load"] / HAND_COUNT, bodies["speaking"] > 0

@@ -257,7 +257,7 @@ def _guesses(told: Told, house: House) -> set[Place]:
 @lru_cache(maxsize=1 << 12)
 def _code(kind: str) -> int:
     """A class as bits of its name's checksum, which needs no list of all the names."""
-    return crc32(kind.encode()) % 2**arrays.CODE_BITS
+    return crc32(kind.encode()) % (1 << arrays.CODE_BITS)
 
 
 def _ways(house: House) -> NDArray[np.int16]:

@@ -39,7 +39,7 @@ class LearnerSpaces:
             raise InputError(f"actions: {actions!r} is unknown. {suggest(actions, _VERBS)}")
         if (symbols := whole(symbols, "symbols")) > MAX_SYMBOLS:
             raise InputError(f"symbols: there can be at most {MAX_SYMBOLS} (got {symbols}).")
-        self.messages = [Message([Text(f"#{symbol}")]) for symbol in range(symbols)]
+        self.messages = [Message((Text(f"#{symbol}"),)) for symbol in range(symbols)]
         if symbols:
             _check_channel(channel, len(str(self.messages[-1])))
         verbs = _VERBS[actions]

@@ -37,15 +37,15 @@ class Store:
                 new[_corner(old)] = old
             self.houses, self.worlds = houses, worlds
         for stock, own in zip(self.houses, house, strict=True):
-            stock[slot, *_corner(own)] = own
+            stock[slot, ...][_corner(own)] = own
 
     def _houses_for(self, house: Houses, shapes: list[tuple[int, ...]]) -> Houses:
         pairs = list(zip(house, shapes, strict=True))
         size = self._slots * sum(own.itemsize * int(np.prod(shape)) for own, shape in pairs)
         if size > MAX_BYTES:
             raise InputError(
-                f"num_envs: {self._slots:,} houses of this size take {size / 2**30:.0f} GB, and the "
-                f"limit is {MAX_BYTES // 2**30} GB. Use fewer worlds, or smaller houses."
+                f"num_envs: {self._slots:,} houses of this size take {size / 2**30:.0f} GB, and "
+                f"the limit is {MAX_BYTES // 2**30} GB. Use fewer worlds, or smaller houses."
             )
         houses = Houses(*(np.zeros((self._slots, *shape), own.dtype) for own, shape in pairs))
         # An agent reads many routes from one cell, so those lie side by side in memory.

@@ -5,14 +5,24 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pce.batch.compiled.arrays import GREEDY, LEARNER, RANDOM, WAIT, Game, Houses, Plan, Worlds
+from pce.batch.compiled.arrays import (
+    GREEDY,
+    LEARNER,
+    RANDOM,
+    ROWS,
+    WAIT,
+    Game,
+    Houses,
+    Plan,
+    Worlds,
+)
 from pce.batch.compiled.observation import write
 from pce.batch.compiled.partners import any_verb, choose
+from pce.batch.compiled.prefetch import prefetch
 from pce.batch.compiled.rules import (
     POOL,
     advance,
     chance,
-    count_loads,
     in_hand,
     misses,
     perceive,
@@ -52,55 +62,86 @@ def step_worlds(
     last: int,
 ) -> None:
     """A world whose episode is over begins the one that its run now names, and takes no action."""
-    learners = actions.shape[1]
     for world in range(first, last):
-        run, due = worlds.runs[world], worlds.due[world]
-        size, plan = houses.sizes[run.house], plan_of(houses, run.house)
-        state = state_of(worlds, world, size)
-        met, held, begins = run.met, run.in_hand, run.over != 0
-        drawn = int(chance(run.key, 0, POOL) * len(pool))
-        if begins:
-            _begin(game, houses, run, state, due, learners, pool[drawn])
-        else:
-            for agent in range(len(state.bodies)):
-                if state.bodies[agent].driver < GREEDY:
-                    entries = worlds.entries[world, agent]
-                    _decide(game, plan, state, run, due, agent, entries, actions[world])
-        if begins or advance(plan, state, run.key, run.time):
-            run.met, run.in_hand = size.total - undone(state), in_hand(state)
-            count_loads(state)
-        run.time += not begins
-        success = run.met == size.total and not begins
-        run.over = success or run.time >= plan.limit
-        out.progress[world], out.steps[world] = run.met / size.total, run.time
-        out.partners[world] = drawn
+        prefetch(worlds.bodies[min(world + 2, last - 1)])
+        _act(game, houses, worlds, pool, actions[world], out, world)
+    for world in range(first, last):
+        _observe(game, houses, worlds, out, world, min(world + 1, last - 1))
 
-        spread_stir(plan, state)
+
+@compiled
+def _act(
+    game: Game,
+    houses: Houses,
+    worlds: Worlds,
+    pool: NDArray[np.int64],
+    actions: NDArray[np.int64],
+    out: Outputs,
+    world: int,
+) -> None:
+    run, due = worlds.runs[world], worlds.due[world]
+    size, plan = houses.sizes[run.house], plan_of(houses, run.house)
+    state = state_of(worlds, world, size)
+    met, held, begins = run.met, run.in_hand, run.over != 0
+    drawn = int(chance(run.key, 0, POOL) * len(pool))
+    if begins:
+        _begin(game, houses, run, state, due, len(actions), pool[drawn])
+    else:
         for agent in range(len(state.bodies)):
-            body, entries = state.bodies[agent], worlds.entries[world, agent]
-            searched, notes = perceive(plan, state, agent, run.time), worlds.notes[world, agent]
-            if body.driver >= GREEDY:
-                choose(plan, state, agent, entries, run.key, run.time)
-                continue
-            if body.stirred:
-                survey(plan, state, agent, run.time, entries, notes, game.subgoals)
-            body.legal = legal_verbs(plan, state, agent, entries, game.subgoals)
-            if body.driver == RANDOM:
-                continue
-            if game.symbols:
-                slot = run.time % due.shape[1]
-                body.heard, due[agent, slot] = due[agent, slot], 0
-                body.ever_heard |= body.heard
-            row = world, agent - game.seat
-            write(
-                game, plan, state, agent, run.time, entries, notes, out.vectors[row], out.masks[row]
-            )
-            event, counts = out.events[row], not begins
-            event.progress = counts * (run.met - met) / size.total
-            event.fetched = counts * (run.in_hand - held) / size.total
-            event.searched, event.time = counts * searched, counts / plan.limit
-            event.spoke = body.spoke
-            out.terminated[row], out.truncated[row] = success, run.over and not success
+            if state.bodies[agent].driver < GREEDY:
+                _decide(game, plan, state, run, due, agent, worlds.entries[world, agent], actions)
+    if begins or advance(plan, state, run.key, run.time):
+        run.met, run.in_hand = size.total - undone(state), in_hand(state)
+    run.time += not begins
+    success = run.met == size.total and not begins
+    run.over = success or run.time >= plan.limit
+    out.progress[world], out.steps[world] = run.met / size.total, run.time
+    out.partners[world] = drawn
+    for learner in range(len(actions)):
+        row = world, learner
+        event, counts = out.events[row], not begins
+        event.progress = counts * (run.met - met) / size.total
+        event.fetched = counts * (run.in_hand - held) / size.total
+        event.time, event.spoke = counts / plan.limit, state.bodies[game.seat + learner].spoke
+        out.terminated[row], out.truncated[row] = success, run.over and not success
+
+
+@compiled
+def _observe(
+    game: Game, houses: Houses, worlds: Worlds, out: Outputs, world: int, coming: int
+) -> None:
+    """Learners get their observations, and partners choose their next actions."""
+    run, due = worlds.runs[world], worlds.due[world]
+    plan, state = plan_of(houses, run.house), state_of(worlds, world, houses.sizes[run.house])
+    spread_stir(plan, state)
+    for agent in range(len(state.bodies)):
+        _prefetch_for(houses, worlds, coming, agent)
+        body, entries = state.bodies[agent], worlds.entries[world, agent]
+        searched, notes = perceive(plan, state, agent, run.time), worlds.notes[world, agent]
+        if body.driver >= GREEDY:
+            choose(plan, state, agent, entries, run.key, run.time)
+            continue
+        if body.stirred:
+            survey(plan, state, agent, run.time, entries, notes, game.subgoals)
+        body.legal = legal_verbs(plan, state, agent, entries, game.subgoals)
+        if body.driver == RANDOM:
+            continue
+        if game.symbols:
+            slot = run.time % due.shape[1]
+            body.heard, due[agent, slot] = due[agent, slot], 0
+            body.ever_heard |= body.heard
+        row = world, agent - game.seat
+        write(game, plan, state, agent, run.time, entries, notes, out.vectors[row], out.masks[row])
+        out.events[row].searched = searched * (run.time > 0)
+
+
+@compiled
+def _prefetch_for(houses: Houses, worlds: Worlds, world: int, agent: int) -> None:
+    house, cell = worlds.runs[world].house, worlds.bodies[world, agent].cell
+    prefetch(houses.ways[house, :, :, cell])
+    prefetch(houses.walks[house, cell : cell + 1])
+    prefetch(worlds.notes[world, agent])
+    prefetch(worlds.entries[world, agent, : ROWS + 2])
 
 
 @compiled

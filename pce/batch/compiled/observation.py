@@ -95,8 +95,8 @@ def _write_partner(
     age = time - body.met_time[other]
     vector[start] = age == 0
     vector[start + 1] = HALFWAY / (age + HALFWAY)
-    vector[start + 2] = squashed(np.int32(theirs % width) - np.int32(mine % width), HALFWAY)
-    vector[start + 3] = squashed(np.int32(theirs // width) - np.int32(mine // width), HALFWAY)
+    vector[start + 2] = squashed(float(theirs % width) - float(mine % width), HALFWAY)
+    vector[start + 3] = squashed(float(theirs // width) - float(mine // width), HALFWAY)
     vector[start + 4] = body.met_load[other] / HAND_COUNT
     vector[start + 5] = body.met_grip[other] != NONE
     for row in range(ROWS if age <= MEMORY else 0):

@@ -74,11 +74,11 @@ def advance(plan: Plan, state: SimState, key: int, time: int) -> bool:
     for turn in range(2 * len(bodies) * gripping):
         agent = turn % len(bodies)
         body, lifting = bodies[agent], turn >= len(bodies)
-        if body.verb == (GRAB if lifting else LET_GO):
-            if not lifting or state.objects[body.object].heavy:
-                _let_go(plan, state, agent)
-                if lifting and state.objects[body.object].place >= MAX_AGENTS:
-                    take_hold(state, agent, body.object)
+        lifts = lifting and body.verb == GRAB and state.objects[body.object].heavy != 0
+        if lifts or (not lifting and body.verb == LET_GO):
+            _let_go(plan, state, agent)
+            if lifts and state.objects[body.object].place >= MAX_AGENTS:
+                take_hold(state, agent, body.object)
     for agent in range(len(bodies)):
         body = bodies[agent]
         entered = plan.room_of[body.cell] != body.room

@@ -270,7 +270,7 @@ def _note_row(
     notes: NDArray[np.uint8],
     start: int,
 ) -> None:
-    """`site` is where the subgoal leads, and `target` the route on from there. Both may be `NONE`."""
+    """`site` is where the subgoal leads, and `target` the route onward. Both may be `NONE`."""
     body, sites, objects = state.bodies[agent], len(state.sites), len(state.objects)
     if subgoal < sites:
         own = state.sites[subgoal]
