@@ -2,7 +2,9 @@
 
 pip install ".[rl]"
 python examples/train_team.py
-pce compare --team examples/train_team.py:Learner,examples/train_team.py:Learner --team greedy,greedy
+PAIR=examples/train_team.py:Learner,examples/train_team.py:Learner
+pce compare --team greedy,greedy --team floor-nearest,floor-nearest --team $PAIR
+pce compare talk-benchmark --team $PAIR --comm policy
 """
 
 import argparse
@@ -22,7 +24,7 @@ from torch.nn import Linear
 import pce
 
 HELD_OUT = 1_000_000  # training starts here, so the seeds below are unseen
-ROUNDS = 10
+STEPS, ROUNDS = 200_000, 10
 TABLE = slice(54, 342)  # of an observation: 16 rows of 18 numbers, one row for each subgoal
 
 torch.set_num_threads(1)  # the network is too small to gain from more
@@ -176,7 +178,7 @@ def main():
     parser = argparse.ArgumentParser(description="Train a pair with MaskablePPO.")
     parser.add_argument("--suite", default="household", help="or several, as in helper,heavy")
     parser.add_argument("--symbols", type=int, default=0)
-    parser.add_argument("--steps", type=int, default=500_000, help="steps of a world, in all")
+    parser.add_argument("--steps", type=int, default=STEPS, help="steps of a world, in all")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", default="team.pt")
     given = parser.parse_args()

@@ -38,7 +38,7 @@ def demonstrations(
         import minari
         from minari.data_collector import EpisodeBuffer
     except ImportError:
-        raise InputError("demonstrations need Minari: install the extra `minari`.") from None
+        raise InputError("demonstrations: this needs Minari: pip install '.[minari]'") from None
     members = Team.of(team, comm, settings)
     refuse_unread([members])
     tree, size = members.settings, len(members.members)
