@@ -33,7 +33,8 @@ PARTNERS = {
     "random": RANDOM,
     "idle": IDLE,
 }
-_NOTICE = "pce: compiling the batch. This takes some 30 seconds, and is kept for the next time."
+_NOTICE = "pce: compiling the batch. This takes some 40 seconds, and is kept for the next time."
+_NO_SHARES = np.zeros(0, np.int32)
 
 Events = Mapping[str, NDArray[Any]]
 Reward = Callable[[Events], ArrayLike]
@@ -52,7 +53,7 @@ def batch_env(
     actions: Actions = "primitive",
     symbols: int = 0,
     reward: Reward | None = None,
-    steps_per_house: int = 10_000,
+    steps_per_house: int = 20_000,
     threads: int = 1,
     **unknown: object,
 ) -> "BatchEnv":
@@ -231,7 +232,7 @@ class BatchEnv(VectorEnv[Encoded, ArrayLike, NDArray[Any]]):
         )
         store, step = supply.store, loop.step_worlds
         given = self._spaces.game, store.houses, store.worlds, self._pool, actions, out
-        warm_up(_NOTICE, step, *given, 0, 0)
+        warm_up(_NOTICE, step, *given, _NO_SHARES, 0)
         self._threads.run(partial(step, *given), supply.prepare)
         self._begun = True
         info = {

@@ -1,4 +1,4 @@
-"""Which scenario each episode plays. A house costs as much as 5,000 steps, so some come again."""
+"""Which scenario each episode plays. A house costs some 3,000 steps, so some come again."""
 
 from collections import deque
 from collections.abc import Sequence

@@ -1,45 +1,44 @@
 """Sharing the worlds of one step out among threads."""
 
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from itertools import pairwise
 
-_SHARE = 128  # worlds; handing out fewer at a time costs more than it saves
+import numpy as np
+from numpy.typing import NDArray
+
+from pce.batch.compiled.arrays import SHARE
+
+Step = Callable[[NDArray[np.int32], int], None]
 
 
 class Threads:
-    """The calling thread is one of the `count`."""
+    """The calling thread is one of the `count`. Each begins at its own share, and goes round."""
 
     def __init__(self, count: int, worlds: int) -> None:
-        self._helpers = min(count, worlds) - 1
+        self._shares = -(-worlds // SHARE)
+        self._count = min(count, self._shares)
         self._pool: ThreadPoolExecutor | None = None
-        # Shares get smaller toward the end, so that the threads finish together.
-        cuts = [0]
-        while (left := worlds - cuts[-1]) > 0:
-            share = max(left // (2 * count), min(_SHARE, -(-worlds // count)))
-            cuts.append(cuts[-1] + min(share, left))
-        self._shares = list(pairwise(cuts)) if self._helpers else [(0, worlds)]
 
-    def run(self, step: Callable[[int, int], None], meanwhile: Callable[[], None]) -> None:
-        """Step all worlds. The caller first does `meanwhile`, and then takes what is left."""
-        shares = deque(self._shares)
-
-        def work() -> None:
-            with suppress(IndexError):  # from taking a share when there is none
-                while True:
-                    step(*shares.popleft())
-
-        if self._helpers and not self._pool:
-            self._pool = ThreadPoolExecutor(self._helpers)
-        running = [self._pool.submit(work) for _ in range(self._helpers) if self._pool]
-        try:
+    def run(self, step: Step, meanwhile: Callable[[], None]) -> None:
+        """Step all worlds. One helper first does `meanwhile`, and then takes what is left."""
+        taken, count = np.zeros(self._shares, np.int32), self._count
+        if count == 1:
             meanwhile()
-            work()
+            return step(taken, 0)
+
+        def assist(thread: int) -> None:
+            if thread == 1:
+                meanwhile()
+            step(taken, self._shares * thread // count)
+
+        self._pool = self._pool or ThreadPoolExecutor(count - 1)
+        helpers = [self._pool.submit(assist, thread) for thread in range(1, count)]
+        try:
+            step(taken, 0)
         finally:
-            for helper in running:
-                helper.cancel() or helper.result()
+            for helper in [helper for helper in helpers if not helper.cancel()]:
+                helper.result()
+        return meanwhile() if helpers[0].cancelled() else None
 
     def close(self) -> None:
         if self._pool:

@@ -23,6 +23,7 @@ GUESS = search.SIT + 1  # the role of a place that may be the target, for one wh
 NO_KIND = -3  # of a predicate that asks for no class
 LEARNER, RANDOM, GREEDY, NEAREST, ANY_OPTION, IDLE = range(6)  # who drives an agent
 BY_ME, BY_PARTNER = 1, 2  # who was seen to carry an object
+SHARE = 32  # worlds that a thread takes at a time
 SURE = 0.05  # the doubt below which a site counts as seen through
 
 # The observation. docs/reference/batch.md says what each number means.

@@ -10,12 +10,14 @@ from pce.batch.compiled.arrays import (
     LEARNER,
     RANDOM,
     ROWS,
+    SHARE,
     WAIT,
     Game,
     Houses,
     Plan,
     Worlds,
 )
+from pce.batch.compiled.claim import claim
 from pce.batch.compiled.observation import write
 from pce.batch.compiled.partners import any_verb, choose
 from pce.batch.compiled.prefetch import prefetch
@@ -23,6 +25,7 @@ from pce.batch.compiled.rules import (
     POOL,
     advance,
     chance,
+    count_loads,
     in_hand,
     misses,
     perceive,
@@ -58,15 +61,22 @@ def step_worlds(
     pool: NDArray[np.int64],
     actions: NDArray[np.int64],
     out: Outputs,
-    first: int,
-    last: int,
+    taken: NDArray[np.int32],
+    own: int,
 ) -> None:
-    """A world whose episode is over begins the one that its run now names, and takes no action."""
-    for world in range(first, last):
-        prefetch(worlds.bodies[min(world + 2, last - 1)])
-        _act(game, houses, worlds, pool, actions[world], out, world)
-    for world in range(first, last):
-        _observe(game, houses, worlds, out, world, min(world + 1, last - 1))
+    """Step each share of the worlds that no other thread has `taken`, from the thread's `own` on.
+
+    A world whose episode is over begins the one that its run now names, and takes no action.
+    """
+    for turn in range(len(taken)):
+        share = (own + turn) % len(taken)
+        if claim(taken[share:]):
+            first, last = share * SHARE, min((share + 1) * SHARE, len(actions))
+            for world in range(first, last):
+                prefetch(worlds.bodies[min(world + 2, last - 1)])
+                _act(game, houses, worlds, pool, actions[world], out, world)
+            for world in range(first, last):
+                _observe(game, houses, worlds, out, world, min(world + 1, last - 1))
 
 
 @compiled
@@ -92,6 +102,7 @@ def _act(
                 _decide(game, plan, state, run, due, agent, worlds.entries[world, agent], actions)
     if begins or advance(plan, state, run.key, run.time):
         run.met, run.in_hand = size.total - undone(state), in_hand(state)
+        count_loads(state)
     run.time += not begins
     success = run.met == size.total and not begins
     run.over = success or run.time >= plan.limit
@@ -142,6 +153,11 @@ def _prefetch_for(houses: Houses, worlds: Worlds, world: int, agent: int) -> Non
     prefetch(houses.walks[house, cell : cell + 1])
     prefetch(worlds.notes[world, agent])
     prefetch(worlds.entries[world, agent, : ROWS + 2])
+    if worlds.bodies[world, agent].stirred:
+        prefetch(worlds.sites[world])
+        prefetch(worlds.objects[world])
+        prefetch(worlds.goal[world])
+        prefetch(houses.odds[house])
 
 
 @compiled

@@ -4,7 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
-from houses import flat
+from houses import Idle, flat
 from side_by_side import eager
 
 import pce
@@ -35,7 +35,9 @@ def test_it_is_a_vector_environment_that_resets_in_the_next_step():
     np.testing.assert_equal(steps[2][0], start)
 
 
-def test_results_do_not_depend_on_the_threads():
+def test_results_do_not_depend_on_the_threads(monkeypatch):
+    for module in ("threads", "compiled.loop"):
+        monkeypatch.setattr(f"pce.batch.{module}.SHARE", 1)
     envs = [small(3, threads=count, settings={"rules.max_steps": 3}) for count in (1, 3)]
     np.testing.assert_equal(*(run(env, 5) for env in envs))
     envs[1].close()
@@ -152,9 +154,9 @@ def test_a_policy_gets_in_a_team_what_it_got_in_the_batch():
             asked.append(observation)
             return choice(observation, len(asked))
 
-    result = pce.run_episode(suite="informed", team=Learnt, settings=settings)
+    result = pce.run_episode(suite="informed", team=[Learnt, Idle], settings=settings)
     given = {"actions": "subgoal", "symbols": 2, "settings": settings}
-    env = pce.batch_env("informed", num_envs=1, team_size=1, **given)
+    env = pce.batch_env("informed", num_envs=1, partner="idle", **given)
     seen, _ = env.reset(seed=0)
     for step, expected in enumerate(asked, 1):
         np.testing.assert_equal({key: value[0, 0] for key, value in seen.items()}, expected)
