@@ -1,5 +1,6 @@
 """The memory of a batch: a stock of houses, and the worlds that are played in them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,33 +14,35 @@ from pce.search.compiled.arrays import OPTION
 MAX_BYTES = 8 * 2**30  # of the houses
 _SLACK = 1.2  # a stock grows by more than it must, so that it seldom has to
 
+Arrays = Sequence[NDArray[Any]]
+
 
 class Store:
     """Its arrays grow to fit the largest house so far, and then keep their size."""
 
-    def __init__(self, first: Houses, slots: int, worlds: int, ring: int) -> None:
+    def __init__(self, first: Arrays, slots: int, worlds: int, ring: int) -> None:
         self._slots, self._count, self._ring = slots, worlds, ring
         self.houses = self._houses_for(first, [array.shape for array in first])
         self.worlds = self._worlds_for(self.houses)
 
-    def put(self, slot: int, house: Houses) -> None:
+    def put(self, slot: int, house: Arrays) -> None:
+        stock: Arrays = self.houses
         shapes = [
             tuple(
                 have if need <= have else int(need * _SLACK)
-                for have, need in zip(stock.shape[1:], own.shape, strict=True)
+                for have, need in zip(part.shape[1:], own.shape, strict=True)
             )
-            for stock, own in zip(self.houses, house, strict=True)
+            for part, own in zip(stock, house, strict=True)
         ]
-        if shapes != [stock.shape[1:] for stock in self.houses]:
+        if shapes != [part.shape[1:] for part in stock]:
             houses = self._houses_for(house, shapes)
             worlds = self._worlds_for(houses)
-            for old, new in zip((*self.houses, *self.worlds), (*houses, *worlds), strict=True):
-                new[_corner(old)] = old
+            _copy(self.houses, houses)
+            _copy(self.worlds, worlds)
             self.houses, self.worlds = houses, worlds
-        for stock, own in zip(self.houses, house, strict=True):
-            stock[slot, ...][_corner(own)] = own
+        _copy(house, self.houses, slot)
 
-    def _houses_for(self, house: Houses, shapes: list[tuple[int, ...]]) -> Houses:
+    def _houses_for(self, house: Arrays, shapes: list[tuple[int, ...]]) -> Houses:
         pairs = list(zip(house, shapes, strict=True))
         size = self._slots * sum(own.itemsize * int(np.prod(shape)) for own, shape in pairs)
         if size > MAX_BYTES:
@@ -72,5 +75,7 @@ class Store:
         )
 
 
-def _corner(array: NDArray[Any]) -> tuple[slice, ...]:
-    return tuple(map(slice, array.shape))
+def _copy(sources: Arrays, targets: Arrays, *first: int) -> None:
+    """Each array goes into the corner of a larger one, after the indexes `first`."""
+    for source, target in zip(sources, targets, strict=True):
+        target[(*first, *map(slice, source.shape))] = source

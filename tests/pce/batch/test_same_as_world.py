@@ -48,5 +48,5 @@ def test_the_compiled_batch_on_every_suite_and_channel():
         happened += play("helper", 60, symbols=3, team_size=3, settings={"channel": channel})
     for seat, partner in enumerate(PARTNERS):
         happened += play("heavy,unequal", 60, num_envs=2, partner=partner, seat=seat % 2)
-    verbs = "Open", "Grab", "PutOn", "PutIn", "TurnOn", "Sit", "LetGo"
+    verbs = "Open", "Grab", "Put", "PutIn", "TurnOn", "Sit", "LetGo"
     assert [x for x in (*verbs, "lifted", "heard", "unheard", "success") if not happened[x]] == []
