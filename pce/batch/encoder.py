@@ -6,9 +6,19 @@ from typing import SupportsIndex
 import numpy as np
 
 from pce.batch.compiled import arrays, observation
-from pce.batch.compiled.arrays import GRAB, LET_GO, OPEN, PACK, PUT, ROWS, SIT_DOWN, TURN_ON, Plan
+from pce.batch.compiled.arrays import (
+    GRAB,
+    LET_GO,
+    OPEN,
+    PACK,
+    PUT,
+    ROWS,
+    SIT_DOWN,
+    TURN_ON,
+    Terrain,
+)
 from pce.batch.compiled.skills import intend
-from pce.batch.layout import Layout, Told
+from pce.batch.layout import HouseLayout, Told
 from pce.batch.spaces import Actions, LearnerSpaces
 from pce.envs.actions import WAIT, Action, Grab, LetGo, Open, PutIn, Sit, Subgoal, TurnOn, put
 from pce.envs.errors import InputError
@@ -119,7 +129,9 @@ class BatchEncoder:
             briefing.role, briefing.goal, briefing.family, briefing.known, briefing.unplaced
         )
         sizes = briefing.team_size, briefing.max_steps
-        layout = Layout(briefing.house, briefing.objects, briefing.goal, {self._me: told}, *sizes)
+        layout = HouseLayout(
+            briefing.house, briefing.objects, briefing.goal, {self._me: told}, *sizes
+        )
         laid, house = layout.arrays, briefing.house
         self._layout, self._miss_rate = layout, briefing.miss_rate
         self._subgoals = [*layout.sites, *layout.objects, *layout.goal]
@@ -130,7 +142,7 @@ class BatchEncoder:
         self._state = SimState(laid.sites, laid.goal, laid.objects, laid.bodies, *scratch)
         self._entries = np.zeros(ROWS + count, arrays.ENTRY)
         steps, heading = np.ascontiguousarray(laid.ways)
-        self._plan = Plan(
+        self._plan = Terrain(
             *(steps, heading, laid.room_of, laid.walks, laid.places, laid.odds),
             np.ascontiguousarray(laid.chances),
             *(len(house.rooms), house.width, briefing.max_steps, False, 0.0, False),
@@ -198,7 +210,7 @@ class BatchEncoder:
         body.ever_heard |= body.heard
 
 
-def action_of(body: np.record, layout: Layout) -> Action:
+def action_of(body: np.record, layout: HouseLayout) -> Action:
     """A compiled body's action, in the records of its layout."""
     verb, index, target = body["verb"], body["object"], body["target"]
     if verb < OPEN:

@@ -45,7 +45,7 @@ class Told(NamedTuple):
     unplaced: Collection[Furniture]
 
 
-class Layout:
+class HouseLayout:
     """`arrays` holds one house. `sites`, `objects` and `goal` say what its rows stand for.
 
     A place among the predicates is a guess at the target. `told` is by agent.
@@ -97,7 +97,7 @@ class Layout:
         )
 
     @staticmethod
-    def of(world: World) -> "Layout":
+    def of(world: World) -> "HouseLayout":
         """A world before its first step, with the truth filled in."""
         scenario, told = world.scenario, {}
         for agent, role in enumerate(world.roles):
@@ -107,7 +107,7 @@ class Layout:
             unplaced = {*scenario.house.furniture}.difference(placed) if chart else ()
             told[agent] = Told(role, goal, own.family, known, unplaced)
         house, size = scenario.house, world.team_size
-        layout = Layout(house, scenario.objects, scenario.goal, told, size, world.max_steps)
+        layout = HouseLayout(house, scenario.objects, scenario.goal, told, size, world.max_steps)
         laid = layout.arrays
         laid.objects["place"] = [scenario.places[obj.index].index for obj in layout.objects]
         laid.bodies["cell"] = world.state.cell

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from gymnasium import spaces
 
-from pce.batch.compiled.arrays import EACH_KIND, SYMBOLS, Game
+from pce.batch.compiled.arrays import EACH_KIND, SYMBOLS, GameRules
 from pce.envs.bus import latency
 from pce.envs.errors import InputError, suggest, whole
 from pce.envs.messages import Message, Text
@@ -55,7 +55,7 @@ class LearnerSpaces:
         )
         self.size = SYMBOLS + 3 * symbols
         self.ring = latency(channel) + 1 if symbols else 1  # steps for which arrivals are kept
-        self.game = Game(
+        self.game = GameRules(
             np.array(choices, np.int64),
             actions == "subgoal",
             symbols,

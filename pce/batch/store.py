@@ -17,7 +17,7 @@ _SLACK = 1.2  # a stock grows by more than it must, so that it seldom has to
 Arrays = Sequence[NDArray[Any]]
 
 
-class Store:
+class BatchStore:
     """Its arrays grow to fit the largest house so far, and then keep their size."""
 
     def __init__(self, first: Arrays, slots: int, worlds: int, ring: int) -> None:
@@ -78,4 +78,5 @@ class Store:
 def _copy(sources: Arrays, targets: Arrays, *first: int) -> None:
     """Each array goes into the corner of a larger one, after the indexes `first`."""
     for source, target in zip(sources, targets, strict=True):
-        target[(*first, *map(slice, source.shape))] = source
+        corner: Any = *first, *map(slice, source.shape)
+        target[corner] = source

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pce.batch.compiled.arrays import Houses
-from pce.batch.layout import Layout
-from pce.batch.store import Store
+from pce.batch.layout import HouseLayout
+from pce.batch.store import BatchStore
 from pce.envs.rl.episodes import Episodes
 
 MIN_STOCK = 256  # houses
@@ -28,7 +28,7 @@ class Supply:
     ) -> None:
         self.sources, self._price = sources, steps_per_house
         self._seeds = np.full(max(worlds, MIN_STOCK), -1)  # by slot
-        self.store = Store(self._lay_out(0), len(self._seeds), worlds, ring)
+        self.store = BatchStore(self._lay_out(0), len(self._seeds), worlds, ring)
         self.playing = np.zeros(worlds, np.int64)  # by world: its scenario's seed
 
     def restart(self, seeds: Sequence[int], rng: np.random.Generator) -> None:
@@ -88,4 +88,4 @@ class Supply:
         self.made += 1
 
     def _lay_out(self, seed: int) -> Houses:
-        return Layout.of(self.sources[seed % len(self.sources)].numbered(seed)).arrays
+        return HouseLayout.of(self.sources[seed % len(self.sources)].numbered(seed)).arrays

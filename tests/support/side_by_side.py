@@ -8,7 +8,7 @@ import pytest
 import pce
 from pce.batch.compiled import rules
 from pce.batch.encoder import BatchEncoder, action_of
-from pce.batch.layout import Layout
+from pce.batch.layout import HouseLayout
 from pce.envs import Turn, World
 from pce.envs.house import MAX_AGENTS
 from pce.envs.rl.episodes import outcome
@@ -50,7 +50,7 @@ class Twin:
         self.key = int(env._supply.store.worlds.runs["key"][number])
         source = env._supply.sources[seed % len(env._supply.sources)]
         plain = source.numbered(seed)
-        self.scenario, self.layout = plain.scenario, Layout.of(plain)
+        self.scenario, self.layout = plain.scenario, HouseLayout.of(plain)
         self.rows = {obj.index: row for row, obj in enumerate(self.layout.objects)}
         self.rates = [role.abilities.miss_rate for role in plain.roles]
         twin, usual = self, Streams.of

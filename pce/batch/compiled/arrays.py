@@ -101,7 +101,7 @@ RUN = record(*("house", "key", "time", "over", "met", "in_hand"))
 EVENT = record(**dict.fromkeys(("progress", "fetched", "searched", "spoke", "time"), np.float32))
 
 
-class Plan(NamedTuple):
+class Terrain(NamedTuple):
     """What is fixed in one world."""
 
     steps: NDArray[np.int16]  # routes by cells
@@ -151,7 +151,7 @@ class Worlds(NamedTuple):
     due: NDArray[np.int64]  # by agent and step of arrival: a bit for each symbol
 
 
-class Game(NamedTuple):
+class GameRules(NamedTuple):
     """What is the same in all worlds."""
 
     choices: NDArray[np.int64]  # by action: a verb, and a symbol or `NONE`

@@ -12,9 +12,9 @@ from pce.batch.compiled.arrays import (
     ROWS,
     SHARE,
     WAIT,
-    Game,
+    GameRules,
     Houses,
-    Plan,
+    Terrain,
     Worlds,
 )
 from pce.batch.compiled.claim import claim
@@ -55,7 +55,7 @@ class Outputs(NamedTuple):
 
 @entry_point
 def step_worlds(
-    game: Game,
+    game: GameRules,
     houses: Houses,
     worlds: Worlds,
     pool: NDArray[np.int64],
@@ -81,7 +81,7 @@ def step_worlds(
 
 @compiled
 def _act(
-    game: Game,
+    game: GameRules,
     houses: Houses,
     worlds: Worlds,
     pool: NDArray[np.int64],
@@ -119,7 +119,7 @@ def _act(
 
 @compiled
 def _observe(
-    game: Game, houses: Houses, worlds: Worlds, out: Outputs, world: int, coming: int
+    game: GameRules, houses: Houses, worlds: Worlds, out: Outputs, world: int, coming: int
 ) -> None:
     """Learners get their observations, and partners choose their next actions."""
     run, due = worlds.runs[world], worlds.due[world]
@@ -161,9 +161,9 @@ def _prefetch_for(houses: Houses, worlds: Worlds, world: int, agent: int) -> Non
 
 
 @compiled
-def plan_of(houses: Houses, house: int) -> Plan:
+def plan_of(houses: Houses, house: int) -> Terrain:
     size = houses.sizes[house]
-    return Plan(
+    return Terrain(
         houses.ways[house, 0],
         houses.ways[house, 1],
         houses.room_of[house],
@@ -196,7 +196,7 @@ def state_of(worlds: Worlds, world: int, size: Any) -> SimState:
 
 @compiled
 def _begin(
-    game: Game,
+    game: GameRules,
     houses: Houses,
     run: Any,
     state: SimState,
@@ -226,8 +226,8 @@ def _begin(
 
 @compiled
 def _decide(
-    game: Game,
-    plan: Plan,
+    game: GameRules,
+    plan: Terrain,
     state: SimState,
     run: Any,
     due: NDArray[np.int64],

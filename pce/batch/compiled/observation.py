@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pce.batch.compiled import arrays as at
-from pce.batch.compiled.arrays import DX, DY, ROWS, Game, Plan
+from pce.batch.compiled.arrays import DX, DY, ROWS, GameRules, Terrain
 from pce.batch.compiled.skills import legal_verbs
 from pce.batch.compiled.table import HALFWAY, squashed, survey
 from pce.envs.abilities import HAND_COUNT
@@ -21,8 +21,8 @@ _X, _Y = DX.astype(np.float32), DY.astype(np.float32)
 
 @entry_point
 def observe_alone(
-    game: Game,
-    plan: Plan,
+    game: GameRules,
+    plan: Terrain,
     state: SimState,
     agent: int,
     time: int,
@@ -39,8 +39,8 @@ def observe_alone(
 
 @compiled
 def write(
-    game: Game,
-    plan: Plan,
+    game: GameRules,
+    plan: Terrain,
     state: SimState,
     agent: int,
     time: int,
@@ -77,7 +77,7 @@ def write(
 
 @compiled
 def _write_partner(
-    plan: Plan,
+    plan: Terrain,
     state: SimState,
     agent: int,
     other: int,

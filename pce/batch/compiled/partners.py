@@ -1,6 +1,6 @@
 """The compiled partners. Those that choose subgoals take the options of the search's rollouts."""
 
-from pce.batch.compiled.arrays import GREEDY, IDLE, NEAREST, WAIT, Plan
+from pce.batch.compiled.arrays import GREEDY, IDLE, NEAREST, WAIT, Terrain
 from pce.batch.compiled.rules import CHOICE, chance
 from pce.batch.compiled.skills import prepare, pursue
 from pce.search.compiled.arrays import NONE, SimState
@@ -24,7 +24,9 @@ def any_verb(legal: int, agent: int, key: int, time: int) -> int:
 
 
 @compiled
-def choose(plan: Plan, state: SimState, agent: int, entries: Records, key: int, time: int) -> None:
+def choose(
+    plan: Terrain, state: SimState, agent: int, entries: Records, key: int, time: int
+) -> None:
     """Set a partner's action for its next step. It chooses again when anything has happened."""
     body = state.bodies[agent]
     body.room = plan.room_of[body.cell]

@@ -19,8 +19,8 @@ from pce.batch.compiled.arrays import (
     SIT_DOWN,
     TURN_ON,
     WAIT,
-    Game,
-    Plan,
+    GameRules,
+    Terrain,
 )
 from pce.envs.house import MAX_AGENTS
 from pce.search.compiled.arrays import NONE, SWITCH, SimState
@@ -53,7 +53,7 @@ def misses(key: int, index: int, agent: int, miss_rate: float) -> int:
 
 
 @compiled
-def advance(plan: Plan, state: SimState, key: int, time: int) -> bool:
+def advance(plan: Terrain, state: SimState, key: int, time: int) -> bool:
     """Carry out each body's action. Says whether more was done than walking."""
     bodies, handled, gripping = state.bodies, False, False
     for agent in range(len(bodies)):
@@ -88,7 +88,7 @@ def advance(plan: Plan, state: SimState, key: int, time: int) -> bool:
 
 
 @compiled
-def _handle(plan: Plan, state: SimState, agent: int, key: int, time: int) -> None:
+def _handle(plan: Terrain, state: SimState, agent: int, key: int, time: int) -> None:
     body = state.bodies[agent]
     if body.verb == OPEN:
         state.sites[body.target].open = True
@@ -123,7 +123,7 @@ def _wins(state: SimState, agent: int, key: int, time: int) -> bool:
 
 
 @compiled
-def _let_go(plan: Plan, state: SimState, agent: int) -> None:
+def _let_go(plan: Terrain, state: SimState, agent: int) -> None:
     body = state.bodies[agent]
     if leader(state, agent) != NONE:
         state.objects[body.grip].place = MAX_AGENTS + plan.room_of[body.cell]
@@ -132,8 +132,8 @@ def _let_go(plan: Plan, state: SimState, agent: int) -> None:
 
 @compiled
 def send(
-    game: Game,
-    plan: Plan,
+    game: GameRules,
+    plan: Terrain,
     state: SimState,
     due: NDArray[np.int64],
     sender: int,
@@ -156,7 +156,7 @@ def send(
 
 
 @compiled
-def spread_stir(plan: Plan, state: SimState) -> None:
+def spread_stir(plan: Terrain, state: SimState) -> None:
     """Whoever is in the room of something that has happened has reason to look."""
     for agent in range(len(state.bodies)):
         body = state.bodies[agent]
@@ -178,7 +178,7 @@ def count_loads(state: SimState) -> None:
 
 
 @compiled
-def perceive(plan: Plan, state: SimState, agent: int, time: int) -> int:
+def perceive(plan: Terrain, state: SimState, agent: int, time: int) -> int:
     """An agent takes in its room. Returns how many sites it has seen for the first time."""
     body = state.bodies[agent]
     room = int(plan.room_of[body.cell])

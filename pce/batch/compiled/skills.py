@@ -14,7 +14,7 @@ from pce.batch.compiled.arrays import (
     SIT_DOWN,
     TURN_ON,
     WAIT,
-    Plan,
+    Terrain,
 )
 from pce.envs.house import MAX_AGENTS
 from pce.envs.scenario import CARRIER_SIZE
@@ -27,7 +27,7 @@ _FORGOTTEN = 1e-3  # the doubt of a site below which an object that was said to 
 
 
 @compiled
-def believed(plan: Plan, state: SimState, agent: int, index: int) -> int:
+def believed(plan: Terrain, state: SimState, agent: int, index: int) -> int:
     """Where an agent has seen an object, or else was told that it is. Below 0: nowhere."""
     obj = state.objects[index]
     if not obj.minded >> agent & 1:
@@ -46,7 +46,7 @@ def follows(state: SimState, agent: int) -> bool:
 
 
 @compiled
-def prepare(plan: Plan, state: SimState, agent: int, subgoal: int, entry: Any) -> int:
+def prepare(plan: Terrain, state: SimState, agent: int, subgoal: int, entry: Any) -> int:
     """Fill an entry with a subgoal's route, and its action at the end. Returns its site."""
     sites, objects = len(state.sites), len(state.objects)
     entry.subgoal, entry.verb, entry.legal = subgoal, WAIT, True
@@ -142,7 +142,7 @@ def _deliver(state: SimState, agent: int, index: int, entry: Any) -> None:
 
 
 @compiled
-def pursue(plan: Plan, body: Any, entry: Any) -> None:
+def pursue(plan: Terrain, body: Any, entry: Any) -> None:
     """Take the next step of an entry's subgoal."""
     heading = plan.heading[entry.route, body.cell]
     body.verb = entry.verb if heading == WAIT else heading
@@ -150,7 +150,9 @@ def pursue(plan: Plan, body: Any, entry: Any) -> None:
 
 
 @compiled
-def legal_verbs(plan: Plan, state: SimState, agent: int, entries: Records, subgoals: bool) -> int:
+def legal_verbs(
+    plan: Terrain, state: SimState, agent: int, entries: Records, subgoals: bool
+) -> int:
     """A bit for each verb. With `subgoals`, the verbs are waiting, the rows, and letting go."""
     body, legal = state.bodies[agent], 1
     if body.speaking:
@@ -172,7 +174,7 @@ def legal_verbs(plan: Plan, state: SimState, agent: int, entries: Records, subgo
 
 @compiled
 def intend(
-    plan: Plan, state: SimState, agent: int, entries: Records, verb: int, subgoals: bool
+    plan: Terrain, state: SimState, agent: int, entries: Records, verb: int, subgoals: bool
 ) -> None:
     """Set a learner's action for this step. A verb that is not legal waits."""
     body, best = state.bodies[agent], NONE

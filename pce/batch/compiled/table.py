@@ -4,7 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pce.batch.compiled import arrays as at
-from pce.batch.compiled.arrays import BY_ME, BY_PARTNER, EACH_KIND, GUESS, ROWS, SURE, WAIT, Plan
+from pce.batch.compiled.arrays import (
+    BY_ME,
+    BY_PARTNER,
+    EACH_KIND,
+    GUESS,
+    ROWS,
+    SURE,
+    WAIT,
+    Terrain,
+)
 from pce.batch.compiled.skills import believed, follows, prepare
 from pce.envs.abilities import HAND_COUNT, MAX_PACE
 from pce.envs.house import MAX_AGENTS
@@ -21,7 +30,7 @@ _ROOM, _CONTAINER = 0.25, 0.05  # the promise of a site, for an agent who has no
 
 @compiled
 def survey(
-    plan: Plan,
+    plan: Terrain,
     state: SimState,
     agent: int,
     time: int,
@@ -79,7 +88,7 @@ def _level(share: float) -> int:
 
 
 @compiled
-def _enter(plan: Plan, state: SimState, agent: int, time: int) -> None:
+def _enter(plan: Terrain, state: SimState, agent: int, time: int) -> None:
     body = state.bodies[agent]
     body.room, body.anchor = plan.room_of[body.cell], body.cell
     state.sites[body.room].entered[agent] = time + 1
@@ -93,7 +102,7 @@ def _enter(plan: Plan, state: SimState, agent: int, time: int) -> None:
 
 
 @compiled
-def _take_stock(plan: Plan, state: SimState, agent: int) -> None:
+def _take_stock(plan: Terrain, state: SimState, agent: int) -> None:
     """Give each object that is in place or in hand a predicate, and count what is left."""
     for index in range(len(state.objects)):
         obj = state.objects[index]
@@ -131,7 +140,7 @@ def _take_stock(plan: Plan, state: SimState, agent: int) -> None:
 
 
 @compiled
-def _score_goals(plan: Plan, state: SimState, agent: int) -> int:
+def _score_goals(plan: Terrain, state: SimState, agent: int) -> int:
     """Returns the route to the first target that lacks something, or `NONE`."""
     body, first, target = state.bodies[agent], len(state.sites) + len(state.objects), NONE
     for index in range(len(state.goal)):
@@ -154,7 +163,7 @@ def _score_goals(plan: Plan, state: SimState, agent: int) -> int:
 
 
 @compiled
-def _score_objects(plan: Plan, state: SimState, agent: int) -> None:
+def _score_objects(plan: Terrain, state: SimState, agent: int) -> None:
     body, lacking, has_carrier = state.bodies[agent], 0, False
     for index in range(len(state.goal)):
         lacking += state.goal[index].lacks
@@ -188,7 +197,7 @@ def _worth(state: SimState, agent: int, index: int) -> tuple[float, int]:
 
 
 @compiled
-def _score_sites(plan: Plan, state: SimState, agent: int) -> None:
+def _score_sites(plan: Terrain, state: SimState, agent: int) -> None:
     """Put each site's promise in `state.unseen`: how many lacking objects it may hold."""
     body, promise, sites = state.bodies[agent], state.unseen, len(state.sites)
     clueless = body.level == ROOMS_ONLY or not body.knows_goal
@@ -221,7 +230,7 @@ def _score_sites(plan: Plan, state: SimState, agent: int) -> None:
 
 
 @compiled
-def _room_of(plan: Plan, state: SimState, agent: int, subgoal: int) -> int:
+def _room_of(plan: Terrain, state: SimState, agent: int, subgoal: int) -> int:
     sites, objects = len(state.sites), len(state.objects)
     if subgoal < sites:
         return int(state.sites[subgoal].room)
@@ -261,7 +270,7 @@ def _note_self(state: SimState, agent: int, notes: NDArray[np.uint8]) -> None:
 
 @compiled
 def _note_row(
-    plan: Plan,
+    plan: Terrain,
     state: SimState,
     agent: int,
     subgoal: int,
