@@ -2,7 +2,8 @@
 
 import pce
 from pce.envs import Message
-from pce.reasoning.rival_schemas import EVERYONE, choice_schema, talk_schema
+from pce.prompts.progress import room_for_text
+from pce.reasoning.rival_schemas import EVERYONE, LONGEST_WORDS, choice_schema, talk_schema
 
 #: The whole of an organisation is its sentence, which stands in both prompts.
 ORGANISATIONS = {
@@ -37,6 +38,7 @@ class Organized(pce.DiscussionPolicy):
             "full_organized_talk.txt",
             mind,
             organisation=self.organisation,
+            chars=min(room_for_text(mind.briefing.channel), LONGEST_WORDS),
             receivers=" or ".join(f'"{name}"' for name in names),
         )
         reply = self.ask(prompt, schema=talk_schema(list(names)), stage="talk")

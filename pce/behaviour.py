@@ -13,16 +13,16 @@ VERSIONS = {
     "words": 1,  # reading and speaking them; only for arms that do
     "trained": 2,  # a TrainedPolicy; only for arms in which speaking may take several steps
     "wide-search": 2,  # mcts; only for arms in a house of more than `WIDE_HOUSE` rooms
-    "policy capo": 2,
+    "policy capo": 3,
     "policy coela": 1,
-    "policy cots": 2,
+    "policy cots": 3,
     "policy floor-nearest": 1,
     "policy floor-random": 1,
     "policy greedy": 1,
     "policy human": 2,
     "policy mcts": 1,
     "policy oracle": 1,
-    "policy organized": 2,
+    "policy organized": 3,
     "policy pce": 1,
     "policy random": 1,
     "policy reveca": 2,

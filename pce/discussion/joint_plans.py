@@ -7,12 +7,13 @@ from typing import Any
 
 from pce.discussion.floor import Minute, Remark
 from pce.discussion.policy import DiscussionPolicy
+from pce.discussion.wire import MOST_PARTS
 from pce.envs.actions import Subgoal
 from pce.envs.messages import Message
 from pce.mind import Mind
 from pce.mind.facts import quoted
 from pce.prompts.menu import Menu
-from pce.prompts.progress import progress_text
+from pce.prompts.progress import progress_text, room_for_text
 from pce.reasoning.rival_schemas import Stages, choice_schema
 
 PROGRESS = "progress"
@@ -74,7 +75,7 @@ class JointPlanPolicy(DiscussionPolicy):
         """A plan from the model, as one text with numbered stages."""
 
         def written() -> str:
-            prompt = self.prompt(template, mind, None, chars=_PLAN_CHARS, **fields)
+            prompt = self.prompt(template, mind, None, chars=self._plan_chars(mind), **fields)
             reply = self.ask(prompt, schema=Stages, stage=stage)
             plan = " ".join(f"({n}) {text}" for n, text in enumerate(reply.stages, 1))
             self.context.note(reply.reasoning, proposal=plan)
@@ -94,6 +95,11 @@ class JointPlanPolicy(DiscussionPolicy):
         reply = self.ask(prompt, schema=choice_schema(list(menu)), stage="choice")
         self.context.note(reply.reasoning, choice=reply.choice, plan=self.plan)
         return menu[reply.choice]
+
+    def _plan_chars(self, mind: Mind) -> int:
+        """On a narrow channel, no more than a turn can carry."""
+        carried = MOST_PARTS * room_for_text(mind.briefing.channel)
+        return min(carried, _PLAN_CHARS) if self._floor.open else _PLAN_CHARS
 
     def _catch_up(self, mind: Mind) -> None:
         self._discussed |= self.milestones(mind)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pce.envs.goals import Placed
 from pce.envs.house import Room
+from pce.envs.settings import Channel
 from pce.mind import Mind
 from pce.mind.facts import is_unplaced
 from pce.prompts.situation import position
@@ -11,11 +12,16 @@ from pce.prompts.situation import position
 _LABEL = 30  # characters of a message that a turn's label may take
 
 
+def room_for_text(channel: Channel) -> int:
+    """The characters of a turn that are sure to fit one message."""
+    return channel.max_chars - _LABEL
+
+
 def progress_text(mind: Mind) -> str:
     """As many sentences as fit one message, the most useful first."""
     text, *others = _sentences(mind)
     for sentence in others:
-        if len(text) + 1 + len(sentence) <= mind.briefing.channel.max_chars - _LABEL:
+        if len(text) + 1 + len(sentence) <= room_for_text(mind.briefing.channel):
             text += f" {sentence}"
     return text
 

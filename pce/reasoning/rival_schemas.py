@@ -12,6 +12,7 @@ from pce.reasoning.model_policy import one_of
 from pce.reasoning.reply_schemas import LONGEST_TEXT
 
 EVERYONE = "everyone"
+LONGEST_WORDS = 400  # characters of a text for a partner
 
 
 def _text(longest: int, usual_words: int) -> Any:
@@ -25,7 +26,7 @@ def _one_line(text: str) -> str:
 
 _Reasoning = Annotated[str, _text(LONGEST_TEXT, 130)]
 _Reason = Annotated[str, _text(LONGEST_TEXT // 2, 50)]
-_Words = Annotated[str, _text(400, 25), AfterValidator(_one_line)]
+_Words = Annotated[str, _text(LONGEST_WORDS, 25), AfterValidator(_one_line)]
 _Stage = Annotated[str, _text(200, 18), AfterValidator(_one_line), Field(min_length=1)]
 _Mark = Annotated[int, Field(ge=1, le=5, examples=[4])]
 

@@ -235,6 +235,17 @@ def test_organized_agents_talk_in_turn_and_then_act():
     assert run.result.trace.steps[0]["turns"][0]["subgoal"]["text"] == "search in oven 5"
 
 
+@pytest.mark.parametrize(("max_chars", "words", "plan"), [(500, 400, 400), (100, 70, 280)])
+def test_a_text_as_long_as_the_prompt_allows_arrives_whole(max_chars, words, plan):
+    settings = FREE | {"channel.max_chars": max_chars, "rules.max_steps": 1}
+    talk = [{"messages": [{"to": "everyone", "text": "x" * words}]}]
+    run = Played(["organized"] * 2, {"talk": talk}, **settings)
+    assert f"may fill {words} characters" in run.prompts[0]
+    assert run.said[0] == (0, 0, f"[talk 1: {'x' * words}]")
+    run = Played(["capo"] * 2, {"stages": plans("x" * plan)}, **settings)
+    assert f"under {plan} characters" in run.prompts[0] and "x" * plan in run.prompts[1]
+
+
 @pytest.mark.parametrize(("talk", "believed"), [("both", True), ("text", False)])
 def test_typed_news_goes_with_a_turn_unless_talk_is_text(talk, believed):
     scenario = flat(goal=["on(apple, table)"])
