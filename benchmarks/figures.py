@@ -73,6 +73,7 @@ STUDIES = {
 SCRIPTS = (
     "episode_speed",
     "env_speed",
+    "batch_speed",
     "search_speed",
     "viewer_speed",
     "study_speed",
