@@ -9,7 +9,7 @@ VERSIONS = {
     "mind": 1,  # belief, options and skills, the agent's step, and what a row counts
     "search": 1,
     "prompts": 1,  # and how replies are read; only for arms with a model
-    "full-prompts": 2,  # besides, for arms in which a model gets those
+    "full-prompts": 3,  # besides, for arms in which a model gets those
     "words": 1,  # reading and speaking them; only for arms that do
     "trained": 2,  # a TrainedPolicy; only for arms in which speaking may take several steps
     "wide-search": 2,  # mcts; only for arms in a house of more than `WIDE_HOUSE` rooms

@@ -297,7 +297,9 @@ def _onward(mind: Mind, kind: str, site: Site) -> Iterator[str]:
     if not (target := next((place for place in places if place.room), None)):
         return
     if not (is_unplaced(mind, target) or is_unplaced(mind, site)):
-        moves = house.distance(cell_of(house, site), target)
+        here = mind.observation.me.cell
+        start = cell_of(house, site) if isinstance(site, Room) else house.arrival(here, site)
+        moves = house.distance(start, target)
         if not body.hands:
             yield f"a partner would have to carry it about {moves} moves"
             return
@@ -321,9 +323,20 @@ def _rivals(mind: Mind, option: Subgoal) -> Iterator[str]:
         outdated = not in_sight and mind.text_step >= max(partner.last_seen or 0, 0)
         busy = partner.intent and partner.intent.site and not in_sight
         if cell is not None and now - step <= MEMORY and not outdated and not busy:
-            walk = house.distance(cell, site) * partner.role.abilities.pace
-            if (theirs := max(walk - (now - step), 0)) <= own:
+            pace = partner.role.abilities.pace
+            least = 0 if in_sight else _from_out_of_sight(mind, site) * pace
+            if (theirs := max(house.distance(cell, site) * pace - (now - step), least)) <= own:
                 lead = "as near" if theirs == own else f"{steps_text(own - theirs)} nearer"
                 guess = prospect.share < 0.5 and not partner.intent and mind.text_step < 0
                 likely = ", and may choose this too" * (guess and _haul(mind, site) < _WORK_FOR_TWO)
                 yield f"agent {partner.agent} {'is' if in_sight else 'may be'} {lead}{likely}"
+
+
+def _from_out_of_sight(mind: Mind, site: Site) -> int:
+    """The fewest moves to a site for a partner who is not in the agent's room."""
+    house = mind.briefing.house
+    here = house.room_at(mind.observation.me.cell)
+    if room_of(site) != here:
+        return 0
+    outside = (cell for door in house.doors for cell in door if house.room_at(cell) != here)
+    return min((house.distance(cell, site) for cell in outside), default=0)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from pce.envs.actions import Move, Wait
+from pce.envs.actions import Move, Subgoal, Wait
 from pce.envs.bus import latency
 from pce.envs.goals import Placed, Predicate, TurnedOn
 from pce.envs.house import Furniture, Place, Room, room_of
@@ -14,6 +14,7 @@ from pce.envs.messages import (
     GoalAnswer,
     GoalQuestion,
     Need,
+    Request,
     Searched,
     Text,
 )
@@ -272,16 +273,33 @@ def _still_intends(mind: Mind, partner: Partner) -> bool:
 
 
 def _team(mind: Mind, topics: dict[str, list[Fact]]) -> list[Fact]:
-    """The facts about teamwork, but for requests that the agent has carried out."""
-    carried, looked = mind.observation.me.carried, mind.house.looked_at
-    met = tuple(
-        f" at step {partner.request_step} to {request}."
+    """The facts about teamwork, but for requests that are known to have been carried out."""
+    met = [
+        (partner.request, partner.request_step)
         for partner in mind.partners
-        if (request := partner.request) and request not in mind.offer.joint
-        if (request.skill == "grab" and request.object in carried)
-        or (request.skill == "find" and request.site in looked)
-    )
-    return [fact for fact in topics["team"] if not fact.text.endswith(met)]
+        if partner.request and _is_granted(mind, partner.request)
+    ]
+    for appeal, step in mind.team.appeals.items():
+        match appeal:
+            case Request(Subgoal("find", Place() as place) as search):
+                met += [(search, step)] * (mind.belief.evidence_step(place) > step)
+    endings = tuple(f" at step {step} to {request}." for request, step in met)
+    return [fact for fact in topics["team"] if not fact.text.endswith(endings)]
+
+
+def _is_granted(mind: Mind, request: Subgoal) -> bool:
+    """Whether a partner's request is off the menu for being done, and not for being too hard."""
+    if request in mind.offer.joint:
+        return False
+    at = mind.belief.located(request.object) if request.object else None
+    match request.skill:
+        case "find":
+            return request.site in mind.house.looked_at
+        case "grab":
+            return bool(at and not at.room) or request.object in mind.remaining.settled
+        case "put" | "put_in":
+            return at == request.site
+    return request.site is not None
 
 
 def _heading(mind: Mind, partner: Partner) -> str:

@@ -31,11 +31,12 @@ def test_the_targets_room_is_told_or_else_marked_as_unknown():
     assert f"on {the.table} (room unknown" in prompt and "(9,0)" not in prompt
 
 
-def test_a_grab_says_that_it_must_still_be_delivered():
-    me, _ = after(flat(), (Open(the.cabinet),))
-    # From the cabinet at (2,0), six moves come within reach of the table at (9,0). Then one put.
+@pytest.mark.parametrize(("x", "steps"), [(1, 8), (3, 6)])
+def test_a_grab_says_that_it_must_still_be_delivered(x, steps):
+    me, _ = after(flat(starts=[[x, 1], [8, 1]]), (Open(the.cabinet),))
+    # It grabs from where it stands, walks to (8,1), in reach of the table at (9,0), and puts.
     account = options_in(told(me))[f"grab {the.plate} in {the.cabinet}"]
-    assert account == "1 step, at (2,0); then 7 steps to deliver."
+    assert account == f"1 step, at (2,0); then {steps} steps to deliver."
 
 
 def test_a_search_gives_the_beliefs_chance():
@@ -152,6 +153,14 @@ def test_a_partner_is_never_nearer_by_more_than_the_whole_walk():
     me, _ = after(scenario, *[(WAIT, Move(1, 0))] * 3, *[(WAIT, WAIT)] * 6)
     line = options_in(told(me))["search in hall 2"]
     assert int(re.search(r"may be (\d+) steps? nearer", line)[1]) <= int(line.split()[0])
+
+
+def test_a_partner_who_has_left_the_room_is_no_nearer_than_its_door():
+    scenario = flat(starts=[[0, 1], [4, 1]])
+    options = options_in(told(after(scenario, (WAIT, Move(1, 0)), *[(WAIT, WAIT)] * 5)[0]))
+    assert "agent 1" not in options[f"search in {the.fridge}"] + options[f"search in {the.cabinet}"]
+    # The oven is three moves from the agent, and one from the other side of the door.
+    assert "agent 1 may be 2 steps nearer" in options[f"search in {the.oven}"]
 
 
 def test_the_writer_is_told_the_limit_and_the_facts_keep_their_order_on_a_walk():

@@ -6,7 +6,7 @@ from readers import after, told
 from sensible_full import options_in
 
 from pce.envs import Grab, Intent, Message, Move, Open
-from pce.envs.actions import WAIT, Subgoal
+from pce.envs.actions import WAIT, Subgoal, put
 from pce.envs.house import Room
 from pce.envs.messages import Request
 from pce.reasoning.errands import forced_move, weighty_news
@@ -22,6 +22,24 @@ def test_an_intention_or_a_request_goes_once_it_is_carried_out(claim, words):
     done = (WAIT, Open(the.cabinet)) if claim is Intent else (Open(the.cabinet), WAIT)
     assert f"{words} {FETCH}" in told(after(BY_THE_CABINET, said)[0], "$partners")
     assert words not in told(after(BY_THE_CABINET, said, done)[0], "$partners")
+
+
+def test_a_request_to_grab_or_to_put_does_not_come_back_after_the_delivery():
+    scenario = flat(starts=[[3, 1], [8, 1]], goal=["on(plate, table)", "on(apple, table)"])
+    fetch = (Open(the.cabinet), WAIT), (Grab(the.plate), WAIT), *[(Move(1, 0), WAIT)] * 5
+    deliver = put(the.plate, the.on_table), WAIT
+    for skill, place in (("grab", the.in_cabinet), ("put", the.on_table)):
+        asked = WAIT, Message([Request(Subgoal(skill, place, the.plate))])
+        assert "asked you" in told(after(scenario, asked)[0], "$partners")
+        me, _ = after(scenario, asked, *fetch, deliver)
+        assert me.mind.partners[0].request and "asked you" not in told(me, "$partners")
+
+
+def test_ones_own_request_goes_once_the_container_is_open():
+    for action, listed in ((WAIT, True), (Open(the.cabinet), False)):
+        me, _ = after(BY_THE_CABINET, (WAIT, action))
+        me.mind.team.tell(Message([Request(FETCH)]), 0)
+        assert ("You asked a partner" in told(me, "$partners")) == listed
 
 
 def test_a_helper_is_told_that_the_goal_may_come_unasked_but_only_at_first():
