@@ -241,15 +241,17 @@ def test_what_only_a_partner_was_told_changes_no_prompt(players):
 
 
 @pytest.mark.slow
-def test_where_an_unseen_partner_stands_changes_no_prompt():
+def test_where_an_unseen_partner_stands_changes_no_prompt(players):
     scenario = SUITES["unknown"].scenario(1)
     start, room = scenario.starts[0], farthest(scenario)
     cells = [piece.cell for piece in scenario.house.furniture_in[room.index]]
     here, there, beside = (
         replace(scenario, starts=(start, cell)) for cell in (min(cells), max(cells), start)
     )
-    assert same_prompts((here, there), 0, lambda world: room in world.observations[0].view.rooms)
-    assert same_prompts((here, beside), 0) is None
+    assert same_prompts(
+        players, (here, there), 0, lambda world: room in world.observations[0].view.rooms
+    )
+    assert same_prompts(players, (here, beside), 0) is None
 
 
 def test_a_question_about_the_goal_and_its_answer_reach_the_prompts():
