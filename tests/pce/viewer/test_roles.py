@@ -8,7 +8,7 @@ import pytest
 from houses import Names, flat, lifting, scripted, uneven_flat
 
 import pce
-from pce.envs import Message, Wait
+from pce.envs import Message, Text, Wait
 from pce.envs.goals import Placed
 from pce.envs.messages import Furnished, Need
 from pce.viewer import animation
@@ -146,3 +146,16 @@ def test_damage_to_the_roles_or_the_loads_is_refused(damage, field):
     damage(trace)
     with pytest.raises(pce.InputError, match=f"{field}.*damaged"):
         pce.view(trace, out="a.html")
+
+
+def test_a_message_shows_what_was_read_in_it_and_with_how_much_trust(visit, nasty):
+    scenario = flat(max_steps=4)
+    teller = scripted(Message([Text("The plate is in the cabinet.")]), Message([Text(nasty)]))
+    settings = {"talk.reader": "rules", "talk.trust": 0.7}
+    result = pce.run_episode(scenario=scenario, team=[scripted(), teller], settings=settings)
+    page = visit(pce.view(result, out="a.html"))
+    page.get_by_text("Messages").first.click()
+    fact, nonsense = texts(page, ".reading")
+    the = Names(scenario)
+    assert "with 70% trust" in fact and f"{the.plate} is in {the.cabinet}" in fact
+    assert "read nothing" in nonsense
