@@ -10,7 +10,7 @@ VERSIONS = {
     "search": 1,
     "prompts": 1,  # and how replies are read; only for arms with a model
     "full-prompts": 3,  # besides, for arms in which a model gets those
-    "words": 1,  # reading and speaking them; only for arms that do
+    "words": 2,  # reading and speaking them; only for arms that do
     "trained": 2,  # a TrainedPolicy; only for arms in which speaking may take several steps
     "wide-search": 2,  # mcts; only for arms in a house of more than `WIDE_HOUSE` rooms
     "policy capo": 3,

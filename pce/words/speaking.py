@@ -3,7 +3,7 @@
 from pce.envs.actions import Subgoal
 from pce.envs.bus import admit
 from pce.envs.goals import Placed, TurnedOn
-from pce.envs.house import Place, Site
+from pce.envs.house import Place, Room, Site
 from pce.envs.messages import (
     SEPARATOR,
     Answer,
@@ -64,7 +64,8 @@ def _words(claim: Claim, mind: Mind) -> str:
             return f"is {obj} {_at(site)}?"
         case Searched(site, besides=besides):
             but = f" except {' and '.join(map(str, besides))}" if besides else ""
-            return f"there is nothing {_at(site)}{but}"
+            seen = "in plain sight " * isinstance(site, Room)  # its containers are not meant
+            return f"there is nothing {seen}{_at(site)}{but}"
         case Done(Placed(kind, place)):
             return f"every {kind} {_at(place)} is done"
         case Done(TurnedOn(piece)):
