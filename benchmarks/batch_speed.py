@@ -52,9 +52,9 @@ class Batch:
     def play(self) -> int:
         """An episode's length, so that each round has its share of resets."""
         for _ in range(EPISODE + 1):
-            noise = self.bits.random_raw(self.mask.size // 2).view(np.int32)
+            noise = self.bits.random_raw(self.mask.size // 4).view(np.int16)
             # Masked actions score 0, and waiting, which is always legal, comes first.
-            actions = ((noise.reshape(self.mask.shape) & 0x7FFFFFFF) * self.mask).argmax(-1)
+            actions = ((noise.reshape(self.mask.shape) & 0x7FFF) * self.mask).argmax(-1)
             self.mask = self.env.step(actions)[0]["action_mask"]
         return (EPISODE + 1) * self.env.num_envs
 

@@ -96,10 +96,12 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--steps", type=int, default=EXAMPLE.STEPS)
+    parser.add_argument("--only", choices=("curves", "symbols"))
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)
     for table in (curves, symbols):
-        table(given.folder, range(given.seeds), given.steps)
+        if given.only in (None, table.__name__):
+            table(given.folder, range(given.seeds), given.steps)
 
 
 if __name__ == "__main__":

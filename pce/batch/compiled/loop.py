@@ -34,6 +34,7 @@ from pce.batch.compiled.rules import (
 )
 from pce.batch.compiled.skills import intend, legal_verbs
 from pce.batch.compiled.table import survey
+from pce.envs.house import MAX_AGENTS
 from pce.search.compiled.arrays import NONE, SimState
 from pce.search.compiled.compiler import compiled, entry_point
 from pce.search.compiled.dynamics import undone
@@ -73,7 +74,8 @@ def step_worlds(
         if claim(taken[share:]):
             first, last = share * SHARE, min((share + 1) * SHARE, len(actions))
             for world in range(first, last):
-                prefetch(worlds.bodies[min(world + 2, last - 1)])
+                prefetch(worlds.bodies[min(world + 4, last - 1)])
+                _prefetch_rooms(houses, worlds, min(world + 2, last - 1))
                 _act(game, houses, worlds, pool, actions[world], out, world)
             for world in range(first, last):
                 _observe(game, houses, worlds, out, world, min(world + 1, last - 1))
@@ -147,10 +149,21 @@ def _observe(
 
 
 @compiled
+def _prefetch_rooms(houses: Houses, worlds: Worlds, world: int) -> None:
+    """The rooms of the cells that a world's agents can step to."""
+    house = worlds.runs[world].house
+    for agent in range(worlds.bodies.shape[1]):
+        cell, reach = worlds.bodies[world, agent].cell, houses.sizes[house].width + 1
+        prefetch(houses.room_of[house, max(cell - reach, 0) : cell + reach])
+
+
+@compiled
 def _prefetch_for(houses: Houses, worlds: Worlds, world: int, agent: int) -> None:
     house, cell = worlds.runs[world].house, worlds.bodies[world, agent].cell
     prefetch(houses.ways[house, :, :, cell])
     prefetch(houses.walks[house, cell : cell + 1])
+    floor = MAX_AGENTS + worlds.bodies[world, agent].room
+    prefetch(houses.places[house, floor : floor + 1])
     prefetch(worlds.notes[world, agent])
     prefetch(worlds.entries[world, agent, : ROWS + 2])
     if worlds.bodies[world, agent].stirred:

@@ -16,7 +16,7 @@ _LINE = 64  # bytes
 @compiled
 def prefetch(array: NDArray[Any]) -> None:
     """This is only a hint to the processor. It reads nothing, and no address can make it fail."""
-    for offset in range(0, array.nbytes + _LINE - 1, _LINE):
+    for offset in range(0, array.nbytes + _LINE - array.itemsize, _LINE):
         _hint(array, offset)
 
 

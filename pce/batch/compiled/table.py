@@ -14,6 +14,7 @@ from pce.batch.compiled.arrays import (
     WAIT,
     Terrain,
 )
+from pce.batch.compiled.prefetch import prefetch
 from pce.batch.compiled.skills import believed, follows, prepare
 from pce.envs.abilities import HAND_COUNT, MAX_PACE
 from pce.envs.house import MAX_AGENTS
@@ -50,6 +51,8 @@ def survey(
         notes[index] = 0
     _take_stock(plan, state, agent)
     target = _score_goals(plan, state, agent)
+    for index in range(sites if target != NONE else 0):  # for the walks onward, in `_note_row`
+        prefetch(plan.steps[target, state.sites[index].cell :][:1])
     _score_objects(plan, state, agent)
     _score_sites(plan, state, agent)
     _note_self(state, agent, notes)
