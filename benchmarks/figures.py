@@ -74,6 +74,7 @@ SCRIPTS = (
     "episode_speed",
     "env_speed",
     "batch_speed",
+    "batch_partners",
     "search_speed",
     "viewer_speed",
     "study_speed",
