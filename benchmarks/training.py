@@ -3,7 +3,7 @@
     pip install ".[rl]"
     python benchmarks/training.py FOLDER
 
-It trains nine pairs on one thread, in some six minutes. Networks and curves are kept in FOLDER, so
+It trains nine pairs on one thread, in six CPU minutes. Networks and curves are kept in FOLDER, so
 a stopped run goes on where it was.
 """
 
