@@ -3,8 +3,9 @@
 pip install ".[rl]"
 python examples/train_team.py
 PAIR=examples/train_team.py:Learner,examples/train_team.py:Learner
-pce compare --team greedy,greedy --team floor-nearest,floor-nearest --team $PAIR
-pce compare talk-benchmark --team $PAIR --comm policy
+pce compare --team greedy,greedy --team floor-nearest,floor-nearest --team $PAIR --comm silent
+python examples/train_team.py --suite helper,visitor,unequal,heavy --symbols 4
+pce compare talk-benchmark --team $PAIR --comm policy --episodes 20
 """
 
 import argparse
