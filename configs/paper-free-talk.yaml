@@ -1,4 +1,5 @@
 # The experiment paper with talk at no cost, to show how much of a ranking is the price of talk.
+# It needs --model NAME.
 version: 1
 suite: household
 episodes: 10

@@ -1,7 +1,7 @@
 # What does each stage of pce add where agents need each other, and how do other planners compare?
 version: 1
 suite: [helper, visitor, unequal, heavy]
-episodes: 100
+episodes: 50
 baseline: pce
 arms:
   pce: {team: [pce, pce], comm: policy}

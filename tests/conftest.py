@@ -1,3 +1,4 @@
+import compileall
 import os
 import shutil
 import sys
@@ -19,6 +20,13 @@ def pytest_configure():
     """No test, and no fixture of any scope, can reach a real service with the user's key."""
     for name in [name for name in os.environ if name.startswith("OPENAI_")]:
         del os.environ[name]
+
+
+def pytest_sessionstart():
+    """Many tests start a process, and each would compile pce again if Python kept no bytecode."""
+    if sys.dont_write_bytecode and "PYTEST_XDIST_WORKER" not in os.environ:
+        for folder in ("pce", "agents", "envs"):
+            compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=2)
 
 
 @pytest.fixture(scope="session", autouse=True)

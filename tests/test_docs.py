@@ -66,13 +66,16 @@ def test_the_commands_run(page, folder, monkeypatch):
     (folder / "talk.py").write_text(blocks(DOCS / "how-to" / "talk-benchmark.md", "python")[0])
     (folder / "study.yaml").write_text(blocks(DOCS / "how-to" / "experiments.md", "yaml")[0])
     monkeypatch.chdir(folder)
-    with Server(answer) as server:
+    with Server(answer) as server, Server(lambda request: "I agree.") as agreeable:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         for line in commands(page):
-            line = re.sub(r"--base-url \S+", f"--base-url {server.url}", line)
+            url = agreeable.url if "examples/" in line else server.url  # for prompts of their own
+            line = re.sub(r"--base-url \S+", f"--base-url {url}", line)
             _, command, *words = shlex.split(line, comments=True)
             if command == "compare" or "--episodes" in words:
                 words += ["--episodes", "2", "--workers", "1"]
+            if command == "compare" and words[0].startswith("paper"):
+                words += ["--episodes", "1", "--set", "rules.max_steps=2"]
             if command == "probe":
                 words += ["--trials", "1", "--positions", "3"]
             run = CliRunner().invoke(app, [command, *words])

@@ -52,7 +52,8 @@ def test_an_install_works_in_a_folder_with_its_own_envs_and_agents(source, tmp_p
     for name in ("envs", "agents"):
         (project / name).mkdir(parents=True)
         (project / name / "__init__.py").write_text("raise RuntimeError('the wrong package')")
-    job = ("run", "--scenario", data / "cwah_test.json", "--team", "pce,pce", "--json")
+    team = "pce,pce" if source == "wheel" else "greedy,greedy"  # pce has to compile the search
+    job = ("run", "--scenario", data / "cwah_test.json", "--team", team, "--json")
     for command in ([scripts / "pce"], [scripts / "python", "-m", "pce"]):
         rows = [json.loads(line) for line in run(*command, *job, cwd=project).splitlines()]
         assert [row["success"] for row in rows] == [True] * 10

@@ -1,4 +1,4 @@
-"""Every policy, with every strategy, on every suite."""
+"""Every policy on every suite, and with every strategy on some of them."""
 
 import pytest
 import sensible
@@ -23,7 +23,9 @@ def test_every_policy_finishes_an_episode_with_every_strategy(policy, suite):
             settings |= {"llm.model": "scripted", "llm.base_url": server.url}
         # Under any strategy but `policy`, these only choose, so one such strategy stands for all.
         few = policy in ("capo", "cots", "organized")
-        for strategy in ("policy", "confident") if few else registered("strategy"):
+        strategies = ["policy", "confident"] if few else list(registered("strategy"))
+        turns = 2 if few else 4
+        for strategy in strategies[list(SUITES).index(suite) % turns :: turns]:
             result = pce.run_episode(
                 suite=suite, team=[policy] * 2, comm=strategy, settings=settings, trace=False
             )

@@ -124,6 +124,7 @@ def test_a_half_done_folder_resumes_to_the_rows_of_the_unbroken_run():
     assert all(f'"{arm}"' in page for arm in ("greedy", "search", "mine", "model"))
 
 
+@pytest.mark.slow
 def test_an_arm_keeps_the_reply_limit_that_it_began_with_until_it_is_redone(caplog):
     def limit():
         arms = json.loads(Path("resuming/half/manifest.json").read_text())["arms"]
@@ -136,6 +137,7 @@ def test_an_arm_keeps_the_reply_limit_that_it_began_with_until_it_is_redone(capl
     assert limit() == 4800
 
 
+@pytest.mark.slow
 def test_an_arm_keeps_the_brief_prompts_and_a_replay_elsewhere_says_what_to_set(caplog):
     assert "llm.prompts was brief and is now full" in refusal(settings={"llm.prompts": "full"})
     resume(episodes=1)
@@ -144,6 +146,7 @@ def test_an_arm_keeps_the_brief_prompts_and_a_replay_elsewhere_says_what_to_set(
         resume("elsewhere", episodes=1)
 
 
+@pytest.mark.slow
 def test_it_merges_with_a_folder_of_today(capsys):
     resume("today", {"llm.max_tokens": 400, "llm.prompts": "brief"}, seed=1, episodes=1)
     report = pce.report("resuming/half", "today")
@@ -182,6 +185,7 @@ def test_results_of_an_edited_copy_of_the_release_are_refused():
     assert "an edited or unreleased copy of pce" in refusal()
 
 
+@pytest.mark.slow
 def test_the_version_numbers_of_packages_refuse_nothing():
     path = Path("resuming/half/manifest.json")
     path.write_text(re.sub(r'((?:pce-sim|numpy)": ")[^"]+', r"\g<1>0.0.1", path.read_text()))
@@ -189,6 +193,7 @@ def test_the_version_numbers_of_packages_refuse_nothing():
     assert json.loads(path.read_text())["versions"]["pce-sim"].startswith("0.0.1, ")
 
 
+@pytest.mark.slow
 def test_a_setting_that_the_folder_lacks_takes_the_value_of_the_old_behaviour(monkeypatch):
     path = Path("resuming/half/manifest.json")
     path.write_text(path.read_text().replace('"channel.cost": 1,', ""))
@@ -197,6 +202,7 @@ def test_a_setting_that_the_folder_lacks_takes_the_value_of_the_old_behaviour(mo
     assert len(resume(settings={"channel.cost": 0}, episodes=1).records) == 4
 
 
+@pytest.mark.slow
 def test_a_renamed_value_holds_only_for_results_that_are_older(monkeypatch):
     old = ["at", "searched", "intent", "done", "question", "answer", "text"]
     new, later = {"channel.kinds": ["at"]}, [("channel.kinds", old, ("at",))]

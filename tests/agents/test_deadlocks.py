@@ -49,6 +49,7 @@ def test_hands_full_of_things_no_longer_needed(policy):
     assert result.success and result.steps < 25 and not result.invalid_actions
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suite", ["household", "evening", "noisy"])
 def test_a_partner_who_never_moves(policy, suite):
     assert all(run(SUITES[suite].scenario(seed), [policy, Idle]).success for seed in range(3))

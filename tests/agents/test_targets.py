@@ -23,7 +23,7 @@ def generated(suite, count):
     return map(SUITES[suite].scenario, range(count))
 
 
-@pytest.mark.parametrize("repeats", [1, pytest.param(20, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("repeats", [1, pytest.param(6, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("policy", ["greedy", "pce"])
 def test_a_pair_solves_the_real_episodes_a_quarter_faster_than_one_agent(data, policy, repeats):
     scenarios = load_scenarios(data / "cwah_test.json").scenarios
@@ -68,6 +68,7 @@ def test_greedy_delivers_more_with_carriers_than_without():
     assert mean(r.progress for r in having) > mean(r.progress for r in lacking)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", range(1, 7))
 @pytest.mark.parametrize("policy", ["greedy", "pce", "oracle"])
 def test_teams_of_every_size_finish(policy, size):

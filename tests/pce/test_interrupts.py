@@ -36,6 +36,7 @@ def pressed(folder, module, *command):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "start"), [("numpy", "script"), ("typer", "module"), ("pydantic", "script")]
 )

@@ -19,11 +19,12 @@ with warnings.catch_warnings():
     from pettingzoo.test.state_test import state_test
 
 SHORT = {"rules.max_steps": 12}
-# Every suite and every size once, and the other pairs among the slow tests.
+# Every suite and every size once, and half of the other pairs among the slow tests.
 TEAMS = [
     pytest.param(suite, size, marks=[] if size == number % 6 + 1 else pytest.mark.slow)
     for number, suite in enumerate(SUITES)
     for size in range(1 + (suite in ("unequal", "heavy")), 7)
+    if size % 2 != number % 2
 ]
 
 

@@ -146,6 +146,7 @@ def test_two_learners_solve_each_suite_with_no_other_help(suite):
         assert env.world.success, seed
 
 
+@pytest.mark.slow
 def test_a_legal_action_is_carried_out_and_a_masked_one_waits_whatever_is_combined():
     bodies = Abilities(hands=1, opens=False), Abilities(pace=2, miss_rate=0.2), Abilities(hands=0)
     done, said = set(), set()

@@ -212,6 +212,7 @@ def test_workers_play_the_same_episodes_as_run_episode():
     assert steps == [3, 3, 3]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("suite", "file", "old", "new"),
     [

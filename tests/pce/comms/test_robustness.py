@@ -129,6 +129,7 @@ def test_a_claim_heard_twice_moves_a_belief_once(claim):
     assert np.allclose(mind.belief.matrix, once, atol=1e-12)
 
 
+@pytest.mark.slow
 @each_strategy
 @pytest.mark.parametrize("size", [3, 6])
 def test_a_team_with_a_confident_liar_finishes(comm, size):

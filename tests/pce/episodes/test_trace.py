@@ -24,6 +24,7 @@ def action_from(data, scenario):
     return getattr(envs, data["type"])(**fields)
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**6), st.sampled_from(list(envs.SUITES)))
 def test_a_traces_turns_put_through_the_rules_give_its_states(seed, suite):
     team, settings = "greedy,greedy,random", {"rules.max_steps": 30}

@@ -70,6 +70,7 @@ def tokens(records):
     return sum(record["prompt_tokens"] + record["completion_tokens"] for record in records)
 
 
+@pytest.mark.slow
 def test_rows_count_what_was_used_and_the_ledger_what_was_paid(lab, server):
     line = f"run {server.flags} {PRICES} --episodes 3 --workers 2"
     status, out, err = lab(f"{line} --out cold --set cap.requests_per_minute=3000")

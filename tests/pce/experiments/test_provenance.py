@@ -93,6 +93,7 @@ def test_a_value_that_a_member_keeps_against_the_sweep_is_noticed(lab):
     assert change.startswith("agent 1's mcts.simulations") and change.endswith("is now 500")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["weights", "weights/layer"])
 def test_a_run_resumes_only_with_the_same_weights(lab, file):
     write("net.py", WEIGHTED), write(file, "1\r\n")
@@ -124,6 +125,7 @@ def test_a_run_stops_when_its_weights_change_under_it(lab):
     assert lab.rows("out") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "saved",
     [

@@ -42,6 +42,7 @@ def test_each_suite_has_the_rows_that_it_has_alone_and_a_table(lab, no_plots):
     assert overall["steps"] == approx(sum(steps.values()) / 4)
 
 
+@pytest.mark.slow
 def test_a_folder_gains_suites_and_merges_with_one_that_shares_some(lab, no_plots):
     run(suite="noisy", out="grown")
     assert read_results("grown").manifest["version"] == 1
@@ -164,6 +165,7 @@ set: {rules.max_steps: 2}
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("given", "departures"),
     [

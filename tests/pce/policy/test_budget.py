@@ -159,6 +159,7 @@ def test_deep_thought_starts_where_the_expected_loss_reaches_the_threshold():
         assert (effort["level"] == "deep") == (float(effort["why"].split()[0]) > 2.05)
 
 
+@pytest.mark.slow
 def test_the_report_plots_steps_against_effort_and_confidence_against_agreement(tmp_path):
     with Server(sensible.answer) as server:
         model = {"llm.model": "m", "llm.base_url": server.url, "pce.deliberation": "adaptive"}

@@ -60,6 +60,7 @@ def test_names_stay_plain_text_in_latex(texts):
     }
 
 
+@pytest.mark.slow
 def test_plots_draw_any_name_inside_the_folder_and_leave_matplotlib_alone(
     awkward, tmp_path, monkeypatch
 ):

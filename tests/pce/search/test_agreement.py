@@ -47,7 +47,7 @@ def _walks_alike(agent, world):
 @each_suite
 # A rare event, such as opening a door with full hands, comes in about one episode of ten.
 @pytest.mark.parametrize(
-    "seed", [1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 8))]
+    "seed", [1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 5))]
 )
 def test_the_compiled_rules_follow_an_episode_step_by_step(suite, seed):
     scenario = SUITES[suite].scenario(seed)

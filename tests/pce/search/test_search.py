@@ -163,6 +163,7 @@ def test_remaining_steps_shows_what_a_message_is_worth():
     assert useful <= silent - 3 and useless >= silent
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suite", SUITES)
 def test_pce_takes_its_gains_from_the_search(suite):
     settings = {"pce.gain": "search", "mcts.simulations": 60, "rules.max_steps": 400}

@@ -101,6 +101,7 @@ def test_a_replay_that_is_left_while_it_loads_stays_away(visit, report):
     assert page.is_visible("#report h1")
 
 
+@pytest.mark.slow
 def test_the_address_follows_a_replay_that_is_playing(visit, trace):
     page = visit(pce.view(trace, out="a.html"))
     page.click("#play")

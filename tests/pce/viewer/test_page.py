@@ -54,6 +54,7 @@ def leaves_of(node):
     return leaves_of(node["true"]) + leaves_of(node["false"]) if "assumption" in node else [node]
 
 
+@pytest.mark.slow
 def test_keys_buttons_the_slider_and_the_timeline_move_through_the_episode(visit, trace):
     page, last = visit(pce.view(trace, out="a.html")), len(trace.steps)
     track = page.locator(".track").bounding_box()

@@ -31,6 +31,7 @@ def press(page, *keys):
         page.keyboard.press(key)
 
 
+@pytest.mark.slow
 def test_an_agent_who_is_told_the_rooms_sees_only_the_furniture_that_it_knows(visit):
     scenario = replace(flat(max_steps=3), briefing=("rooms",))
     the = Names(scenario)
@@ -113,6 +114,7 @@ def test_a_gif_names_the_roles_and_both_who_carry_a_load():
     ]
 
 
+@pytest.mark.slow
 def test_the_stored_trace_with_roles_shows_at_every_step_in_every_view(visit):
     trace = pce.Trace.load(STORED)
     assert [(role["briefing"], role["told"]) for role in trace.roles] == [
