@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tomllib
 import venv
 from pathlib import Path
@@ -46,7 +47,13 @@ def test_an_install_works_in_a_folder_with_its_own_envs_and_agents(source, tmp_p
         (requirement,) = tmp_path.glob("*.whl")
     venv.create(tmp_path / "venv", with_pip=True)
     scripts = tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
-    run(scripts / "pip", "install", "-q", "--no-compile", requirement, cwd=tmp_path)
+    install = scripts / "pip", "install", "-q", "--no-compile", requirement
+    if source == "wheel":
+        run(*install, cwd=tmp_path)
+    else:  # the wheel shows that the dependencies are declared, so here they are borrowed
+        run(*install, "--no-deps", cwd=tmp_path)
+        packages = next((tmp_path / "venv").rglob("site-packages"))
+        (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
 
     project = tmp_path / "project"
     for name in ("envs", "agents"):

@@ -14,7 +14,9 @@ pytestmark = [pytest.mark.slow, pytest.mark.served]
 def served():
     if not (url := os.environ.get("PCE_TEST_SERVER")):
         pytest.skip("no model server is named in PCE_TEST_SERVER")
-    return {"llm.model": "smol", "llm.base_url": url, "llm.seed": 0, "llm.thought_tokens": 60}
+    # Given the full prompts and their limits, so small a model writes for minutes.
+    short = {"llm.prompts": "brief", "llm.max_tokens": 400, "llm.thought_tokens": 60}
+    return {"llm.model": "smol", "llm.base_url": url, "llm.seed": 0} | short
 
 
 @pytest.mark.parametrize(
